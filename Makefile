@@ -3,8 +3,10 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 KERNELS := $(shell find orangish -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
+KERNEL_TESTS := tests/engine tests/formats tests/items tests/rules tests/associate
+STUBS := $(subst /,.,$(basename $(shell find orangish -name '*.pyi')))
 
-.PHONY: demo test lint test-spark test-sanitized docs benchmark
+.PHONY: demo test lint test-spark test-sanitized test-portable docs benchmark
 
 # FILE and DATA are read from the environment, so that a path may hold spaces and quotes.
 export FILE DATA
@@ -26,24 +28,27 @@ lint: $(VENV)/.extra-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy -m tests.typed_script
+	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml \
+	  --ignore-missing-stub --ignore-disjoint-bases $(STUBS)
 	$(BIN)/lint-imports
 
 test-spark: $(VENV)/.extra-test $(VENV)/.extra-spark
 	$(BIN)/pytest -q -m spark tests/spark
 
-# A copy of the package, compiled with gcc's AddressSanitizer and UBSan.
-test-sanitized: $(VENV)/.extra-test
+# The kernels' tests, on a copy of the package compiled with other flags.
+test-sanitized: FLAGS = -fsanitize=address,undefined -fno-sanitize-recover=all
+test-sanitized: RUN = ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc \
+  LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)"
+test-portable: FLAGS = -DOG_PORTABLE
+test-sanitized test-portable: $(VENV)/.extra-test
 	$(PIP) setuptools Cython
-	rm -rf build/sanitized
-	mkdir -p build/sanitized
-	cp -R orangish datasets tests docs setup.* pyproject.toml README.md build/sanitized
-	cd build/sanitized && \
-	  CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all $(CFLAGS)" \
+	rm -rf build/$@
+	mkdir -p build/$@
+	cp -R orangish tests docs setup.* pyproject.toml README.md build/$@
+	cd build/$@ && CFLAGS="$(FLAGS) $(CFLAGS)" \
 	  "$(abspath $(BIN))/python" setup.py -q build_ext --inplace --force
-	cd build/sanitized && \
-	  LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
-	  ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc \
-	  "$(abspath $(BIN))/python" -m pytest -q --capture=sys tests/engine tests/formats tests/rules tests/associate
+	cd build/$@ && $(RUN) "$(abspath $(BIN))/python" -m pytest -q -n auto $(KERNEL_TESTS)
 
 docs: $(VENV)/.extra-docs
 	$(BIN)/python -m sphinx -q -W --keep-going docs build/docs

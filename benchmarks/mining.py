@@ -40,7 +40,7 @@ class Job(NamedTuple):
             return list(zip(found.labels(), found.counts.tolist(), strict=True))
         arrays = found.arrays
         sides = (arrays.map_sides(side, tuple).tolist() for side in (arrays.right, arrays.left))
-        return list(zip(*sides, arrays.n_both.tolist(), strict=True))
+        return list(zip(*sides, arrays.n_applies_both.tolist(), strict=True))
 
     def pyfim(self, miner, baskets):
         options = {"target": {"frequent": "s"}.get(self.kind, self.kind[0]), "report": "a"}

@@ -16,7 +16,6 @@ from benchmarks.spark import cluster
 from orangish.engine.lists import ItemLists
 from orangish.spark import SparkTable, jobs
 from orangish.spark.groups import Groups
-from orangish.spark.rows import ascending
 
 SUPPORT = 0.001
 
@@ -26,7 +25,7 @@ def write_baskets(retail, n_baskets, path, seed):
     rng = np.random.default_rng(seed)
     pairs = retail.take(rng.integers(len(retail), size=2 * n_baskets))
     items = np.where(rng.random(len(pairs.items)) < 0.5, pairs.items, -1)
-    baskets = ascending(ItemLists(pairs.offsets[::2], items))
+    baskets = ItemLists(pairs.offsets[::2], items).normalized()
     column = pa.ListArray.from_arrays(baskets.offsets.astype(np.int32), baskets.items)
     pq.write_table(pa.table({"items": column}), path)
 

@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from orangish import associate, data
 from orangish.associate import (
@@ -14,8 +15,8 @@ from orangish.associate import (
     sort,
 )
 from orangish.data import Domain, Instance, Table, Value, new_meta_id
-from orangish.data import variables as feature
 from orangish.errors import OrangishError, OrangishWarning, TooManyResults
+from orangish.items import variables as feature
 from orangish.rules import AssociationRule, AssociationRules, Recommendation
 
 __version__ = "0.1.0"
@@ -45,8 +46,20 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> ModuleType:
-    """Import the other subpackages on first use, so that `orangish.plot.scatter` just works."""
-    if name in ("classification", "plot", "spark", "teach"):
-        return import_module(f"{__name__}.{name}")
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+_LOADED_ON_USE = ("classification", "plot", "spark", "teach")
+
+if TYPE_CHECKING:
+    from orangish import classification as classification
+    from orangish import plot as plot
+    from orangish import spark as spark
+    from orangish import teach as teach
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        """Import a subpackage on first use, so that `orangish.plot.scatter` just works."""
+        if name in _LOADED_ON_USE:
+            return import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_LOADED_ON_USE})

@@ -1,13 +1,87 @@
-"""Errors, warnings and their wording. Each error is also the built-in a caller would catch."""
+"""Errors, warnings and their messages. Each error is also the built-in a caller would catch."""
 
-import difflib
+from __future__ import annotations
+
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+
+class Mention(NamedTuple):
+    """An option that a message names.
+
+    Attributes
+    ----------
+    name : str or None
+        The option's name in Python. None marks words that are of use only in Python.
+    value : object
+        The value that the message gives it, or None.
+    text : str
+        How the message reads at this place.
+    """
+
+    name: str | None
+    value: object
+    text: str
+
+
+class Message(str):
+    """Text that knows which options it names, so that the command line can show its own flags.
+
+    Adding text keeps that knowledge, and an f-string loses it.
+
+    Examples
+    --------
+    >>> message = "Set " + option("max_size", 2) + "."
+    >>> message, message.worded(lambda mention: f"--{mention.name}")
+    ('Set max_size=2.', 'Set --max_size.')
+    """
+
+    parts: tuple[str | Mention, ...]
+
+    def __new__(cls, *pieces: str | Mention) -> Message:
+        parts = tuple(part for piece in pieces for part in getattr(piece, "parts", [piece]))
+        texts = (part if isinstance(part, str) else part.text for part in parts)
+        message = super().__new__(cls, "".join(texts))
+        message.parts = parts
+        return message
+
+    def __add__(self, other: str) -> Message:
+        return Message(self, other)
+
+    def __radd__(self, other: str) -> Message:
+        return Message(other, self)
+
+    def worded(self, word: Callable[[Mention], str]) -> str:
+        """The message with `word(mention)` in place of each option."""
+        return "".join(part if isinstance(part, str) else word(part) for part in self.parts)
+
+
+def option(name: str, value: Any = None, *, text: str | None = None) -> Message:
+    """The part of a message that names an option, as "max_size" or "max_size=2"."""
+    if text is None and value is not None:
+        text = f"{name}={value:,}" if type(value) is int else f"{name}={value!r:.200}"
+    return Message(Mention(name, value, text or name))
+
+
+def in_python(text: str) -> Message:
+    """The part of a message that the command line leaves out."""
+    return Message(Mention(None, None, text))
 
 
 class OrangishError(Exception):
     """Base of every error that names a mistake and its remedy."""
+
+    @property
+    def message(self) -> Message:
+        """The text of the error."""
+        return Message(self.args[0] if self.args and isinstance(self.args[0], str) else str(self))
+
+    @property
+    def options(self) -> list[Mention]:
+        """The options that the error names, in order."""
+        return [part for part in self.message.parts if isinstance(part, Mention) and part.name]
 
 
 class InvalidValue(OrangishError, ValueError):
@@ -62,15 +136,3 @@ def warn(message: str, category: type[Warning] = OrangishWarning) -> None:
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("orangish."):
         level, frame = level + 1, frame.f_back
     warnings.warn(message, category, stacklevel=level)
-
-
-def counted(number: int, noun: str) -> str:
-    """A number with its noun, as in "1 row" and "2,201 rows"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def suggestion(wrong: object, known: Iterable[object]) -> str:
-    """A sentence to append to a message, offering the nearest known names; empty if none is."""
-    by_text = {str(name).casefold(): name for name in known}
-    near = difflib.get_close_matches(str(wrong).casefold(), by_text, n=3)
-    return f" Did you mean {' or '.join(repr(by_text[text]) for text in near)}?" if near else ""

@@ -3,7 +3,7 @@
 from orangish.associate.armxtend import association_rules
 from orangish.associate.inducers import AssociationRulesInducer, AssociationRulesSparseInducer
 from orangish.associate.significant import SignificantRulesInducer
-from orangish.associate.utilities import print_rules, sort
+from orangish.associate.sort_and_print import print_rules, sort
 from orangish.rules import AssociationRule, AssociationRules
 from orangish.rules.itemsets import Itemsets
 

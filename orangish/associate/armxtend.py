@@ -6,30 +6,33 @@ import math
 import numbers
 from collections.abc import Iterator
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from orangish.associate.armxtend_itemsets import FrameItemsets
+from orangish.common import checks
+from orangish.engine.itemsets.query import RESULT_LIMIT
 from orangish.engine.lists import Counts, Mask
-from orangish.engine.matching import ABSENT
-from orangish.errors import InvalidValue, TooManyResults, suggestion
+from orangish.engine.rules.matching import ABSENT
+from orangish.errors import InvalidValue, TooManyResults
 from orangish.extras import require
 from orangish.rules.measures import MEASURES, Floats
 
 if TYPE_CHECKING:
     import pandas
 
-_METRICS = ("support", "confidence", "lift", "leverage", "conviction", "certainty_factor")
+Metric = Literal["support", "confidence", "lift", "leverage", "conviction", "certainty_factor"]
+
+_METRICS = get_args(Metric)
 _SIDE_SUPPORTS = ("antecedent support", "consequent support")
-_MOST_RULES = 50_000_000
 _CHUNK = 1 << 18  # candidate rules weighed at once
 
 
 def association_rules(
     df: pandas.DataFrame,
-    metric: str = "confidence",
+    metric: Metric = "confidence",
     min_threshold: float = 0.8,
     support_only: bool = False,
 ) -> pandas.DataFrame:
@@ -63,11 +66,7 @@ def association_rules(
     [0.6]
     """
     pd = require("pandas", "association_rules")
-    if metric not in _METRICS:
-        raise InvalidValue(
-            f"metric must be one of {', '.join(_METRICS)}, not {metric!r}."
-            + suggestion(metric, _METRICS)
-        )
+    checks.one_of(*_METRICS)("metric", metric)
     if not isinstance(min_threshold, numbers.Real) or math.isnan(min_threshold):
         raise InvalidValue(f"min_threshold must be a number, such as 0.8, not {min_threshold!r}.")
     itemsets = FrameItemsets(df)
@@ -150,8 +149,8 @@ def _meets(metric: str, threshold: float, supports: NDArray[Any], error: float) 
 
 
 def _check_size(n_rules: int) -> None:
-    if n_rules > _MOST_RULES:
+    if n_rules > RESULT_LIMIT:
         raise TooManyResults(
-            f"These itemsets give more than {_MOST_RULES:,} rules. Raise min_threshold, or mine "
+            f"These itemsets give more than {RESULT_LIMIT:,} rules. Raise min_threshold, or mine "
             "with a higher support or a smaller max_size."
         )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
 import reprlib
 from itertools import chain, combinations
 from typing import Any
@@ -10,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.labels import label_order
 from orangish.engine.lists import Counts, ItemLists, offsets_of
-from orangish.engine.matching import ABSENT, PrefixTree
+from orangish.engine.rules.matching import ABSENT, Trie
 from orangish.errors import InvalidType, InvalidValue
 
 _FLOAT64_ERROR = 1e-13  # enough for supports that were saved with 15 digits
@@ -24,9 +24,9 @@ class FrameItemsets:
         _check_columns(df)
         self.sets = np.fromiter(map(_as_frozenset, df["itemsets"].to_numpy()), object, len(df))
         self.supports, self.error = _read_supports(df["support"].to_numpy())
-        self.labels = sorted(frozenset().union(*self.sets), key=_seedless_order)
+        self.labels = sorted(frozenset().union(*self.sets), key=label_order)
         self.lists = _ascending_lists(self.sets, self.labels)
-        self._tree = PrefixTree.of(self.lists, len(self.labels))
+        self._tree = Trie.of(self.lists, len(self.labels))
         self._row_of = np.full(len(self._tree) + 1, ABSENT)  # the last is for ABSENT itself
         self._row_of[self._tree.ends] = np.arange(len(df))
         self._check_repeats()
@@ -57,7 +57,9 @@ class FrameItemsets:
 
     def _check_repeats(self) -> None:
         other = self.supports[self._row_of[self._tree.ends]]
-        for row in np.flatnonzero(abs(other - self.supports) > self.error * other)[:1]:
+        differs = abs(other - self.supports) > self.error * other
+        if differs.any():
+            row = int(differs.argmax())
             raise InvalidValue(
                 f"df gives the itemset {self._labels_of(row)} two supports, {self.supports[row]} "
                 f"and {other[row]}. Pass the itemsets of one run."
@@ -65,7 +67,9 @@ class FrameItemsets:
 
     def _check_subset_supports(self, wholes: Counts, rows: Counts) -> None:
         least = self.supports[wholes, None] * (1 - self.error)
-        for whole, mask in np.argwhere((rows != ABSENT) & (self.supports[rows] < least))[:1]:
+        is_rarer = (rows != ABSENT) & (self.supports[rows] < least)
+        if is_rarer.any():
+            whole, mask = np.argwhere(is_rarer)[0]
             raise InvalidValue(
                 f"df gives the itemset {self._labels_of(wholes[whole])} a higher support than its "
                 f"subset {self._labels_of(rows[whole, mask])}. Pass the itemsets of one run."
@@ -105,32 +109,18 @@ def _read_supports(column: NDArray[Any]) -> tuple[NDArray[np.float64], float]:
         supports = column.astype(float)
     except (TypeError, ValueError) as error:
         raise InvalidValue(f"df['support'] must hold numbers: {error}.") from None
-    for wrong in supports[~((supports >= 0) & (supports <= 1 + _FLOAT64_ERROR))][:1]:
+    wrong = supports[~((supports >= 0) & (supports <= 1 + _FLOAT64_ERROR))]
+    if len(wrong):
         raise InvalidValue(
-            f"df['support'] must hold shares of the rows, from 0 to 1, not {wrong}. "
+            f"df['support'] must hold shares of the rows, from 0 to 1, not {wrong[0]}. "
             "Divide counts by the number of rows."
         )
     precision = float(np.finfo(column.dtype).eps) if column.dtype.kind == "f" else 0
     return supports, max(_FLOAT64_ERROR, 2 * precision)
 
 
-def _seedless_order(label: Any) -> tuple[Any, ...]:
-    """Orders labels of any mix of types, whatever the hash seed."""
-    if isinstance(label, numbers.Real) and label == label:
-        return 0, label
-    if isinstance(label, str):
-        return 1, label
-    if isinstance(label, tuple):
-        return 2, [*map(_seedless_order, label)]
-    if isinstance(label, frozenset):
-        return 3, sorted(map(_seedless_order, label))
-    return 4, repr(label)
-
-
 def _ascending_lists(sets: NDArray[Any], labels: list[Any]) -> ItemLists:
     item_of = {label: item for item, label in enumerate(labels)}
     sizes = np.fromiter(map(len, sets), np.int64, len(sets))
     items = np.fromiter(map(item_of.__getitem__, chain.from_iterable(sets)), np.int64)
-    return ItemLists(
-        offsets_of(sizes), items[np.lexsort((items, np.arange(len(sets)).repeat(sizes)))]
-    )
+    return ItemLists(offsets_of(sizes), items).normalized()

@@ -1,44 +1,53 @@
-"""An inducer's options, put in the engine's terms: counts, masks over items, and quotas."""
+"""An inducer's options, put in the engine's terms: masks over items, and quotas."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Hashable, Iterable
+from functools import cached_property
 
 import attrs
 import numpy as np
 
-from orangish.data.vocabulary import Vocabulary
+from orangish.engine.itemsets.query import Query, Quota
 from orangish.engine.lists import Mask
-from orangish.engine.query import Query, Quota
-from orangish.engine.rule_generation import RuleQuery
+from orangish.engine.rules.generation import RuleQuery
+from orangish.items.vocabulary import Vocabulary
 
 
-def least_count(threshold: float, divisor: float, total: int) -> int:
-    """The least count from 1 up for which `count / divisor` meets the threshold."""
-    if not total or total / divisor < threshold:
-        return total + 1
-    count = max(math.ceil(threshold * divisor), 1)
-    while count > 1 and (count - 1) / divisor >= threshold:
-        count -= 1
-    while count / divisor < threshold:
-        count += 1
-    return count
+@attrs.frozen(eq=False, slots=False)
+class Constraints:
+    """The options that name items, as masks. Each is resolved only when it is first needed."""
 
+    vocabulary: Vocabulary
+    left_from: Iterable[Hashable] | None
+    right_from: Iterable[Hashable] | None
+    excluding: Iterable[Hashable] | None
+    class_on_right: bool
 
-def item_mask(
-    vocabulary: Vocabulary, labels: Iterable[Hashable] | None, option: str, *, default: bool
-) -> Mask:
-    """Which items an option names; `default` for every item if the option is not set."""
-    if labels is None:
-        return np.full(len(vocabulary), default)
-    mask = np.zeros(len(vocabulary), np.bool_)
-    mask[vocabulary.resolve(labels, option)] = True
-    return mask
+    @cached_property
+    def allowed(self) -> Mask:
+        return ~self._named(self.excluding or (), "excluding")
 
+    @cached_property
+    def on_left(self) -> Mask:
+        on_left = self.allowed & self._named(self.left_from, "left_from")
+        return on_left & ~self._is_class if self.class_on_right else on_left
 
-def class_mask(vocabulary: Vocabulary) -> Mask:
-    return np.isin(np.arange(len(vocabulary)), vocabulary.class_items())
+    @cached_property
+    def on_right(self) -> Mask:
+        on_right = self.allowed & self._named(self.right_from, "right_from")
+        return on_right & self._is_class if self.class_on_right else on_right
+
+    @property
+    def _is_class(self) -> Mask:
+        return np.isin(np.arange(len(self.vocabulary)), self.vocabulary.class_items())
+
+    def _named(self, labels: Iterable[Hashable] | None, name: str) -> Mask:
+        """Which items an option names; all of them if it is not set."""
+        mask = np.full(len(self.vocabulary), labels is None)
+        if labels:
+            mask[self.vocabulary.resolve(labels, name)] = True
+        return mask
 
 
 def containing_quotas(vocabulary: Vocabulary, labels: Iterable[Hashable]) -> tuple[Quota, ...]:

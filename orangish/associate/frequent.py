@@ -6,48 +6,47 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, cast, get_args
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.associate import options
-from orangish.associate.constraints import (
-    containing_quotas,
-    item_mask,
-    least_count,
-    narrowed_to_rules,
+from orangish.associate.base import Inducer
+from orangish.associate.constraints import containing_quotas, narrowed_to_rules
+from orangish.associate.options import Option, measure_bounds, optional
+from orangish.associate.source import Source, TableSource
+from orangish.common import checks
+from orangish.data.encoding import Examples, transactions_of
+from orangish.data.table import as_table
+from orangish.engine.itemsets.most_frequent import most_frequent
+from orangish.engine.itemsets.query import (
+    FoundSets,
+    ItemsetTooLong,
+    Kind,
+    LimitExceeded,
+    Query,
+    count_threshold,
 )
-from orangish.associate.inducer import Inducer
-from orangish.associate.options import Option, optional
-from orangish.associate.source import Source
-from orangish.data.matrix import ItemMatrix
-from orangish.data.vocabulary import Vocabulary
-from orangish.engine.lists import Counts, Mask, Positions
-from orangish.engine.most_frequent import most_frequent
-from orangish.engine.query import FoundSets, Kind, LimitExceeded, Query
-from orangish.engine.rule_generation import FoundRules, RuleQuery, generate_rules
-from orangish.errors import InvalidValue, TooManyResults, warn
+from orangish.engine.lists import Counts, Positions
+from orangish.engine.rules.generation import FoundRules, RuleQuery, generate_rules
+from orangish.errors import InvalidValue, TooManyResults, option, warn
+from orangish.items.column_vocabulary import Scheme
 from orangish.rules.arrays import RuleArrays
-from orangish.rules.collection import AssociationRules
 from orangish.rules.itemsets import Itemsets
 from orangish.rules.measures import measure_named
-
-_Size = Option[int | None]
-_Labels = Option[tuple[Any, ...] | None]
+from orangish.rules.rules import AssociationRules
 
 
 class FrequentInducer(Inducer):
-    support = Option(0.3, options.share_of_rows)
-    confidence = Option(0.0, options.share)
-    max_item_sets: _Size = Option(None, optional(options.positive_integer))
-    min_size: _Size = Option(None, optional(options.positive_integer))
-    max_size: _Size = Option(None, optional(options.positive_integer))
-    max_left: _Size = Option(None, optional(options.positive_integer))
-    max_right: _Size = Option(None, optional(options.positive_integer))
-    left_from: _Labels = Option(None, optional(options.labels))
-    containing: _Labels = Option(None, optional(options.labels))
-    thresholds: Option[dict[str, float] | None] = Option(None, optional(options.measure_bounds))
+    support = Option(0.3, checks.share_of_rows)
+    confidence = Option(0.0, checks.share)
+    thresholds = optional(measure_bounds)
+    min_size = optional(checks.whole_number)
+    max_size = optional(checks.whole_number)
+    max_left = optional(checks.whole_number)
+    max_right = optional(checks.whole_number)
+    containing = optional(checks.labels)
+    max_item_sets = optional(checks.whole_number)
 
     def __call__(self, data: Any, weight_id: Any = None) -> AssociationRules:
         """Find the rules.
@@ -67,7 +66,7 @@ class FrequentInducer(Inducer):
         source, runner = self._source(data, weight_id), self._runner()
         examples = source.examples() if self.store_examples else None
         query = self._itemset_query(source, "frequent")
-        rule_query = self._rule_query(source, query.allowed)
+        rule_query = self._rule_query(source)
         with self._refusing_too_many("itemsets"):
             itemsets, notes = self._mine(source, narrowed_to_rules(query, rule_query))
         with self._refusing_too_many("rules"):
@@ -77,7 +76,7 @@ class FrequentInducer(Inducer):
             arrays = _as_arrays(found.take(self._order(found)), source, examples)
         return AssociationRules.from_arrays(arrays, notes)
 
-    def get_itemsets(self, data: Any, weight_id: Any = None, kind: str = "frequent") -> Itemsets:
+    def get_itemsets(self, data: Any, weight_id: Any = None, kind: Kind = "frequent") -> Itemsets:
         """Find the itemsets. Options that concern a rule's sides or measures play no part.
 
         Parameters
@@ -93,11 +92,11 @@ class FrequentInducer(Inducer):
         -------
         Itemsets
         """
-        checked_kind = cast(Kind, options.one_of(*get_args(Kind))("kind", kind))
+        kind = checks.one_of(*get_args(Kind))("kind", kind)
         source = self._source(data, weight_id)
         examples = source.examples() if self.store_examples else None
         with self._refusing_too_many("itemsets"):
-            found, notes = self._mine(source, self._itemset_query(source, checked_kind))
+            found, notes = self._mine(source, self._itemset_query(source, kind))
         return Itemsets(found, source.vocabulary, source.total, source.scale, examples, notes)
 
     @abstractmethod
@@ -106,25 +105,26 @@ class FrequentInducer(Inducer):
     def _order(self, found: FoundRules) -> Positions | slice:
         return slice(None)
 
-    def _sides(self, vocabulary: Vocabulary) -> tuple[Mask, Mask]:
-        """The items that may be on the left and on the right."""
-        return (
-            item_mask(vocabulary, self.left_from, "left_from", default=True),
-            item_mask(vocabulary, self.right_from, "right_from", default=True),
+    def _table_source(
+        self, data: Any, scheme: Scheme, weight_id: Any, known_class: bool = False
+    ) -> TableSource:
+        table = as_table(data)
+        transactions = transactions_of(
+            table, scheme, weight_id, known_class=known_class, excluding=self.excluding or ()
         )
+        return TableSource(transactions, table if self.store_examples else None)
 
     def _itemset_query(self, source: Source, kind: Kind) -> Query:
         if self.min_size and self.max_size and self.min_size > self.max_size:
             raise InvalidValue(
-                f"min_size={self.min_size} is above max_size={self.max_size}. Change one of them."
+                option("min_size", self.min_size)
+                + " is above "
+                + option("max_size", self.max_size)
+                + ". Change one of them."
             )
-        if self.min_count is None:
-            min_count = least_count(self.support, source.total, source.total)
-        else:
-            min_count = least_count(self.min_count, source.scale or 1, source.total)
         return Query(
-            min_count,
-            allowed=~item_mask(source.vocabulary, self.excluding, "excluding", default=False),
+            count_threshold(self.support, self.min_count, source.total, source.scale.factor or 1),
+            allowed=self._constraints(source.vocabulary).allowed,
             limit=self.result_limit,
             kind=kind,
             min_size=self.min_size or 0,
@@ -132,12 +132,12 @@ class FrequentInducer(Inducer):
             quotas=containing_quotas(source.vocabulary, self.containing or ()),
         )
 
-    def _rule_query(self, source: Source, allowed: Mask) -> RuleQuery:
-        on_left, on_right = self._sides(source.vocabulary)
+    def _rule_query(self, source: Source) -> RuleQuery:
+        constraints = self._constraints(source.vocabulary)
         return RuleQuery(
             self.confidence,
-            on_left & allowed,
-            on_right & allowed,
+            constraints.on_left,
+            constraints.on_right,
             limit=self.result_limit,
             max_left=self.max_left,
             max_right=self.max_right,
@@ -160,38 +160,42 @@ class FrequentInducer(Inducer):
         try:
             yield
         except LimitExceeded:
-            cause = f"There are more {results} than result_limit={self.result_limit:,}."
-            raise TooManyResults(f"{cause} {self._advice(results)}") from None
+            cause = f"There are more {results} than " + option("result_limit", self.result_limit)
+            raise TooManyResults(cause + ". " + self._advice(results)) from None
         except MemoryError:
-            cause = f"There are more {results} than fit in memory."
-            raise TooManyResults(f"{cause} {self._advice(results)}") from None
+            cause_in_words = f"There are more {results} than fit in memory. "
+            raise TooManyResults(cause_in_words + self._advice(results)) from None
+        except ItemsetTooLong as error:
+            depth = f"The search reached an itemset of over {error.args[0]:,} items, its limit. "
+            raise TooManyResults(depth + self._advice("itemsets")) from None
 
     def _advice(self, results: str) -> str:
-        threshold = f"support (now {self.support:g})"
+        threshold = option("support") + f" (now {self.support:g})"
         if self.min_count is not None:
-            threshold = f"min_count (now {self.min_count:,}), which replaces support"
-        size = f"lower max_size (now {self.max_size})" if self.max_size else "set max_size=2 or 3"
-        sides = " Raising confidence or setting max_right=1 helps too." * (results == "rules")
-        return f"Raise {threshold}, or {size}.{sides}"
+            threshold = (
+                option("min_count")
+                + f" (now {self.min_count:,}), which replaces "
+                + option("support")
+            )
+        size = "set " + option("max_size", 2) + " or 3"
+        if self.max_size:
+            size = "lower " + option("max_size") + f" (now {self.max_size})"
+        advice = "Raise " + threshold + ", or " + size + "."
+        if results == "rules":
+            advice += (
+                " Raising "
+                + option("confidence")
+                + " or setting "
+                + option("max_right", 1)
+                + " helps too."
+            )
+        return advice
 
 
-def _as_arrays(found: FoundRules, source: Source, examples: ItemMatrix | None) -> RuleArrays:
-    def unscaled(counts: Any) -> Any:
-        return counts if source.scale is None else counts / source.scale
-
-    sides, left, right = found.pooled_sides()
-    counts = found.tree.counts
-    return RuleArrays(
-        source.vocabulary,
-        sides,
-        left,
-        right,
-        n_left=unscaled(counts[found.left]),
-        n_right=unscaled(counts[found.right]),
-        n_both=unscaled(counts[found.whole]),
-        n_examples=unscaled(source.total),
-        examples=examples,
-    )
+def _as_arrays(found: FoundRules, source: Source, examples: Examples | None) -> RuleArrays:
+    counts = (found.tree.counts[nodes] for nodes in (found.left, found.right, found.whole))
+    left, right, both, total = map(source.scale.unscaled, (*counts, source.total))
+    return RuleArrays(source.vocabulary, *found.pooled_sides(), left, right, both, total, examples)
 
 
 def _meets(
@@ -201,8 +205,11 @@ def _meets(
     for name, threshold in thresholds.items():
         measure = measure_named(name)
         counts: list[Any] = [left, right, both, source.total]
-        if source.scale is not None:
+        if source.scale.factor is not None:
             # Unscaling rounds, which could move a value off its threshold. Only laplace needs it.
-            counts = [count / (source.scale if name == "laplace" else 1) for count in counts]
+            # The others get floats too, which tell tests of significance that there are weights.
+            counts = [
+                source.scale.unscaled(each) if name == "laplace" else each / 1 for each in counts
+            ]
         kept &= measure.meets(measure.compute(*counts), threshold)
     return kept

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Self, Unpack, overload
 
-from orangish.associate import options
-from orangish.associate.constraints import class_mask
+from orangish.associate.base import NO_DATA
 from orangish.associate.frequent import FrequentInducer
-from orangish.associate.options import Option
-from orangish.associate.source import MatrixSource, Source, is_source
-from orangish.data.matrix import item_matrix
-from orangish.data.vocabulary import Vocabulary
-from orangish.engine.lists import Mask, Positions
-from orangish.engine.rule_generation import FoundRules
+from orangish.associate.options import Option, SparseOptions, TableOptions
+from orangish.associate.source import Source, is_source
+from orangish.common import checks
+from orangish.engine.lists import Positions
+from orangish.engine.rules.generation import FoundRules
 from orangish.errors import InvalidValue
+from orangish.rules.rules import AssociationRules
 
 
-class AssociationRulesSparseInducer(FrequentInducer):
+class AssociationRulesSparseInducer(FrequentInducer, keywords=SparseOptions):
     """Rules and itemsets of baskets, or of a table whose columns are present or absent.
 
     Given `data`, the constructor returns the rules. Without it, it returns an inducer to call or to
@@ -61,27 +60,46 @@ class AssociationRulesSparseInducer(FrequentInducer):
     [('gin -> tonic', 2)]
     """
 
+    @overload
+    def __new__(cls, **options: Unpack[SparseOptions]) -> Self: ...
+    @overload
+    def __new__(  # type: ignore[misc]
+        cls, data: Any, weight_id: Any = None, **options: Unpack[SparseOptions]
+    ) -> AssociationRules: ...
+    def __new__(cls, data: Any = NO_DATA, weight_id: Any = None, **options: Any) -> Any:
+        return cls._inducer_or_rules(data, weight_id, options)
+
     def _source(self, data: Any, weight_id: Any) -> Source:
         if not is_source(data):
-            return MatrixSource(item_matrix(data, "presence", weight_id))
+            return self._table_source(data, "presence", weight_id)
         if weight_id is not None:
             raise InvalidValue(f"A {type(data).__name__} has no weights. Leave out weight_id.")
         return data
 
 
-class AssociationRulesInducer(FrequentInducer):
+class AssociationRulesInducer(FrequentInducer, keywords=TableOptions):
     """Rules and itemsets of an attribute-value table, whose items are ``column=value``.
 
-    It is called as `AssociationRulesSparseInducer` is, and has the same options, but for these.
+    It is called as `AssociationRulesSparseInducer` is, in either of two ways.
 
     Parameters
     ----------
     data : Table, optional
         Its columns are discrete; `Table.discretize` makes them so.
+    weight_id : int, str or array-like, optional
+        A meta attribute's id or name, or one weight for each row.
+    support : float, default 0.3
+        Least share of the rows that hold both sides.
     confidence : float, default 0.5
         Least confidence.
     classification_rules : bool, default False
         Find only rules with one class value on the right. Rows of unknown class are left out.
+    min_count, thresholds, min_size, max_size, max_left, max_right, max_item_sets : optional
+        Further bounds on counts, measures and sizes, as for `AssociationRulesSparseInducer`.
+    left_from, right_from, containing, excluding : list of labels, optional
+        Items such as ``"age=young"``, or the names of columns, which stand for all their values.
+    result_limit, store_examples, threads, progress : optional
+        As for `AssociationRulesSparseInducer`.
 
     Examples
     --------
@@ -91,23 +109,24 @@ class AssociationRulesInducer(FrequentInducer):
     tear_rate=reduced -> lenses=none
     """
 
-    confidence = Option(0.5, options.share)
-    classification_rules = Option(False, options.flag)
+    confidence = Option(0.5, checks.share)
+    classification_rules = Option(False, checks.flag)
+
+    @overload
+    def __new__(cls, **options: Unpack[TableOptions]) -> Self: ...
+    @overload
+    def __new__(  # type: ignore[misc]
+        cls, data: Any, weight_id: Any = None, **options: Unpack[TableOptions]
+    ) -> AssociationRules: ...
+    def __new__(cls, data: Any = NO_DATA, weight_id: Any = None, **options: Any) -> Any:
+        return cls._inducer_or_rules(data, weight_id, options)
 
     def _source(self, data: Any, weight_id: Any) -> Source:
         if is_source(data):
             raise InvalidValue(
                 f"A {type(data).__name__} holds baskets. Use AssociationRulesSparseInducer."
             )
-        known_class = self.classification_rules
-        return MatrixSource(item_matrix(data, "values", weight_id, known_class=known_class))
-
-    def _sides(self, vocabulary: Vocabulary) -> tuple[Mask, Mask]:
-        on_left, on_right = super()._sides(vocabulary)
-        if not self.classification_rules:
-            return on_left, on_right
-        is_class = class_mask(vocabulary)
-        return on_left & ~is_class, on_right & is_class
+        return self._table_source(data, "values", weight_id, self.classification_rules)
 
     def _order(self, found: FoundRules) -> Positions | slice:
         if self.classification_rules:

@@ -3,32 +3,38 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, Self, Unpack, overload
 
 import numpy as np
 
-from orangish.associate import options
-from orangish.associate.constraints import class_mask, item_mask
-from orangish.associate.inducer import Inducer
-from orangish.associate.options import Option, optional
-from orangish.data.matrix import ItemMatrix, item_matrix
-from orangish.engine.lists import ItemLists, Mask
-from orangish.engine.significance.best import FoundRules, Order, Ranking
+from orangish.associate.base import NO_DATA, Inducer
+from orangish.associate.options import Option, SignificantOptions
+from orangish.common import checks
+from orangish.common.wording import counted
+from orangish.data.encoding import Examples, transactions_of
+from orangish.data.table import as_table
+from orangish.engine.itemsets.query import LimitExceeded
+from orangish.engine.lists import ItemLists
+from orangish.engine.significance.best import Order, RankedRules, Ranking
 from orangish.engine.significance.finding import SearchSpace, significant_rules, sizes_vary
-from orangish.errors import InvalidValue, counted
+from orangish.errors import InvalidValue, TooManyResults, option
+from orangish.items.transactions import Transactions
+from orangish.items.vocabulary import Vocabulary
+from orangish.rules.analysis.p_values import refuse_weights
 from orangish.rules.arrays import RuleArrays
-from orangish.rules.collection import AssociationRules
-from orangish.rules.p_values import refuse_weights
+from orangish.rules.rules import AssociationRules
 
 
 def _chance(name: str, value: Any) -> float:
-    checked = options.share(name, value)
+    checked = checks.share(name, value)
     if checked == 0:
-        raise InvalidValue(f"{name} must be above 0, or no rule could pass. The default is 0.05.")
+        raise InvalidValue(
+            option(name) + " must be above 0, or no rule could pass. The default is 0.05."
+        )
     return checked
 
 
-class SignificantRulesInducer(Inducer):
+class SignificantRulesInducer(Inducer, keywords=SignificantOptions):
     """The `k` best rules that neither chance nor the size of baskets explains, best first.
 
     There is no support threshold to guess. A rule is significant if its lift is above 1, and each
@@ -58,8 +64,8 @@ class SignificantRulesInducer(Inducer):
         but `recommend` needs both directions.
     min_count : int, optional
         Fewest rows that hold both sides.
-    right_from : collection of labels, optional
-        The items allowed on the right. A column's name stands for its values.
+    left_from, right_from : collection of labels, optional
+        The items allowed on that side. A column's name stands for its values.
     excluding : collection of labels, optional
         Items to ignore. They do not count toward a row's size either.
     classification_rules : bool, default False
@@ -80,64 +86,88 @@ class SignificantRulesInducer(Inducer):
     ['jam -> bread', 'gin -> tonic']
     """
 
-    k: Option[int | None] = Option(100, optional(options.positive_integer))
-    by = Option("leverage", options.one_of("leverage", "lift"))
+    k: Option[int | None] = Option(100, checks.optional(checks.whole_number))
+    by = Option("leverage", checks.one_of("leverage", "lift"))
     alpha = Option(0.05, _chance)
-    max_left = Option(3, options.positive_integer)
-    stratify = Option(True, options.flag)
-    one_per_itemset = Option(False, options.flag)
-    classification_rules = Option(False, options.flag)
+    max_left = Option(3, checks.whole_number)
+    stratify = Option(True, checks.flag)
+    one_per_itemset = Option(False, checks.flag)
+    classification_rules = Option(False, checks.flag)
+
+    @overload
+    def __new__(cls, **options: Unpack[SignificantOptions]) -> Self: ...
+    @overload
+    def __new__(  # type: ignore[misc]
+        cls, data: Any, weight_id: Any = None, **options: Unpack[SignificantOptions]
+    ) -> AssociationRules: ...
+    def __new__(cls, data: Any = NO_DATA, weight_id: Any = None, **options: Any) -> Any:
+        return cls._inducer_or_rules(data, weight_id, options)
 
     def __call__(self, data: Any, weight_id: Any = None) -> AssociationRules:
         """Return the best significant rules of `data`. Any weights are refused."""
-        matrix = item_matrix(data, "auto", weight_id, known_class=self.classification_rules)
-        refuse_weights(matrix.weights)
+        table = as_table(data)
+        mined = transactions_of(
+            table,
+            "auto",
+            weight_id,
+            known_class=self.classification_rules,
+            excluding=self.excluding or (),
+        )
+        refuse_weights(mined.weights)
+        constraints = self._constraints(mined.vocabulary)
+        kept = mined.without(np.flatnonzero(~constraints.allowed)) if self.excluding else mined
         space = SearchSpace(
-            self._rows(matrix), self._allowed_right(matrix), self.max_left, self.alpha
+            kept.rows, constraints.on_left, constraints.on_right, self.max_left, self.alpha
         )
         stratify = self.stratify and sizes_vary(space.rows)
         ranking = Ranking(
-            self.k, self.by == "lift", self._order(matrix), self.one_per_itemset, self.result_limit
+            self.k,
+            self.by == "lift",
+            self._order(mined.vocabulary),
+            self.one_per_itemset,
+            self.result_limit,
         )
         min_count = math.ceil(self.min_count or 1)
-        found = significant_rules(space, stratify, min_count, ranking, self._runner())
+        try:
+            found = significant_rules(space, stratify, min_count, ranking, self._runner())
+        except LimitExceeded:
+            raise TooManyResults(
+                "There are more significant rules than "
+                + option("result_limit", self.result_limit)
+                + ". Ask for fewer with "
+                + option("k")
+                + ", lower "
+                + option("max_left")
+                + ", or raise "
+                + option("min_count")
+                + "."
+            ) from None
         notes = [self._test_note(space, stratify)]
         if not len(found.rights):
             notes.append(self._empty_note(space))
-        return AssociationRules.from_arrays(self._arrays(found, matrix), notes)
+        examples = Examples(table.copy(), mined) if self.store_examples else None
+        return AssociationRules.from_arrays(self._arrays(found, mined, examples), notes)
 
-    def _rows(self, matrix: ItemMatrix) -> ItemLists:
-        if not self.excluding:
-            return matrix.rows
-        items = np.arange(len(matrix.vocabulary))
-        items[matrix.vocabulary.resolve(self.excluding, "excluding")] = -1
-        return matrix.rows.recoded(items)
-
-    def _allowed_right(self, matrix: ItemMatrix) -> Mask:
-        vocabulary = matrix.vocabulary
-        allowed = item_mask(vocabulary, self.right_from, "right_from", default=True)
-        if self.classification_rules:
-            allowed &= class_mask(vocabulary)
-        return allowed
-
-    def _order(self, matrix: ItemMatrix) -> Order:
+    def _order(self, vocabulary: Vocabulary) -> Order:
         if self.classification_rules:
             return "classification"
-        return "sparse" if matrix.vocabulary.scheme == "presence" else "dense"
+        return "dense" if getattr(vocabulary, "scheme", None) == "values" else "sparse"
 
-    def _arrays(self, found: FoundRules, matrix: ItemMatrix) -> RuleArrays:
-        n_rules, n_items = len(found.rights), len(matrix.vocabulary)
+    def _arrays(
+        self, found: RankedRules, mined: Transactions, examples: Examples | None
+    ) -> RuleArrays:
+        n_rules, n_items = len(found.rights), len(mined.vocabulary)
         single_items = ItemLists(np.arange(n_items + 1), np.arange(n_items))
         return RuleArrays(
-            matrix.vocabulary,
+            mined.vocabulary,
             ItemLists.joined([found.lefts, single_items]),
             np.arange(n_rules),
             found.rights.astype(np.int64) + n_rules,
             found.n_left,
             found.n_right,
             found.n_both,
-            len(matrix.rows),
-            matrix.snapshot() if self.store_examples else None,
+            len(mined.rows),
+            examples,
         )
 
     def _test_note(self, space: SearchSpace, stratify: bool) -> str:
@@ -155,7 +185,13 @@ class SignificantRulesInducer(Inducer):
     def _empty_note(self, space: SearchSpace) -> str:
         n_rows, critical_values = len(space.rows), space.log_critical_values()
         if space.n_items and not space.n_rights:
-            return "No item that occurs is allowed on the right: see right_from and excluding."
+            return (
+                "No item that occurs is allowed on the right: see "
+                + option("right_from")
+                + " and "
+                + option("excluding")
+                + "."
+            )
         if not critical_values:
             return "There is too little data for any rule: no row holds two items."
         # No test on n rows has a p-value below 1 / C(n, n / 2).
@@ -164,12 +200,16 @@ class SignificantRulesInducer(Inducer):
         size = f"{counted(n_rows, 'row')} and {counted(space.n_items, 'item')}"
         if least > max(critical_values):
             return f"There is too little data: with {size}, not even a perfect rule is significant."
-        remedies = ["more rows"]
+        remedies = "more rows"
         if self.max_left > 1:
-            remedies.append("a lower max_left")
+            remedies += ", a lower " + option("max_left")
         if self.min_count is not None and self.min_count > 1:
-            remedies.append("a lower min_count")
+            remedies += ", a lower " + option("min_count")
         return (
             f"No rule is significant: with {size}, there is no link or too little data to show "
-            f"one. Weaker links can show with {', '.join(remedies)} or fewer items in right_from."
+            "one. Weaker links can show with "
+            + remedies
+            + " or fewer items in "
+            + option("right_from")
+            + "."
         )

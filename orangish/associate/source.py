@@ -6,13 +6,15 @@ from typing import Protocol, TypeGuard
 
 import attrs
 
-from orangish.data.matrix import ItemMatrix
-from orangish.data.vocabulary import Vocabulary
-from orangish.engine.counting import count_sets
+from orangish.data.encoding import Examples
+from orangish.data.table import Table
+from orangish.engine.itemsets.mining import mine
+from orangish.engine.itemsets.query import FoundSets, Query
 from orangish.engine.lists import Counts, ItemLists
-from orangish.engine.mining import mine
-from orangish.engine.query import FoundSets, Query
 from orangish.engine.running import Runner
+from orangish.items.transactions import Transactions
+from orangish.items.vocabulary import Vocabulary
+from orangish.items.weights import Scale
 
 
 class Source(Protocol):
@@ -24,15 +26,14 @@ class Source(Protocol):
         """The count of the empty set."""
 
     @property
-    def scale(self) -> float | None:
-        """Counts divided by this are sums of weights. None if they are numbers of rows."""
+    def scale(self) -> Scale: ...
 
     def mine(self, query: Query, runner: Runner) -> FoundSets:
         """The query's itemsets in ascending order, or `LimitExceeded`."""
 
     def count(self, sets: ItemLists, runner: Runner) -> Counts: ...
 
-    def examples(self) -> ItemMatrix:
+    def examples(self) -> Examples:
         """The rows as they are now, for `store_examples`."""
 
 
@@ -42,28 +43,30 @@ def is_source(data: object) -> TypeGuard[Source]:
 
 
 @attrs.frozen
-class MatrixSource:
+class TableSource:
     """Rows in this process's memory."""
 
-    matrix: ItemMatrix
+    transactions: Transactions
+    table: Table | None  # only for `examples`, so that a table made from lists can be freed
 
     @property
     def vocabulary(self) -> Vocabulary:
-        return self.matrix.vocabulary
+        return self.transactions.vocabulary
 
     @property
     def total(self) -> int:
-        return self.matrix.total
+        return self.transactions.total
 
     @property
-    def scale(self) -> float | None:
-        return self.matrix.scale
+    def scale(self) -> Scale:
+        return self.transactions.scale
 
     def mine(self, query: Query, runner: Runner) -> FoundSets:
-        return mine(self.matrix.rows, self.matrix.weights, query, runner)
+        return mine(self.transactions.rows, self.transactions.weights, query, runner)
 
     def count(self, sets: ItemLists, runner: Runner) -> Counts:
-        return count_sets(self.matrix.rows, self.matrix.weights, sets, runner)
+        return self.transactions.count(sets, runner)
 
-    def examples(self) -> ItemMatrix:
-        return self.matrix.snapshot()
+    def examples(self) -> Examples:
+        assert self.table is not None
+        return Examples(self.table.copy(), self.transactions)

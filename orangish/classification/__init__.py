@@ -1,10 +1,25 @@
 """Classifiers made of association rules, as scikit-learn estimators."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from orangish.extras import require
 
-require("sklearn", "orangish.classification")
-
-from orangish.classification.cba import CBAClassifier  # noqa: E402
-from orangish.classification.cmar import CMARClassifier  # noqa: E402
-
 __all__ = ["CBAClassifier", "CMARClassifier"]
+
+_MODULE_OF = {"CBAClassifier": "cba", "CMARClassifier": "cmar"}
+
+if TYPE_CHECKING:
+    from orangish.classification.cba import CBAClassifier
+    from orangish.classification.cmar import CMARClassifier
+else:
+
+    def __getattr__(name: str) -> type:
+        """Classes load on first use, so that `help(orangish)` works without scikit-learn."""
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        require("sklearn", "orangish.classification")
+        return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from orangish.associate import options
 from orangish.classification import inputs
 from orangish.classification.features import (
     Antecedents,
@@ -19,16 +18,17 @@ from orangish.classification.features import (
     discrete_features,
     useful_conditions,
 )
-from orangish.data import Discrete, Domain, Table
-from orangish.data.display import listed, printable
-from orangish.data.vocabulary import Vocabulary
+from orangish.common import checks
+from orangish.common.wording import counted, listed, printable
+from orangish.data import Discrete, Table
 from orangish.engine.classification.conditions import TrainingRows, matches
 from orangish.engine.classification.search import ClassRules, RuleSearch, least_counts
 from orangish.engine.classification.selection import Selection, Selector
 from orangish.engine.control import Control
 from orangish.engine.lists import ItemLists
 from orangish.engine.running import Runner
-from orangish.errors import InvalidValue, counted
+from orangish.errors import InvalidValue
+from orangish.items.column_vocabulary import ColumnVocabulary
 from orangish.rules import AssociationRules
 
 Classifier = TypeVar("Classifier", bound="RuleClassifier")
@@ -80,7 +80,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
             raise InvalidValue(f"A classifier needs rows of at least 2 classes, but got {found}.")
 
         features = discrete_features(table, classes)
-        self._vocabulary = Vocabulary(Domain(features), "values")
+        self._vocabulary = ColumnVocabulary.of(features, "values")
         codes = codes_of(table, self._vocabulary)
         conditions = useful_conditions(features, codes, classes, least_counts(sizes, self.support))
         rows = TrainingRows.of(codes, classes, conditions)
@@ -136,7 +136,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def __str__(self) -> str:
         if not self.__sklearn_is_fitted__():
             return repr(self)
-        class_var = self._arrays.vocabulary.domain.variables[-1]
+        class_var = self._arrays.vocabulary.columns[-1]
         verdicts = [f"{class_var.name} = {value}" for value in class_var.values]
         sides = zip(self._antecedents.texts(), self._selection.rules.classes, strict=True)
         rules = [f"if {left} then {verdicts[label]}" for left, label in sides]
@@ -156,11 +156,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         return tags
 
     def _check_options(self) -> None:
-        options.share("support", self.support)
-        options.share("confidence", self.confidence)
-        options.optional(options.positive_integer)("max_rules", self.max_rules)
-        if options.positive_integer("max_left", self.max_left) > _LONGEST_RULE:
-            raise InvalidValue(f"max_left must be from 1 to {_LONGEST_RULE}, not {self.max_left}.")
+        checks.share("support", self.support)
+        checks.share("confidence", self.confidence)
+        checks.optional(checks.whole_number)("max_rules", self.max_rules)
+        checks.whole_number("max_left", self.max_left, most=_LONGEST_RULE)
 
     def _training_data(self, X: Any, y: Any) -> tuple[Table, NDArray[Any], str, list[str]]:
         """The features, each row's class, the name of the class, and notes."""

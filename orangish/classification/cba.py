@@ -71,7 +71,7 @@ class CBAClassifier(RuleClassifier):
 
     def _lines(self, rules: list[str], default: str) -> list[str]:
         lines = [
-            f"{'else ' * (place > 0)}{rule}  ({counts.max():,} of {counts.sum():,})"
+            f"{'else ' if place else ''}{rule}  ({counts.max():,} of {counts.sum():,})"
             for place, (rule, counts) in enumerate(zip(rules, self._selection.reached, strict=True))
         ]
         return [*lines, f"{'else' if rules else 'always'} {default}"]

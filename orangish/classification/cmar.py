@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from orangish.associate import options
 from orangish.classification.base import Probabilities, RuleClassifier
+from orangish.common import checks
 from orangish.engine.classification.search import ClassRules
 from orangish.engine.classification.selection import Selection, Selector, vote_weights
 from orangish.engine.lists import Counts, ItemLists
@@ -30,12 +30,14 @@ class CMARClassifier(RuleClassifier):
     max_rules : int, optional
         The most rules in the model. Broader rules are chosen to fit it.
     coverage : int, default 4
-        A training row stops calling for rules when this many hold it.
+        Once this many rules cover a training row, it no longer counts when further rules are
+        chosen.
 
     Attributes
     ----------
     rules_ : AssociationRules
-        The rules, the most assured first. Changing it does not change the model.
+        The rules, best first by a lower bound on their confidence.
+        Changing it does not change the model.
     default_class_ : object
         The class of a row that matches no rule.
     classes_, n_features_in_, feature_names_in_
@@ -66,7 +68,7 @@ class CMARClassifier(RuleClassifier):
 
     def _check_options(self) -> None:
         super()._check_options()
-        options.positive_integer("coverage", self.coverage)
+        checks.whole_number("coverage", self.coverage)
 
     def _select(self, selector: Selector, found: ClassRules) -> Selection:
         return selector.voters(found, int(self.coverage))

@@ -8,13 +8,15 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.data import Binned, Continuous, Discrete, Domain, Table
+from orangish.data import Binned, Continuous, Discrete, Table
 from orangish.data.cuts import entropy_cuts, frequency_cuts
-from orangish.data.variables import number_text
-from orangish.data.vocabulary import Vocabulary
+from orangish.data.matching import encoded
+from orangish.data.table import store_of
 from orangish.engine.classification.conditions import ALWAYS, Codes, Condition
 from orangish.engine.classification.search import ClassRules, chi_squared
 from orangish.engine.lists import Counts, ItemLists, Items, Positions, offsets_of
+from orangish.items.column_vocabulary import ColumnVocabulary
+from orangish.items.variables import exact_text
 from orangish.rules.arrays import RuleArrays
 
 _QUANTILES = 4
@@ -39,14 +41,12 @@ def _cuts(numbers: NDArray[np.float64], classes: Positions) -> list[float]:
     return sorted(by_rows_below.values())
 
 
-def codes_of(table: Table, vocabulary: Vocabulary) -> Codes:
+def codes_of(table: Table, vocabulary: ColumnVocabulary) -> Codes:
     """Each cell's position among its feature's values; negative if unknown or unseen."""
-    features, rows = vocabulary.domain.features, vocabulary.encode(table)
-    sizes = [len(feature.values) for feature in features]
-    columns = np.arange(len(features), dtype=np.int32).repeat(sizes)[rows.items]
-    codes = np.full((len(features), len(table)), -1, np.int32)
-    positions = rows.items - offsets_of(sizes)[columns]
-    codes[columns, np.arange(len(table)).repeat(rows.sizes)] = positions
+    rows = encoded(vocabulary, store_of(table)).rows
+    columns = vocabulary.column_of_item[rows.items]
+    codes = np.full((len(vocabulary.columns), len(table)), -1, np.int32)
+    codes[columns, rows.owners()] = rows.items - vocabulary.starts[columns]
     return codes
 
 
@@ -67,11 +67,11 @@ def useful_conditions(
         if isinstance(feature, Binned):
             low, high = np.r_[0 * low[1:], low[1:]], np.r_[high[:-1], 0 * high[1:] + n_values - 1]
         below = counts.cumsum(axis=0)  # the first row counts the unknown cells
-        right = below[high + 1] - below[low]
-        covered = right.sum(axis=1, keepdims=True)
-        useful = (right >= least).any(axis=1) & (covered[:, 0] < len(classes))
+        correct = below[high + 1] - below[low]
+        covered = correct.sum(axis=1, keepdims=True)
+        useful = (correct >= least).any(axis=1) & (covered[:, 0] < len(classes))
         triples.append(np.column_stack([np.full(len(low), column), low, high])[useful])
-        strengths.append(chi_squared(right[useful], covered[useful], sizes, len(classes)))
+        strengths.append(chi_squared(correct[useful], covered[useful], sizes, len(classes)))
     strongest = np.argsort(-np.vstack(strengths).max(axis=1), kind="stable")[:_MOST_CONDITIONS]
     return [Condition(*triple) for triple in np.vstack(triples)[np.sort(strongest)].tolist()]
 
@@ -116,13 +116,13 @@ class Antecedents:
         lefts = [[items[n - 1] for n in body if n] for body in self.bodies.tolist()]
         rights = [[starts[-1] + label] for label in range(len(sizes))]
         return RuleArrays(
-            Vocabulary(Domain(features, class_var), "values"),
+            ColumnVocabulary.of([*features, class_var], "values", has_class=True),
             ItemLists.of(lefts + rights),
             left=np.arange(len(rules)),
             right=len(rules) + rules.classes,
-            n_left=rules.covered,
-            n_right=sizes[rules.classes],
-            n_both=rules.right,
+            n_applies_left=rules.covered,
+            n_applies_right=sizes[rules.classes],
+            n_applies_both=rules.correct,
             n_examples=int(sizes.sum()),
         )
 
@@ -140,7 +140,7 @@ def _joined(conditions: Sequence[Condition]) -> list[Condition]:
 def _text(feature: Discrete, condition: Condition) -> str:
     if not isinstance(feature, Binned):
         return f"{feature.name} = {feature.values[condition.low]}"
-    cuts = list(map(number_text, feature.cuts))
+    cuts = list(map(exact_text, feature.cuts))
     if condition.high == len(cuts):
         return f"{feature.name} > {cuts[condition.low - 1]}"
     lower = f"{cuts[condition.low - 1]} < " if condition.low else ""

@@ -11,15 +11,17 @@ from numpy.typing import NDArray
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
+from orangish.common.labels import is_missing
+from orangish.common.wording import counted
 from orangish.data import Discrete, Instance, Table
-from orangish.data.variables import Descriptor, as_number
-from orangish.errors import InvalidType, InvalidValue, counted
-from orangish.formats._lists import is_missing
+from orangish.errors import InvalidType, InvalidValue
 from orangish.formats.cells import Field, field_of, spread
 from orangish.formats.columns import check_distinct, coded_column
+from orangish.formats.flags import are_zero_or_one
 from orangish.formats.parsed import Column, Columns
 from orangish.formats.sheet import Sheet, as_text
 from orangish.formats.sources import is_path, opened
+from orangish.items.variables import Descriptor, as_number
 
 _UNKNOWN = "?"
 
@@ -64,7 +66,7 @@ def _column(
     else:
         is_categorical = False
         numbers = source[:, position] if source.dtype.kind in "iuf" else None
-    if numbers is not None and not _are_flags(numbers):
+    if numbers is not None and not are_zero_or_one(numbers):
         return Column(name, "continuous", "feature", numbers.astype(np.float64))
 
     field = source.field(position) if isinstance(source, Sheet) else _field(source[:, position])
@@ -90,11 +92,7 @@ def _amounts(values: Sequence[Hashable]) -> NDArray[np.float64] | None:
         return None
     numbers = np.array([as_number(value) for value in values])
     are_codes = all(isinstance(value, str) and as_number(value).is_integer() for value in present)
-    return None if are_codes or _are_flags(numbers) else numbers
-
-
-def _are_flags(numbers: NDArray[Any]) -> bool:
-    return bool(((numbers == 0) | (numbers == 1) | np.isnan(numbers)).all())
+    return None if are_codes or are_zero_or_one(numbers) else numbers
 
 
 def _flag_spelling(fitted: Descriptor | None) -> dict[str, str]:

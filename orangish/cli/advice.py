@@ -3,20 +3,23 @@
 import math
 import warnings
 
-from orangish.associate.frequent import FrequentInducer
+from orangish.associate.inducers import AssociationRulesInducer, AssociationRulesSparseInducer
 from orangish.cli.loading import Data
-from orangish.errors import OrangishWarning, counted
+from orangish.common.wording import counted
+from orangish.errors import OrangishWarning
+
+Frequent = AssociationRulesInducer | AssociationRulesSparseInducer
 
 _ENOUGH = 20  # a threshold is suggested that lets about this many itemsets through
 # Finding the commonest sets of a greater size could take far longer than the search itself.
 _SET_OF_SIZE = {1: "item", 2: "pair of items", 3: "set of three items"}
 
 
-def why_no_rules(inducer: FrequentInducer, data: Data) -> str:
+def why_no_rules(inducer: Frequent, data: Data) -> str:
     if inducer.max_size == 1:
         return "No rules: a rule has at least two items. Give --max-size 2 or more."
     # Any rule holds a rule of two items that has at least its support.
-    probe = type(inducer)(**{**vars(inducer), "confidence": 0, "max_size": 2})
+    probe = type(inducer)(**{**inducer.get_params(), "confidence": 0, "max_size": 2})
     pairs = probe(data.table)
     if len(pairs):
         best = pairs.measure("confidence").max()
@@ -29,7 +32,7 @@ def why_no_rules(inducer: FrequentInducer, data: Data) -> str:
     return f"No rules: {_too_rare(inducer, data, 2, 'has an item of --right', or_else)}"
 
 
-def why_no_itemsets(inducer: FrequentInducer, data: Data, kind: str) -> str:
+def why_no_itemsets(inducer: Frequent, data: Data, kind: str) -> str:
     size = inducer.min_size or 1
     if size not in _SET_OF_SIZE:
         return (
@@ -39,9 +42,7 @@ def why_no_itemsets(inducer: FrequentInducer, data: Data, kind: str) -> str:
     return f"No itemsets: {_too_rare(inducer, data, size, f'is of --kind {kind}')}"
 
 
-def _too_rare(
-    inducer: FrequentInducer, data: Data, size: int, wanted: str, or_else: str = ""
-) -> str:
+def _too_rare(inducer: Frequent, data: Data, size: int, wanted: str, or_else: str = "") -> str:
     """How common the commonest sets of this size are. `wanted` is what else they might lack."""
     probe = type(inducer)(
         **data.options,
@@ -54,7 +55,9 @@ def _too_rare(
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", OrangishWarning)  # that max_item_sets cut some
         commonest = probe.get_itemsets(data.table)
-    what = _SET_OF_SIZE[size] + " that the options allow" * bool(data.excluding or probe.containing)
+    what = _SET_OF_SIZE[size]
+    if data.excluding or probe.containing:
+        what += " that the options allow"
     if not commonest:
         return (
             f"no {what} is in more than one {data.row_noun}. "
@@ -75,7 +78,7 @@ def _too_rare(
     )
 
 
-def _needed(inducer: FrequentInducer, data: Data) -> list[object] | None:
+def _needed(inducer: Frequent, data: Data) -> list[object] | None:
     """What every itemset of a rule must contain."""
     if inducer.right_from is not None and len(inducer.right_from) == 1:
         return list(inducer.right_from)
@@ -83,7 +86,7 @@ def _needed(inducer: FrequentInducer, data: Data) -> list[object] | None:
     return [class_var.name] if class_var is not None and data.has_class else None
 
 
-def _threshold(inducer: FrequentInducer) -> str:
+def _threshold(inducer: Frequent) -> str:
     if inducer.min_count is None:
         return f"--support {inducer.support:g}"
     return f"--min-count {inducer.min_count}"
@@ -93,5 +96,6 @@ def _rounded_down(share: float) -> str:
     """The share to one significant digit, and never above it."""
     places = -math.floor(math.log10(share))
     digit = math.floor(share * 10**places)
-    digit -= digit / 10**places > share
+    if digit / 10**places > share:  # the product was rounded up
+        digit -= 1
     return f"{digit / 10**places:.{places}f}"

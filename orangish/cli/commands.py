@@ -10,16 +10,16 @@ from orangish.associate import (
     AssociationRulesSparseInducer,
     SignificantRulesInducer,
 )
-from orangish.associate.frequent import FrequentInducer
-from orangish.cli import advice, options, output
+from orangish.cli import advice, options, results
 from orangish.cli.findings import in_words, show_findings
 from orangish.cli.loading import Data, Input, labels_meant
-from orangish.cli.messages import Mistake, ending_plainly, pass_on, say
-from orangish.engine.query import Kind
-from orangish.engine.sorting import stable_order
-from orangish.errors import suggestion
-from orangish.rules.collection import AssociationRules
+from orangish.cli.messages import Mistake, ending_plainly, say
+from orangish.common.wording import items_text, rule_text, suggestion
+from orangish.data.matching import items_in_row
+from orangish.engine.interruptible_sort import stable_order
+from orangish.engine.itemsets.query import Kind
 from orangish.rules.ranking import quantity_named
+from orangish.rules.rules import AssociationRules
 
 _EXAMPLES = """\b
 Examples:
@@ -62,24 +62,24 @@ def main() -> None:
 @options.number("--top", "Keep only the best N.")
 @options.input_and_output
 def rules(
-    sort: str | None, top: int | None, right: tuple[str, ...], target: str | None, **given: Any
+    sort: str | None, top: int | None, right_from: tuple[str, ...], output: str | None, **given: Any
 ) -> None:
     """All rules that meet a support and a confidence."""
     by = quantity_named(sort or "lift")
-    output.check_target(target, given["file"], of_rules=True)
+    results.check_target(output, given["file"], of_rules=True)
     inducer, data = _frequent_inducer(given)
-    inducer.right_from = _right_from(right, data)
+    inducer.right_from = _right_from(right_from, data)
     found = inducer(data.table)
     if not found:
         say(advice.why_no_rules(inducer, data))
-    if target is not None:
+    if output is not None:
         kept = found.top(top or len(found), by) if sort or top else found
-        output.save_rules(kept, target, by, given["file"])
+        results.save_rules(kept, output, by, given["file"])
     elif found:
-        best = found.top(top or output.SHOWN_ROWS, by)
-        columns = output.rule_columns(best, ["support", "confidence", "lift", by])
-        columns["rule"] = list(map(output.rule_text, best))
-        output.show(columns, output.tally(len(best), len(found), "rule", by))
+        best = found.top(top or results.SHOWN_ROWS, by)
+        columns = results.rule_columns(best, ["support", "confidence", "lift", by])
+        columns["rule"] = [rule_text(rule.left_items, rule.right_items) for rule in best]
+        results.show(columns, results.tally(len(best), len(found), "rule", by))
 
 
 @main.command()
@@ -94,26 +94,26 @@ def rules(
 )
 @options.number("--top", "Keep only the N commonest.")
 @options.input_and_output
-def itemsets(kind: str, top: int | None, target: str | None, **given: Any) -> None:
+def itemsets(kind: Kind, top: int | None, output: str | None, **given: Any) -> None:
     """Sets of items that often occur together."""
-    output.check_target(target, given["file"], of_rules=False)
+    results.check_target(output, given["file"], of_rules=False)
     inducer, data = _frequent_inducer(given)
     found = inducer.get_itemsets(data.table, kind=kind)
     if not found:
         say(advice.why_no_itemsets(inducer, data, kind))
-    if target is not None and top is None:
-        output.save_itemsets(found, target)
+    if output is not None and top is None:
+        results.save_itemsets(found, output)
         return
-    best = found[stable_order([-found.counts])[: top or output.SHOWN_ROWS]]
-    if target is not None:
-        output.save_itemsets(best, target)
+    best = found[stable_order([-found.counts])[: top or results.SHOWN_ROWS]]
+    if output is not None:
+        results.save_itemsets(best, output)
     elif found:
         columns = {
             "count": best.counts.tolist(),
             "support": best.supports.tolist(),
-            "items": list(map(output.items_text, best.labels())),
+            "items": list(map(items_text, best.labels())),
         }
-        output.show(columns, output.tally(len(best), len(found), "itemset", "count"))
+        results.show(columns, results.tally(len(best), len(found), "itemset", "count"))
 
 
 @main.command()
@@ -135,23 +135,23 @@ def itemsets(kind: str, top: int | None, target: str | None, **given: Any) -> No
 @options.min_count
 @options.right_side
 @options.input_and_output
-def discover(k: int | None, right: tuple[str, ...], target: str | None, **given: Any) -> None:
+def discover(k: int | None, right_from: tuple[str, ...], output: str | None, **given: Any) -> None:
     """The best rules that chance does not explain.
 
     There is no threshold to guess.
     """
-    output.check_target(target, given["file"], of_rules=True)
+    results.check_target(output, given["file"], of_rules=True)
     source, settings = _split(given)
     inducer = SignificantRulesInducer(**settings)
     if k is not None:
-        inducer.k = k if target is not None else 2 * k  # a line may stand for two rules
+        inducer.k = k if output is not None else 2 * k  # a line may stand for two rules
     data = source.load()
     inducer = SignificantRulesInducer(**vars(inducer), **data.options)
-    inducer.right_from = _right_from(right, data)
+    inducer.right_from = _right_from(right_from, data)
     found = inducer(data.table)
-    pass_on(found.notes)
-    if target is not None:
-        output.save_rules(found, target, inducer.by, source.file)
+    say(*found.notes)
+    if output is not None:
+        results.save_rules(found, output, inducer.by, source.file)
         for sentence in in_words(found[0], data.row_noun) if found else ():
             say(sentence)
     elif found:
@@ -170,14 +170,14 @@ def discover(k: int | None, right: tuple[str, ...], target: str | None, **given:
 )
 def recommend(file: str, items: tuple[str, ...], n: int, by: str) -> None:
     """What to add to a basket, by rules saved with -o."""
-    by = quantity_named(by)
+    measure = quantity_named(by)
     saved = AssociationRules.load(file)
     vocabulary = saved.arrays.vocabulary
     basket = labels_meant(items, vocabulary.labels)
     for label in basket:
-        if not vocabulary.items_of([label]):
+        if not items_in_row(vocabulary, [label]):
             say(f"The rules do not know {label!r}.{suggestion(label, vocabulary.labels)}")
-    found = saved.recommend(basket, n, by)
+    found = saved.recommend(basket, n, measure)
     if not found:
         say(
             f"No recommendation: none of the {len(saved):,} saved rules leads from these items to "
@@ -186,11 +186,11 @@ def recommend(file: str, items: tuple[str, ...], n: int, by: str) -> None:
         return
     reasons = AssociationRules(each.rule for each in found)
     columns: dict[str, list[Any]] = {
-        "item": [output.items_text([each.item]) for each in found],
-        **output.rule_columns(reasons, [by, "confidence", "lift"]),
-        "because of": [output.items_text(rule.left_items) for rule in reasons],
+        "item": [items_text([each.item]) for each in found],
+        **results.rule_columns(reasons, [measure, "confidence", "lift"]),
+        "because of": [items_text(rule.left_items) for rule in reasons],
     }
-    output.show(columns)
+    results.show(columns)
 
 
 def _split(given: dict[str, Any]) -> tuple[Input, dict[str, Any]]:
@@ -200,7 +200,7 @@ def _split(given: dict[str, Any]) -> tuple[Input, dict[str, Any]]:
     return Input(**about_data), {name: v for name, v in settings.items() if v is not None}
 
 
-def _frequent_inducer(given: dict[str, Any]) -> tuple[FrequentInducer, Data]:
+def _frequent_inducer(given: dict[str, Any]) -> tuple[advice.Frequent, Data]:
     source, settings = _split(given)
     if "support" in settings and "min_count" in settings:
         raise Mistake("Give --support or --min-count, not both.")

@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable, Iterable
 
-from orangish.cli import output
-from orangish.errors import counted
-from orangish.rules.collection import AssociationRules
+from orangish.cli import results
+from orangish.common.wording import counted, rule_text
 from orangish.rules.rule import AssociationRule
+from orangish.rules.rules import AssociationRules
 
 
 def show_findings(rules: AssociationRules, by: str, most: int | None, row_noun: str) -> None:
@@ -13,19 +13,19 @@ def show_findings(rules: AssociationRules, by: str, most: int | None, row_noun: 
     entries: dict[Hashable, list[int]] = {}
     for position, rule in enumerate(rules):
         entries.setdefault(frozenset([rule.left_items, rule.right_items]), []).append(position)
-    shown = list(entries.values())[: most or output.SHOWN_ROWS]
+    shown = list(entries.values())[: most or results.SHOWN_ROWS]
     firsts = rules[[positions[0] for positions in shown]]
     both_ways = [len(positions) == 2 for positions in shown]
 
-    columns = output.rule_columns(firsts, ["confidence", "lift", "leverage"])
+    columns = results.rule_columns(firsts, ["confidence", "lift", "leverage"])
     columns["rule"] = [
-        output.rule_text(rule, "<->" if both else "->")
+        rule_text(rule.left_items, rule.right_items, "<->" if both else "->")
         for rule, both in zip(firsts, both_ways, strict=True)
     ]
-    footer = [output.tally(len(shown), len(shown if most else entries), "finding", by, "-k")]
+    footer = [results.tally(len(shown), len(shown if most else entries), "finding", by, "-k")]
     if any(both_ways):
         footer.append("<-> stands for two rules, one each way; the confidence is left to right.")
-    output.show(columns, *footer, "", *in_words(rules[0], row_noun))
+    results.show(columns, *footer, "", *in_words(rules[0], row_noun))
 
 
 def in_words(rule: AssociationRule, row_noun: str) -> list[str]:

@@ -12,10 +12,11 @@ from typing import Any
 import attrs
 
 from orangish import formats
-from orangish.cli.messages import Mistake, pass_on, say
+from orangish.cli.messages import Mistake, say
+from orangish.common.wording import listed
 from orangish.data import Binned, Continuous, Discrete, Table
-from orangish.data.display import listed, summary
-from orangish.data.table import bundled_file
+from orangish.data.display import summary
+from orangish.data.table import bundled_file, store_of
 
 LAYOUTS = {
     "baskets": "one basket a line",
@@ -60,11 +61,11 @@ class Input:
     item: str | None
     quantity: str | None
     no_quantity: bool
-    exclude: tuple[str, ...]
+    excluding: tuple[str, ...]
     bins: int | None
     encoding: str | None
     sep: str | None
-    class_column: str | None = None
+    class_var: str | None = None
 
     def load(self) -> Data:
         """Read the file, and say how it was read."""
@@ -72,7 +73,7 @@ class Input:
         layout = asked or self._evident_layout()
         chosen = ""
         if layout == "table" or bundled_file(self.file):
-            table = Table(self.file, self.class_column, **self._text_options)
+            table = Table(self.file, self.class_var, **self._text_options)
             layout = "table" if table.domain.variables else "baskets"
             if asked not in (None, layout):
                 raise Mistake(f"{self.file} holds {LAYOUTS[layout]}. Give --layout {layout}.")
@@ -82,11 +83,11 @@ class Input:
             read = Table.from_baskets if layout == "baskets" else Table.from_onehot
             table = read(self.file, **self._text_options)
 
-        has_class = self.class_column is not None
-        size = summary(table.store, with_class=has_class)
+        has_class = self.class_var is not None
+        size = summary(store_of(table), with_class=has_class)
         say(f"Read {self.file} as {LAYOUTS[layout]} (--layout {layout}{chosen}): {size}.")
-        pass_on(table.notes)
-        excluding = labels_meant(self.exclude, table.domain.item_labels)
+        say(*table.notes)
+        excluding = labels_meant(self.excluding, table.domain.item_labels)
         table = self._binned(table, excluding)
         uncut = [each.name for each in table.domain if isinstance(each, Binned) and not each.cuts]
         if uncut:
@@ -107,7 +108,7 @@ class Input:
                 ("--item", "long", self.item is not None),
                 ("--quantity", "long", self.quantity is not None),
                 ("--no-quantity", "long", self.no_quantity),
-                ("--class", "table", self.class_column is not None),
+                ("--class", "table", self.class_var is not None),
                 ("--bins", "table", self.bins is not None),
             )
             if given
@@ -154,7 +155,7 @@ class Input:
         names = [each.name for each in numeric if each not in excluded]
         if not names:
             return table.discretize() if numeric else table
-        if self.bins is None and self.class_column is None:
+        if self.bins is None and self.class_var is None:
             raise Mistake(
                 f"The numbers in {listed(names)} must be cut into bins. Give --bins 3 for "
                 "bins of equal counts. For rules that predict one column, --class COLUMN chooses "

@@ -49,12 +49,13 @@ thresholds = _together(
 right_side = _together(
     click.option(
         "--class",
-        "class_column",
+        "class_var",
         metavar="COLUMN",
         help="Only rules that predict this column of a table. Cuts numeric columns into bins.",
     ),
     click.option(
         "--right",
+        "right_from",
         multiple=True,
         metavar="ITEM",
         help="Allow only this item or column on the right. May be repeated.",
@@ -65,6 +66,7 @@ input_and_output = _together(
     click.argument("file"),
     click.option(
         "--exclude",
+        "excluding",
         multiple=True,
         metavar="ITEM",
         help="Leave out this item or column. May be repeated.",
@@ -96,10 +98,11 @@ input_and_output = _together(
     ),
     click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1250."),
     click.option("--sep", metavar="CHARACTER", help="The file's separator, such as ';' or tab."),
+    number("--result-limit", "Refuse a search that gives more results.  [default: 50000000]"),
     click.option(
         "-o",
         "--output",
-        "target",
+        "output",
         metavar="PATH",
         help="Save as .csv, .xlsx, .parquet or (rules only) .html; - is CSV on standard output.",
     ),

@@ -4,7 +4,7 @@ from orangish.data.domain import Domain
 from orangish.data.instance import Instance
 from orangish.data.table import Table
 from orangish.data.value import Value
-from orangish.data.variables import Binned, Continuous, Descriptor, Discrete, String, new_meta_id
+from orangish.items.variables import Binned, Continuous, Descriptor, Discrete, String, new_meta_id
 
 __all__ = [
     "Binned",

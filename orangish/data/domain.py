@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from numbers import Integral
+from typing import Any
 
-from orangish.data.variables import Continuous, Descriptor
-from orangish.errors import InvalidIndex, InvalidKey, InvalidType, InvalidValue, suggestion
+from orangish.common.orange_names import OrangeSpellings
+from orangish.common.wording import suggestion
+from orangish.errors import InvalidIndex, InvalidKey, InvalidType, InvalidValue
+from orangish.items.column_vocabulary import ColumnVocabulary, Scheme, position_named
+from orangish.items.variables import Continuous, Descriptor
+from orangish.items.vocabulary import Vocabulary
 
 Key = int | str | Descriptor
 
 _QUANTITY_DECIMALS = 3
 
 
-class Domain:
+class Domain(OrangeSpellings):
     """The descriptors of a table.
 
     ``domain[key]`` takes a column's position, the negative id of a meta attribute or basket item,
@@ -55,8 +59,26 @@ class Domain:
                     f"A domain is made of descriptors such as Discrete, but got {variable!r}."
                 )
         self.metas = dict(metas or {})
-        self.item_labels = item_labels
-        self.item_ids = range(-1 - len(item_labels), -1)
+        self._items = Vocabulary(item_labels, is_ranked=True)
+
+    @classmethod
+    def _of(
+        cls, items: Vocabulary, *columns: Any, metas: Mapping[int, Descriptor] | None = None
+    ) -> Domain:
+        """A domain that shares the vocabulary of its basket items."""
+        domain = cls(*columns, metas=metas)
+        domain._items = items
+        return domain
+
+    @property
+    def item_labels(self) -> Sequence[Hashable]:
+        """The labels of the basket items, by ascending id."""
+        return self._items.in_orange_order.labels
+
+    @property
+    def item_ids(self) -> range:
+        """The ids of the basket items, ascending."""
+        return range(-1 - len(self._items), -1)
 
     def __len__(self) -> int:
         return len(self.variables)
@@ -112,7 +134,7 @@ class Domain:
 
     def label_of(self, id: int) -> Hashable:
         """The label of the basket item with this id, as the user gave it."""
-        return self.item_labels[id - self.item_ids.start]
+        return self._items.labels[self._items.ids.index(int(id))]
 
     def get_metas(self) -> dict[int, Descriptor]:
         """The basket items and the named meta attributes, by id."""
@@ -143,30 +165,42 @@ class Domain:
 
     def copy(self) -> Domain:
         """An equal domain that `add_meta` on this one does not reach."""
-        twin = copy.copy(self)
-        twin.metas = dict(self.metas)
+        twin = object.__new__(Domain)
+        vars(twin).update(vars(self), metas=dict(self.metas))
         return twin
 
+    __copy__ = copy
+
     @cached_property
-    def _fixed_names(self) -> dict[str, int]:
-        items = list(zip(self.item_labels, self.item_ids, strict=True))
-        return (
-            {str(label): id for label, id in items}
-            | {label: id for label, id in items if isinstance(label, str)}  # "1" wins over 1
-            | {variable.name: position for position, variable in enumerate(self)}
-        )
+    def _position_by_name(self) -> dict[str, int]:
+        return {variable.name: position for position, variable in enumerate(self)}
 
     def _index_of_name(self, name: str) -> int:
-        if name in self._fixed_names:
-            return self._fixed_names[name]
-        metas = {meta.name: id for id, meta in self.metas.items()}
-        if name in metas:
-            return metas[name]
-        columns = {variable.name: position for position, variable in enumerate(self)} | metas
-        loose = [known for known in columns if known.casefold() == name.strip().casefold()]
-        if len(loose) == 1:
-            return columns[loose[0]]
-        raise InvalidKey(
-            f"There is no column, meta attribute or item named {name!r}."
-            + suggestion(name, [*self._fixed_names, *metas])
-        )
+        if name in self._position_by_name:
+            return self._position_by_name[name]
+        if name in self._items.item_by_text:
+            return int(self._items.ids[self._items.item_by_text[name]])
+        names = [each.name for each in (*self, *self.metas.values())]
+        position = position_named(names, name)
+        if position is None:
+            raise InvalidKey(
+                f"There is no column, meta attribute or item named {name!r}."
+                + suggestion(name, [*self._items.item_by_text, *names])
+            )
+        return [*range(len(self)), *self.metas][position]
+
+
+def vocabulary_of(domain: Domain, scheme: Scheme) -> Vocabulary:
+    """The items of a domain's columns or, if it has none, of its baskets. They are ranked."""
+    if not domain.variables:
+        return domain._items.in_orange_order
+    return ColumnVocabulary.of(domain, scheme, domain.class_var is not None, domain.metas)
+
+
+def domain_of(vocabulary: Vocabulary) -> Domain:
+    """The domain whose items these are."""
+    if not isinstance(vocabulary, ColumnVocabulary):
+        return Domain._of(vocabulary)
+    features = list(vocabulary.columns)
+    class_var = features.pop() if vocabulary.has_class else None
+    return Domain(features, class_var, metas=vocabulary.metas)

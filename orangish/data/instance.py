@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
+from orangish.common.orange_names import OrangeSpellings
 from orangish.data.domain import Domain, Key
 from orangish.data.store import Store
-from orangish.data.value import Cell, Unknown, Value, cell_of
-from orangish.data.variables import Continuous, Descriptor
+from orangish.data.value import Value, cell_of
 from orangish.errors import InvalidKey, InvalidType, InvalidValue
+from orangish.items.variables import Cell, Continuous, Descriptor, Unknown
 
 _UNNAMED_DECIMALS = 2
 
@@ -20,7 +21,7 @@ def descriptor_at(domain: Domain, index: int) -> Descriptor:
     return domain[index] if named else Continuous(str(index), _UNNAMED_DECIMALS)
 
 
-class Instance:
+class Instance(OrangeSpellings):
     """A row: a value for each column, and perhaps meta attributes and basket items.
 
     ``instance[key]`` gives or sets a `Value`, with the keys that `Domain` takes. Length and
@@ -79,6 +80,9 @@ class Instance:
             self._metas.pop(index, None)
         else:
             self._metas[index] = cell
+
+    def __copy__(self) -> Instance:
+        return Instance(self)
 
     def __len__(self) -> int:
         return len(self.domain)
@@ -161,13 +165,17 @@ def _shown(value: Value) -> str:
     return str(value) if isinstance(value.variable, Continuous) else f"'{value}'"
 
 
-class Row(Instance):
+class TableRow(Instance):
     """An instance that reads and writes a row of a table."""
 
     def __init__(self, store: Store, position: int) -> None:
         self.domain = store.domain
         self.store = store
         self.position = position
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A deep copy or a pickle holds this row alone, and not its table."""
+        return object.__new__, (Instance,), vars(Instance(self))
 
     def cells(self) -> list[Cell]:
         return [self._get(position) for position in range(len(self.domain))]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.data.domain import Domain
-from orangish.data.value import Cell, Unknown
-from orangish.data.variables import Continuous, Descriptor, Discrete, String
 from orangish.engine.lists import ItemLists, Positions
+from orangish.formats.cells import Field
 from orangish.formats.parsed import DONT_CARE, DONT_KNOW, Baskets, Column, Columns
+from orangish.items.transactions import Transactions
+from orangish.items.variables import Cell, Continuous, Descriptor, Discrete, String, Unknown
+from orangish.items.vocabulary import Vocabulary
 
 _CODE_OF = {Unknown.DONT_KNOW: DONT_KNOW, Unknown.DONT_CARE: DONT_CARE}
 _UNKNOWN_OF = {code: unknown for unknown, code in _CODE_OF.items()}
@@ -22,66 +24,68 @@ _UNKNOWN_OF = {code: unknown for unknown, code in _CODE_OF.items()}
 
 @attrs.define(eq=False)
 class Store:
-    """Columns by position and meta attributes by id, and the rows' baskets.
+    """The rows' baskets and context, and their columns by position and meta attributes by id.
 
-    A discrete column holds int32 positions in its values, negative where unknown; a continuous one
-    float64, NaN where unknown; a string one objects.
+    In a table of columns the baskets are empty. A discrete column holds int32 positions in its
+    values, negative where unknown; a continuous one float64, NaN where unknown; a string one
+    objects.
     """
 
     domain: Domain
-    n_rows: int
+    baskets: Transactions
     columns: dict[int, NDArray[Any]] = attrs.field(factory=dict)
-    baskets: ItemLists | None = None
-    quantities: NDArray[np.float64] | None = None  # beside the baskets' items; None when all are 1
-    weights: NDArray[np.float64] | None = None
-    keys: Sequence[Hashable] | None = None
     _unshared: set[int] = attrs.field(factory=set, init=False)
 
     @classmethod
-    def of_baskets(cls, baskets: Baskets) -> Store:
-        """Take over the arrays of `baskets`, turning its codes into items in place."""
-        items = np.require(baskets.codes, np.int32, ["C", "W"])
-        np.subtract(len(baskets.labels) - 1, items, out=items)
-        rows = ItemLists(baskets.offsets, items)
-        domain = Domain(item_labels=baskets.labels[::-1])
-        return cls(domain, len(rows), {}, rows, baskets.quantities, keys=baskets.keys)
+    def of_baskets(cls, parsed: Baskets) -> Store:
+        rows = ItemLists(parsed.offsets, parsed.codes)
+        baskets = Transactions(rows, Vocabulary(parsed.labels))
+        if parsed.quantities is not None:
+            baskets = attrs.evolve(baskets, entry_columns={"quantity": parsed.quantities})
+        if parsed.keys is not None:
+            keys = Field(np.arange(len(rows), dtype=np.int32), parsed.keys)
+            baskets = baskets.with_row_column("key", keys)
+        return cls(Domain._of(baskets.vocabulary), baskets)
 
     @classmethod
     def of_columns(cls, table: Columns) -> Store:
-        store = cls(Domain(), table.n_rows)
+        baskets = Transactions.empty(table.n_rows)
         if table.baskets is not None:
-            store = cls.of_baskets(attrs.evolve(table.baskets, codes=table.baskets.codes.copy()))
+            baskets = cls.of_baskets(table.baskets).baskets
         features, classes, metas = (
             [column for column in table.columns if column.role == role]
             for role in ("feature", "class", "meta")
         )
-        below_items = store.domain.item_ids.start - 1
+        below_items = -2 - len(baskets.vocabulary)
         by_id = {below_items - place: column for place, column in enumerate(metas)}
-        store.domain = Domain(
+        domain = Domain._of(
+            baskets.vocabulary,
             map(_descriptor, features),
             _descriptor(classes[0]) if classes else None,
             metas={id: _descriptor(column) for id, column in by_id.items()},
-            item_labels=store.domain.item_labels,
         )
         by_index = dict(enumerate(features + classes)) | by_id
-        store.columns = {index: _array(column) for index, column in by_index.items()}
-        return store
+        return cls(domain, baskets, {index: _array(each) for index, each in by_index.items()})
 
     @classmethod
     def of_cells(cls, domain: Domain, rows: Sequence[dict[int, Cell]]) -> Store:
         """From each row's cells by position or id."""
-        store = cls(domain, len(rows))
-        if item_ids := domain.item_ids:
-            held = [[id for id in row if id in item_ids] for row in rows]
-            store.baskets = ItemLists.of([id - item_ids.start for id in ids] for ids in held)
-            store.quantities = np.array(
-                [row[id] for row, ids in zip(rows, held, strict=True) for id in ids], np.float64
-            )
+        ids = domain._items.ids
+        held = [[id for id in row if id in ids] for row in rows]
+        quantities = [row[id] for row, own in zip(rows, held, strict=True) for id in own]
+        lists = ItemLists.of([ids.index(id) for id in own] for own in held)
+        store = cls(
+            domain, Transactions(lists, domain._items, {}, {"quantity": np.array(quantities)})
+        )
         for position, row in enumerate(rows):
             for index, cell in row.items():
-                if index not in item_ids:
+                if index not in ids:
                     store.set(position, index, cell)
         return store
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.baskets)
 
     def copy(self) -> Store:
         self._unshared.clear()
@@ -90,18 +94,7 @@ class Store:
     def take(self, rows: Positions) -> Store:
         """These rows, in this order."""
         columns = {index: column[rows] for index, column in self.columns.items()}
-        taken = Store(self.domain.copy(), len(rows), columns)
-        if self.baskets is not None:
-            taken.baskets = self.baskets.take(rows)
-            if self.quantities is not None:
-                shifts = self.baskets.offsets[rows] - taken.baskets.offsets[:-1]
-                entries = np.repeat(shifts, taken.baskets.sizes)
-                taken.quantities = self.quantities[entries + np.arange(len(entries))]
-        if self.weights is not None:
-            taken.weights = self.weights[rows]
-        if self.keys is not None:
-            taken.keys = [self.keys[row] for row in rows.tolist()]
-        return taken
+        return Store(self.domain.copy(), self.baskets.take(rows), columns)
 
     def column(self, index: int) -> NDArray[Any]:
         """A column, meta attribute or item's quantities, unknown in the rows that lack it."""
@@ -113,11 +106,17 @@ class Store:
         if isinstance(variable, String):
             return np.full(self.n_rows, Unknown.DONT_KNOW, object)
         numbers = np.full(self.n_rows, math.nan)
-        if self.baskets is not None and index in self.domain.item_ids:
-            entries = np.flatnonzero(self.baskets.items == index - self.domain.item_ids.start)
-            rows = np.searchsorted(self.baskets.offsets, entries, side="right") - 1
-            numbers[rows] = 1 if self.quantities is None else self.quantities[entries]
+        if index in self.domain.item_ids:
+            lists = self.baskets.rows
+            entries = np.flatnonzero(lists.items == self.baskets.vocabulary.ids.index(index))
+            rows = np.searchsorted(lists.offsets, entries, side="right") - 1
+            numbers[rows] = self._quantities[entries]
         return numbers
+
+    @property
+    def _quantities(self) -> NDArray[np.float64]:
+        ones = np.broadcast_to(1.0, len(self.baskets.rows.items))
+        return self.baskets.entry_columns.get("quantity", ones)
 
     def get(self, row: int, index: int) -> Cell:
         column = self.columns[index]
@@ -128,14 +127,11 @@ class Store:
 
     def metas_of(self, row: int) -> dict[int, Cell]:
         """A row's items and meta attributes. One without a name is left out where unknown."""
+        start, end = self.baskets.rows.offsets[row : row + 2].tolist()
         metas: dict[int, Cell] = {}
-        if self.baskets is not None:
-            start, end = self.baskets.offsets[row : row + 2]
-            ids = [item + self.domain.item_ids.start for item in self.baskets[row].tolist()]
-            if self.quantities is None:
-                metas = dict.fromkeys(ids, 1.0)
-            else:
-                metas = dict(zip(ids, self.quantities[start:end].tolist(), strict=True))
+        if end > start:
+            ids = map(self.baskets.vocabulary.ids.__getitem__, self.baskets.rows[row].tolist())
+            metas = dict(zip(ids, self._quantities[start:end].tolist(), strict=True))
         for id in self.columns:
             if id < 0:
                 cell = self.get(row, id)
@@ -144,9 +140,9 @@ class Store:
         return metas
 
     def set(self, row: int | slice, index: int, cell: Cell) -> None:
-        if self.baskets is not None and index in self.domain.item_ids:
+        if index in self.domain.item_ids:
             assert isinstance(row, int)
-            self._set_quantity(self.baskets, row, index - self.domain.item_ids.start, cell)
+            self._set_quantity(row, self.baskets.vocabulary.ids.index(index), cell)
             return
         if index not in self._unshared:
             self.columns[index] = self.column(index).copy()
@@ -159,20 +155,25 @@ class Store:
         else:
             column[row] = cell
 
-    def _set_quantity(self, baskets: ItemLists, row: int, item: int, cell: Cell) -> None:
+    def _set_quantity(self, row: int, item: int, cell: Cell) -> None:
         """An unknown quantity takes the item out of the basket."""
-        start, end = baskets.offsets[row : row + 2]
-        amounts = np.ones(len(baskets.items)) if self.quantities is None else self.quantities
-        held = dict(zip(baskets[row].tolist(), amounts[start:end].tolist(), strict=True))
-        held[item] = cell
+        lists = self.baskets.rows
+        offsets, items = lists.offsets.copy(), lists.items
+        amounts = {**self.baskets.entry_columns, "quantity": self._quantities.copy()}
+        found = np.flatnonzero(lists[row] == item)
+        entry = offsets[row] + found[0] if len(found) else offsets[row + 1]
+        if not len(found):
+            offsets[row + 1 :] += 1
+            items = np.insert(items, entry, item)
+            amounts = {name: np.insert(each, entry, 0) for name, each in amounts.items()}
         if isinstance(cell, Unknown):
-            del held[item]
-        offsets = baskets.offsets.copy()
-        offsets[row + 1 :] += len(held) - (end - start)
-        self.baskets = ItemLists(
-            offsets, np.concatenate([baskets.items[:start], list(held), baskets.items[end:]])
-        )
-        self.quantities = np.concatenate([amounts[:start], list(held.values()), amounts[end:]])
+            offsets[row + 1 :] -= 1
+            items = np.delete(items, entry)
+            amounts = {name: np.delete(each, entry) for name, each in amounts.items()}
+        else:
+            amounts["quantity"][entry] = cell
+        rows = ItemLists(offsets, items)
+        self.baskets = attrs.evolve(self.baskets, rows=rows, entry_columns=amounts)
 
 
 def _descriptor(column: Column) -> Descriptor:

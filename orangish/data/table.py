@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from importlib import resources
@@ -12,16 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish import formats
+from orangish.common.orange_names import OrangeSpellings
+from orangish.common.wording import listed
 from orangish.data import discretization, display
+from orangish.data.column_cells import ColumnCells
 from orangish.data.domain import Domain, Key
-from orangish.data.gathering import gathered, holds_instances, looked_into
-from orangish.data.instance import Instance, Row, descriptor_at
+from orangish.data.instance import Instance, TableRow, descriptor_at
 from orangish.data.store import Store
 from orangish.data.value import cell_of
-from orangish.data.variables import Binned
-from orangish.data.weights import Weights, checked_weights
-from orangish.errors import InvalidIndex, InvalidKey, InvalidType, InvalidValue
+from orangish.errors import InvalidIndex, InvalidKey, InvalidType, InvalidValue, option
 from orangish.formats.parsed import Baskets, Columns
+from orangish.items.variables import Binned
+from orangish.items.weights import Weights, checked_weights
 
 BUNDLED = {
     "lenses": "lenses.tab",
@@ -38,7 +41,7 @@ def bundled_file(source: object) -> str | None:
     return name if name in BUNDLED.values() else BUNDLED.get(name)
 
 
-class Table:
+class Table(OrangeSpellings):
     """Data to mine: baskets of items, or rows with a value in each column.
 
     A table is a sequence of `Instance`. A slice, a mask or a list of positions gives a new table.
@@ -70,7 +73,7 @@ class Table:
     ['young', 'myope', 'no', 'normal', 'soft']
     """
 
-    store: Store
+    _store: Store
     notes: list[str]
 
     def __init__(
@@ -81,26 +84,30 @@ class Table:
         encoding: str | None = None,
         sep: str | None = None,
     ) -> None:
-        source = looked_into(source)
-        if isinstance(source, Table) or holds_instances(source):
+        source = _peeked_at(source)
+        if isinstance(source, Table) or _holds_instances(source):
             if class_var is not None:
                 raise InvalidValue(
                     f"class_var={class_var!r} cannot be applied to rows that have a domain. "
                     "Give it when the file or frame is read."
                 )
-            table = source.copy() if isinstance(source, Table) else self._of(gathered(source))
+            table = (
+                source.copy()
+                if isinstance(source, Table)
+                else self._of(_store_of_instances(source))
+            )
         elif name := bundled_file(source):
             with resources.as_file(resources.files("orangish.datasets") / name) as path:
                 table = self._of_parsed(formats.read_table(path, class_var))
         else:
             parsed = formats.read_table(source, class_var, encoding=encoding, sep=sep)
             table = self._of_parsed(parsed)
-        self.store, self.notes = table.store, table.notes
+        self._store, self.notes = table._store, table.notes
 
     @classmethod
     def _of(cls, store: Store, notes: Iterable[str] = ()) -> Table:
         table = cls.__new__(cls)
-        table.store, table.notes = store, list(notes)
+        table._store, table.notes = store, list(notes)
         return table
 
     @classmethod
@@ -122,9 +129,9 @@ class Table:
         [[31, 'yes'], [?, 'no']]
         """
         table = cls._of(Store.of_columns(columns), columns.notes)
-        if table.domain.variables and table.domain.item_labels:
+        if table.domain.variables and table.domain.item_ids:
             table.notes.append(
-                f"The {len(table.domain.item_labels):,} items of the basket column are not mined, "
+                f"The {len(table.domain.item_ids):,} items of the basket column are not mined, "
                 "since the table has ordinary columns. Mark those 'meta' to mine the baskets."
             )
         return table
@@ -153,8 +160,8 @@ class Table:
         >>> Table.from_baskets([["tea", "jam"], ["tea"]])[0].basket()
         ['tea', 'jam']
         """
-        source = looked_into(source)
-        if isinstance(source, Table) or holds_instances(source):
+        source = _peeked_at(source)
+        if isinstance(source, Table) or _holds_instances(source):
             raise InvalidType("These rows are already instances of a table. Use Table(rows).")
         table = cls._of_parsed(formats.read_baskets(source, encoding=encoding, sep=sep))
         table.weights = weights
@@ -219,39 +226,40 @@ class Table:
     @property
     def domain(self) -> Domain:
         """The columns, meta attributes and items."""
-        return self.store.domain
+        return self._store.domain
 
     @property
     def keys(self) -> Sequence[Hashable] | None:
         """Each basket's key, where the source has them."""
-        return self.store.keys
+        keys = self._store.baskets.row_columns.get("key")
+        return None if keys is None else keys.cells
 
     @property
     def weights(self) -> Weights | None:
         """The row weights that inducers use by default, or None. Set them all at once."""
-        weights = self.store.weights
+        weights = self._store.baskets.row_columns.get("weight")
         return None if weights is None else np.broadcast_to(weights, len(self))  # a read-only view
 
     @weights.setter
     def weights(self, weights: Iterable[float] | None) -> None:
-        given = weights is not None
-        self.store.weights = checked_weights(weights, len(self), "weights") if given else None
+        checked = None if weights is None else checked_weights(weights, len(self), "weights")
+        self._store.baskets = self._store.baskets.with_row_column("weight", checked)
 
     def __len__(self) -> int:
-        return self.store.n_rows
+        return self._store.n_rows
 
     def __iter__(self) -> Iterator[Instance]:
-        return (Row(self.store, position) for position in range(len(self)))
+        return (TableRow(self._store, position) for position in range(len(self)))
 
     @overload
     def __getitem__(self, rows: int) -> Instance: ...
     @overload
     def __getitem__(self, rows: slice | Sequence[int] | NDArray[Any]) -> Table: ...
     def __getitem__(self, rows: Any) -> Instance | Table:
-        if isinstance(rows, Integral):
+        if isinstance(rows, Integral) and not isinstance(rows, bool):
             if not -len(self) <= int(rows) < len(self):
                 raise InvalidIndex(f"There is no row {rows}: the table has {len(self):,} rows.")
-            return Row(self.store, int(rows) % len(self))
+            return TableRow(self._store, int(rows) % len(self))
         try:
             positions = np.arange(len(self))[rows]
         except (IndexError, TypeError, ValueError) as error:
@@ -260,17 +268,17 @@ class Table:
             raise InvalidIndex(f"These rows cannot be taken from the table: {error}.") from None
         if positions.ndim != 1:
             raise InvalidType("Give a row's position, a slice, a mask or a list of positions.")
-        return self._of(self.store.take(positions), self.notes)
+        return self._of(self._store.take(positions), self.notes)
 
     def __repr__(self) -> str:
-        return f"<Table: {display.summary(self.store)}>"
+        return f"<Table: {display.summary(self._store)}>"
 
     def _repr_html_(self) -> str:
-        return display.as_html(self.store, self.notes)
+        return display.as_html(self._store, self.notes)
 
     def copy(self) -> Table:
         """A table that later changes to this one do not reach. No cell is copied until then."""
-        return self._of(self.store.copy(), self.notes)
+        return self._of(self._store.copy(), self.notes)
 
     __copy__ = copy
 
@@ -278,18 +286,19 @@ class Table:
         """A copy of a column's cells.
 
         A discrete column gives positions in its `values`, negative where unknown. A continuous
-        column gives numbers and an item its quantities, with NaN where there is none.
+        column gives numbers and an item its quantities, with NaN where there is none. The array
+        can be compared with the names of values too, as in ``table.column("age") == "young"``.
         """
         index = self.domain.index(key)
-        if index not in self.store.columns and index not in self.domain:
+        if index not in self._store.columns and index not in self.domain:
             raise InvalidKey(f"No item or meta attribute has the id {index}.")
-        return self.store.column(index).copy()
+        return ColumnCells.of(descriptor_at(self.domain, index), self._store.column(index).copy())
 
     def add_meta_attribute(self, id: Key, value: object = 1.0) -> None:
         """Give every row this value of a meta attribute, whose id comes from `new_meta_id`."""
         index = self.domain.index(id)
         self.domain.check_meta_id(index)
-        self.store.set(slice(None), index, cell_of(descriptor_at(self.domain, index), value))
+        self._store.set(slice(None), index, cell_of(descriptor_at(self.domain, index), value))
 
     def discretize(self, method: discretization.Method = "frequency", bins: int = 3) -> Table:
         """A new table with the numeric columns cut into bins.
@@ -305,12 +314,12 @@ class Table:
         bins : int
             The most bins in a column; not used by ``"entropy"``.
         """
-        learnt = discretization.learn_bins(self.store, method, bins)
+        learnt = discretization.learn_bins(self._store, method, bins)
         table = self._binned(learnt)
         if uncut := [variable.name for variable in learnt.values() if not variable.cuts]:
             table.notes.append(
-                f"No cut was found in {display.listed(uncut)}. Such a column has the one bin "
-                "'any', which says nothing; leave it out of rules with excluding."
+                f"No cut was found in {listed(uncut)}. Such a column has the one bin "
+                "'any', which says nothing; leave it out of rules with " + option("excluding") + "."
             )
         return table
 
@@ -321,7 +330,7 @@ class Table:
         return self._binned(discretization.bins_like(self.domain, learnt))
 
     def _binned(self, bins: dict[int, Binned]) -> Table:
-        return self._of(discretization.binned(self.store, bins), self.notes)
+        return self._of(discretization.binned(self._store, bins), self.notes)
 
 
 def as_table(data: Any) -> Table:
@@ -339,5 +348,41 @@ def as_table(data: Any) -> Table:
             f"data must be a Table or a list of baskets, not {what}. Say what its layout is with "
             "Table(...), Table.from_baskets(...), Table.from_long(...) or Table.from_onehot(...)."
         )
-    data = looked_into(data)
-    return Table(data) if holds_instances(data) else Table.from_baskets(data)
+    data = _peeked_at(data)
+    return Table(data) if _holds_instances(data) else Table.from_baskets(data)
+
+
+def _holds_instances(source: object) -> bool:
+    return isinstance(source, list | tuple) and bool(source) and isinstance(source[0], Instance)
+
+
+def _peeked_at(source: Any) -> Any:
+    """The source, with an iterator of instances turned into a list.
+
+    Only its first element tells an iterator of instances from one of baskets.
+    """
+    if not isinstance(source, Iterator) or hasattr(source, "__arrow_c_stream__"):
+        return source
+    head = list(itertools.islice(source, 1))
+    return [*head, *source] if _holds_instances(head) else itertools.chain(head, source)
+
+
+def _store_of_instances(instances: Sequence[Any]) -> Store:
+    """The instances, which share a domain, as the rows of one store."""
+    first = instances[0]
+    if all(isinstance(row, TableRow) and row.store is first.store for row in instances):
+        store: Store = first.store
+        return store.take(np.array([row.position for row in instances]))
+    for position, row in enumerate(instances):
+        if not isinstance(row, Instance) or row.domain != first.domain:
+            raise InvalidValue(
+                f"Row {position}, {row!r}, is not an instance of the first row's domain. "
+                "Take all of the rows from one table."
+            )
+    cells = [dict(enumerate(row.cells())) | row.meta_cells() for row in instances]
+    return Store.of_cells(first.domain.copy(), cells)
+
+
+def store_of(table: Table) -> Store:
+    """The arrays under a table, for the rest of orangish. They are no part of its interface."""
+    return table._store

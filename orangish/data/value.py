@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import enum
 import math
 from numbers import Integral, Real
 
-from orangish.data.variables import Binned, Continuous, Descriptor, Discrete, as_number, number_text
-from orangish.errors import InvalidValue, suggestion
-
-
-class Unknown(enum.Enum):
-    """Orange's two kinds of missing value, by how they print."""
-
-    DONT_KNOW = "?"
-    DONT_CARE = "~"
-
-
-Cell = str | float | Unknown
+from orangish.common.orange_names import OrangeSpellings
+from orangish.common.wording import suggestion
+from orangish.errors import InvalidValue
+from orangish.items.variables import (
+    Binned,
+    Cell,
+    Continuous,
+    Descriptor,
+    Discrete,
+    Unknown,
+    as_number,
+    exact_text,
+)
 
 
 def cell_of(variable: Descriptor, given: object) -> Cell:
@@ -47,7 +47,7 @@ def cell_of(variable: Descriptor, given: object) -> Cell:
     )
 
 
-class Value:
+class Value(OrangeSpellings):
     """A cell together with its column's descriptor.
 
     Discrete values are ordered as their column lists them. An unknown one is neither less nor
@@ -96,7 +96,7 @@ class Value:
             return value
         if isinstance(self.variable, Continuous) and self.variable.decimals is not None:
             return f"{value:.{self.variable.decimals}f}"
-        return number_text(value)
+        return exact_text(value)
 
     def __format__(self, spec: str) -> str:
         """As a number if the column is continuous and `spec` asks for one, and else as text."""

@@ -1,3 +1,6 @@
+from typing import final
+
+@final
 class Control:
     def stop(self) -> None: ...
     def advance(self, amount: int) -> None: ...

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from orangish.engine._counting import SetCounter
 from orangish.engine.lists import Counts, ItemLists
 from orangish.engine.running import Runner
+from orangish.engine.set_counter import SetCounter
 
 
 def count_sets(rows: ItemLists, weights: Counts | None, sets: ItemLists, runner: Runner) -> Counts:

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.engine.spelling import copy_lists, make_tuples
+from orangish.engine.materialize import copy_lists, make_tuples
 
 Items = NDArray[np.int32]
 Counts = NDArray[np.int64]
@@ -33,6 +33,13 @@ def offsets_of(sizes: Any) -> Counts:
     offsets = np.zeros(len(sizes) + 1, dtype=np.int64)
     np.cumsum(sizes, out=offsets[1:])
     return offsets
+
+
+def starts_run(values: NDArray[Any]) -> Mask:
+    """Which values differ from the one before."""
+    differs = np.ones(len(values), np.bool_)
+    differs[1:] = values[1:] != values[:-1]
+    return differs
 
 
 @attrs.frozen(eq=False)
@@ -68,6 +75,16 @@ class ItemLists:
     def sizes(self) -> Counts:
         return np.diff(self.offsets)
 
+    def owners(self) -> Counts:
+        """For each place in `items`, the position of its list."""
+        return np.repeat(np.arange(len(self), dtype=np.int64), self.sizes)
+
+    def entries_of(self, positions: Positions) -> Counts:
+        """The places in `items` of the lists at these positions, in that order."""
+        starts = self.offsets[:-1][positions]
+        sizes = self.offsets[1:][positions] - starts
+        return np.repeat(starts - offsets_of(sizes)[:-1], sizes) + np.arange(sizes.sum())
+
     def take(self, positions: Positions) -> ItemLists:
         """The lists at these positions, in that order."""
         starts = self.offsets[:-1][positions]
@@ -75,11 +92,28 @@ class ItemLists:
         offsets = offsets_of(sizes)
         return ItemLists(offsets, copy_lists(self.items, _as_offsets(starts), offsets))
 
+    def side_by_side(self, other: ItemLists) -> ItemLists:
+        """Each list followed by the list at the same position of `other`."""
+        turns = np.arange(2 * len(self)).reshape(2, -1).T.ravel()
+        both = ItemLists.joined([self, other]).take(turns)
+        return ItemLists(both.offsets[::2], both.items)
+
     def recoded(self, new_item: Positions) -> ItemLists:
-        """The same lists with `new_item[item]` for each item, less those where it is negative."""
+        """The same lists with `new_item[item]` for each item, less those where it is negative.
+
+        If two items can get the same new one, follow this with `normalized`.
+        """
         items = new_item[self.items]
         kept = items >= 0
         return ItemLists(offsets_of(kept)[self.offsets], items[kept])
+
+    def normalized(self) -> ItemLists:
+        """Each list in ascending order, without its repeated and negative items."""
+        keys = self.owners() << 32 | self.items  # a negative item makes its whole key negative
+        keys = np.sort(keys[keys >= 0])
+        keys = keys[starts_run(keys)]
+        sizes = np.bincount(keys >> 32, minlength=len(self))
+        return ItemLists(offsets_of(sizes), keys & 0xFFFFFFFF)
 
     def tuples(self, labels: Sequence[Label]) -> list[tuple[Label, ...]]:
         """Each list as a tuple of `labels[item]`."""

@@ -1,6 +1,6 @@
 # Checked, reusable memory for code that runs without the GIL.
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport free, qsort, realloc
 from libc.string cimport memcpy
 
@@ -16,16 +16,32 @@ cdef inline int out_of_memory() except -1 with gil:
     raise MemoryError
 
 
+cdef inline void *reallocated(void *data, size_t size) except NULL nogil:
+    cdef void *moved = realloc(data, size)
+    if not moved:
+        out_of_memory()
+    return moved
+
+
+ctypedef fused Number:
+    int32_t
+    int64_t
+    uint64_t
+
+
+cdef inline int resize(Number **array, int64_t length) except -1 nogil:
+    """Give an array that starts as NULL room for `length` numbers, and one to spare."""
+    array[0] = <Number *> reallocated(array[0], (length + 1) * sizeof(Number))
+    return 0
+
+
 cdef inline void *reserve(Buffer *buffer, size_t size) except NULL nogil:
     """At least `size` bytes, which keep their contents but may move."""
-    cdef void *moved
     if size > buffer.size or not buffer.data:
         size = max(size, buffer.size + buffer.size // 2, <size_t> 1)
-        moved = realloc(buffer.data, size)
-        if not moved:
-            out_of_memory()
-        buffer.data, buffer.size = moved, size
-        prefer_huge_pages(moved, size)
+        buffer.data = reallocated(buffer.data, size)
+        buffer.size = size
+        prefer_huge_pages(buffer.data, size)
     return buffer.data
 
 

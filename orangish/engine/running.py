@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
-from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
 from typing import Any, TypeVar
 
 import attrs
 
 from orangish.engine.control import Control
+from orangish.engine.threads import Call
 
 Result = TypeVar("Result")
 
 _SPARE_THREADS = 16  # beyond the cores, more would only cost memory
 _POLLS_BEFORE_BAR = 10
-_SECONDS_BETWEEN_POLLS = 0.1
 
 
 def usable_cores() -> int:
@@ -51,38 +52,64 @@ class Runner:
         if max_threads is not None:
             threads = min(threads, max_threads)
         control = Control()
-        with ThreadPoolExecutor(threads) as pool:
-            try:
-                calls = [pool.submit(work, control) for _ in range(threads)]
-                # Waits are short because on Windows Ctrl-C does not end one.
-                if not any(_settled(calls) for _ in range(_POLLS_BEFORE_BAR)):
-                    self._watch(calls, control, description, total)
-            finally:
-                control.stop()
-        return [call.result() for call in calls]
+        calls = [Call(partial(_stopping_on_error, work, control)) for _ in range(threads)]
+        try:
+            for call in calls:
+                call.start()
+            self._watch(calls, control, description, total)
+        except BaseException:
+            control.stop()
+            for call in calls:
+                while not (call.withdraw() or call.wait()):
+                    pass
+            raise
+        # Any one call does all the work that is left, so the caller steps in only if none ran.
+        ended = [call for call in calls if call.has_ended]
+        return [call.result() for call in ended or calls[:1]]
 
     def run_alone(self, work: Callable[[Control], Result], description: str) -> Result:
         """Call `work`, which cannot be shared out, on one thread."""
         return self.run(work, description, total=1, max_threads=1)[0]
 
     def _watch(
-        self, calls: list[Future[Any]], control: Control, description: str, total: int
+        self, calls: list[Call[Any]], control: Control, description: str, total: int
     ) -> None:
-        from tqdm import tqdm
-
+        """Wait for the calls, with a progress bar once they have taken a second."""
+        polls = _polls(calls)
+        for _ in islice(polls, _POLLS_BEFORE_BAR):
+            pass
         shown = _has_audience() if self.progress is None else self.progress
-        layout = "{l_bar}{bar}| {elapsed}"
-        with tqdm(
-            desc=description, total=total, bar_format=layout, leave=False, disable=not shown
-        ) as bar:
-            while not _settled(calls):
-                bar.n = min(control.done, total)
-                bar.refresh()
+        if shown and next(polls, False):
+            with _bar(description, total) as bar:
+                for _ in polls:
+                    bar.n = min(control.done, total)
+                    bar.refresh()
+        for _ in polls:
+            pass
 
 
-def _settled(calls: list[Future[Any]]) -> bool:
-    ended, running = wait(calls, _SECONDS_BETWEEN_POLLS, return_when=FIRST_EXCEPTION)
-    return not running or any(call.exception() for call in ended)
+def _stopping_on_error(work: Callable[[Control], Result], control: Control) -> Result:
+    try:
+        return work(control)
+    except BaseException:
+        control.stop()
+        raise
+
+
+def _polls(calls: list[Call[Any]]) -> Iterator[bool]:
+    """Yields after each brief wait, until all the calls are over."""
+    for call in calls:
+        while not call.wait():
+            yield True
+
+
+def _bar(description: str, total: int) -> Any:
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[misc]
+        monitor_interval = 0  # or tqdm would start a `threading.Thread` of its own
+
+    return Bar(desc=description, total=total, bar_format="{l_bar}{bar}| {elapsed}", leave=False)
 
 
 def _has_audience() -> bool:

@@ -3,6 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
 from itertools import chain, count
 from typing import Any
 
@@ -12,8 +13,8 @@ from numpy.typing import NDArray
 
 from orangish.errors import FormatError
 from orangish.formats import limits
-from orangish.formats._codes import collect, renumber
-from orangish.formats._scanner import Scanner
+from orangish.formats.codes import collect, renumber
+from orangish.formats.files.scanner import Scanner
 from orangish.formats.parsed import Baskets
 
 EMPTY = -1
@@ -21,7 +22,7 @@ EMPTY = -1
 Codes = NDArray[np.int32]
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Field:
     """One column. A code is a position in `values`, or EMPTY."""
 
@@ -38,6 +39,13 @@ class Field:
         changed = field_of([change(value) for value in self.values])
         return Field(spread(changed.codes, self.codes, EMPTY), changed.values)
 
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: NDArray[Any]) -> "Field":
+        return Field(self.codes[rows], self.values)
+
+    @cached_property
     def cells(self) -> list[Hashable]:
         """Each cell's value, with None for empty ones."""
         return take([*self.values, None], self.codes)

@@ -7,9 +7,10 @@ from typing import Literal
 import attrs
 import numpy as np
 
-from orangish.errors import FormatError, InvalidValue, suggestion
-from orangish.formats._scanner import clean
+from orangish.common.wording import listed, suggestion
+from orangish.errors import FormatError, InvalidValue, option
 from orangish.formats.cells import Field, spread
+from orangish.formats.files.scanner import clean
 from orangish.formats.parsed import DONT_CARE, DONT_KNOW, Column, Columns
 
 Role = Literal["feature", "class", "meta"]
@@ -51,7 +52,7 @@ def loose(name: Hashable) -> str:
     return clean(str(name)).casefold()
 
 
-def find_column(names: Sequence[Hashable], wanted: Hashable, option: str, source: str) -> int:
+def find_column(names: Sequence[Hashable], wanted: Hashable, argument: str, source: str) -> int:
     """The position of the column that an option names."""
     found = [i for i, name in enumerate(names) if name == wanted]
     found = found or [i for i, name in enumerate(names) if loose(name) == loose(wanted)]
@@ -59,18 +60,13 @@ def find_column(names: Sequence[Hashable], wanted: Hashable, option: str, source
         return found[0]
     if found:
         raise InvalidValue(
-            f"{option}={wanted!r} could mean any of the columns "
+            option(argument, wanted) + f" could mean any of the columns "
             f"{listed([names[i] for i in found])} of {source}. Spell it exactly, or rename one."
         )
     raise InvalidValue(
-        f"{option}={wanted!r} is not a column of {source}.{suggestion(wanted, names)} "
-        f"Its columns are {listed(names)}."
+        option(argument, wanted) + f" is not a column of {source}.{suggestion(wanted, names)} "
+        f"Its columns are {listed(names, 20)}."
     )
-
-
-def listed(names: Sequence[Hashable], most: int = 20) -> str:
-    shown = ", ".join(f"{name!r:.60}" for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
 def check_distinct(names: Iterable[Hashable], source: str) -> None:
@@ -88,7 +84,7 @@ def with_class(table: Columns, class_var: Hashable, source: str, *, or_last: boo
     elif len(marked) > 1:
         raise FormatError(
             f"{source} marks {listed([columns[i].name for i in marked])} as the class. "
-            "Mark only one, or choose with class_var."
+            "Mark only one, or choose with " + option("class_var") + "."
         )
     elif marked or not or_last:
         return table

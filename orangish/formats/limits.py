@@ -1,6 +1,7 @@
 """The sizes past which input is refused, before it can exhaust memory."""
 
 from orangish.errors import FormatError
+from orangish.formats.mentions import AS_LONG
 
 MAX_TEXT_BYTES = 2_000_000_000
 MAX_COUNT = 500_000_000
@@ -29,5 +30,5 @@ def check_cells(name: str, n_rows: int, n_columns: int, limit: int = MAX_CELLS) 
         raise FormatError(
             f"{name} has {n_rows:,} rows of {n_columns:,} columns, and the limit is "
             f"{limit:,} cells. Leave out rows or columns, or save it with one line per item "
-            "and read it with Table.from_long."
+            "and read it with " + AS_LONG + "."
         )

@@ -6,20 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from orangish.errors import FormatError, InvalidType, InvalidValue
-from orangish.formats import evidence
-from orangish.formats._lists import encode_lists, is_missing
-from orangish.formats.basket_rows import baskets_of_page, baskets_of_sheet
+from orangish.common.labels import is_missing
+from orangish.errors import FormatError, InvalidType, InvalidValue, in_python, option
 from orangish.formats.columns import with_class
-from orangish.formats.delimited import Page, TextSheet
-from orangish.formats.files import File
-from orangish.formats.headers import header_row, is_data, row_naming
-from orangish.formats.long import baskets_of_lines
-from orangish.formats.onehot import baskets_of_flags, baskets_of_matrix
+from orangish.formats.files.delimited import Page, TextSheet
+from orangish.formats.files.text import File
+from orangish.formats.flags import are_flags
+from orangish.formats.guessing.headers import header_row, is_data, row_naming
+from orangish.formats.layouts.baskets import baskets_of_page, baskets_of_sheet
+from orangish.formats.layouts.long import baskets_of_lines
+from orangish.formats.layouts.onehot import baskets_of_flags, baskets_of_matrix
+from orangish.formats.layouts.table import table_of
+from orangish.formats.mentions import AS_BASKETS, AS_ONEHOT, AS_TABLE
 from orangish.formats.parsed import Baskets, Columns
+from orangish.formats.python_lists import encode_lists
 from orangish.formats.sheet import ColumnsSheet, Sheet
 from orangish.formats.sources import is_path, opened
-from orangish.formats.table import table_of
 
 
 def read_table(
@@ -30,14 +32,17 @@ def read_table(
     if content is None:
         raise InvalidType(
             f"Table reads a path or a data frame, not {type(source).__name__}. Use "
-            "Table.from_baskets for lists of items, and Table.from_onehot for arrays."
+            + AS_BASKETS
+            + " for lists of items, and "
+            + AS_ONEHOT
+            + " for arrays."
         )
     name = _name(source)
     if isinstance(content, Baskets):
         if class_var is not None:
             raise InvalidValue(
-                f"class_var={class_var!r} needs columns, but {name} holds baskets. "
-                "Choose the right side of rules with right_from."
+                option("class_var", class_var) + f" needs columns, but {name} holds baskets. "
+                "Choose the right side of rules with " + option("right_from") + "."
             )
         return content
     if isinstance(content, Columns):
@@ -61,8 +66,10 @@ def read_baskets(source: Any, *, encoding: str | None = None, sep: str | None = 
         return baskets_of_sheet(content, sep)
     if content.baskets is None:
         raise FormatError(
-            f"{_name(source)} declares a column for each attribute. Read it with Table or, if "
-            "each column is an item, with Table.from_onehot."
+            f"{_name(source)} declares a column for each attribute. Read it with "
+            + AS_TABLE
+            + " or, if "
+            "each column is an item, with " + AS_ONEHOT + "."
         )
     return content.baskets
 
@@ -77,7 +84,7 @@ def _baskets_of_lists(source: Any) -> Baskets:
     ):
         raise FormatError(
             "The matrix has a column for each item, and its 0 and 1 would be mined as items. "
-            "Read it with Table.from_onehot."
+            "Read it with " + AS_ONEHOT + "."
         )
     return Baskets(*encode_lists(source))
 
@@ -95,9 +102,9 @@ def read_long(
     key = list(basket) if isinstance(basket, list | tuple) else [basket]
     if not key:
         raise InvalidValue("basket names no column. Give the column that identifies a basket.")
-    for option, names in (("basket", key), ("item", [item]), ("quantity", [quantity])):
+    for argument, names in (("basket", key), ("item", [item]), ("quantity", [quantity])):
         if not all(isinstance(name, Hashable) for name in names):
-            raise InvalidType(f"{option}={names[0]!r:.60} is not a column's name. Give the name.")
+            raise InvalidType(f"{argument}={names[0]!r:.60} is not a column's name. Give the name.")
     content = opened(source, encoding, sep, with_index=True)
     if content is None:
         raise InvalidType(
@@ -143,7 +150,8 @@ def _array(source: Any) -> Any:
     except ValueError:
         raise InvalidValue(
             "One-hot rows must all have the same length. For lists of items, use "
-            "Table.from_baskets."
+            + AS_BASKETS
+            + "."
         ) from None
 
 
@@ -151,12 +159,12 @@ def _onehot_sheet(page: Page, labels: list[Hashable] | None) -> TextSheet:
     row = header_row(page.rows, page.lines)
     first = page.rows[row]
     repeats = len(set(first)) < len(first) or is_data(first, page.rows[row + 1 :])
-    if not (repeats and evidence.are_flags(first)):
+    if not (repeats and are_flags(first)):
         return TextSheet(page, row)
     if labels is None:
         raise FormatError(
             f"{page.name} has no header: line {page.lines[row]} holds flags. "
-            "Add a line of item names, or pass names=."
+            "Add a line of item names" + in_python(", or pass names=") + "."
         )
     return TextSheet(page, row, [f"{column + 1}" for column in range(max(map(len, page.rows)))])
 
@@ -167,5 +175,7 @@ def _name(source: Any) -> str:
 
 def _sheet(content: Baskets | Columns | Sheet, source: Any) -> Sheet:
     if isinstance(content, Baskets):
-        raise FormatError(f"{_name(source)} holds one basket a line. Read it with Table.")
+        raise FormatError(
+            f"{_name(source)} holds one basket a line. Read it with " + AS_BASKETS + "."
+        )
     return ColumnsSheet(content, _name(source)) if isinstance(content, Columns) else content

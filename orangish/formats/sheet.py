@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.formats._lists import is_missing
+from orangish.common.labels import is_missing
 from orangish.formats.cells import EMPTY, Field
 from orangish.formats.parsed import Baskets, Columns
 
@@ -91,7 +91,7 @@ class ColumnsSheet(Sheet):
     def sample(self) -> list[list[str]]:
         fields = map(self.field, range(len(self.names)))
         size = sample_size(len(self.names))
-        return as_sample([Field(field.codes[:size], field.values).cells() for field in fields])
+        return as_sample([Field(field.codes[:size], field.values).cells for field in fields])
 
 
 def sample_size(n_columns: int) -> int:

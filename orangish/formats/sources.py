@@ -7,18 +7,18 @@ from typing import Any
 
 import attrs
 
-from orangish.errors import FormatError, InvalidValue
-from orangish.formats.arff import read_arff
-from orangish.formats.arrow import ArrowSheet, ParquetSheet
-from orangish.formats.basket import read_basket, read_dat
+from orangish.errors import FormatError, InvalidValue, option
 from orangish.formats.cells import scan
-from orangish.formats.delimited import Page, read_delimited
-from orangish.formats.excel import read_excel
-from orangish.formats.files import File
-from orangish.formats.pandas_frame import PandasSheet
+from orangish.formats.files.arff import read_arff
+from orangish.formats.files.arrow import ArrowSheet, ParquetSheet
+from orangish.formats.files.basket import read_basket, read_dat
+from orangish.formats.files.delimited import Page, read_delimited
+from orangish.formats.files.excel import read_excel
+from orangish.formats.files.pandas_frame import PandasSheet
+from orangish.formats.files.tab import TYPES, read_tab, tab_table
+from orangish.formats.files.text import File
 from orangish.formats.parsed import Baskets, Columns
 from orangish.formats.sheet import Sheet
-from orangish.formats.tab import TYPES, read_tab, tab_table
 
 _DECLARED: dict[str, Callable[[File], Baskets | Columns]] = {
     ".basket": read_basket,
@@ -63,7 +63,7 @@ def _file(file: File, with_index: bool) -> Baskets | Columns | Page | Sheet:
             raise FormatError(
                 f"{file.name} has the unknown suffix {file.suffix!r}. These can be read: .basket, "
                 ".dat, .tab, .arff, .csv, .tsv, .txt, .xlsx and .parquet. For other delimited "
-                "text, pass sep=."
+                "text, give " + option("sep") + "."
             )
     return tab_table(scan(page.scanner()), file.name) if _declares_types(page) else page
 

@@ -10,16 +10,18 @@ from importlib import resources
 from string import Template
 from typing import Any
 
+from orangish.common import checks
+from orangish.common.writing import FilePath, as_path, replacing
 from orangish.errors import InvalidType
 from orangish.extras import require
 from orangish.plot.scales import INFINITE, LEAST_P, SHADES, UNDEFINED, WIDE_RATIO, greater_is_better
-from orangish.plot.selection import Rules, as_rules, checked_limit, extent
+from orangish.plot.selection import Rules, as_rules, extent
 from orangish.rules import AssociationRules
 from orangish.rules.arrays import COUNTS
-from orangish.rules.export import FilePath, as_path, replacing
+from orangish.rules.names import Quantity
 from orangish.rules.ranking import as_names, quantity_named
 
-_AXES = ("support", "confidence")
+_AXES: tuple[Quantity, ...] = ("support", "confidence")
 _SCRIPTS = ("rules.js", "chart.js", "table.js", "report.js")
 
 
@@ -27,8 +29,8 @@ def report(
     rules: Rules,
     path: FilePath,
     *,
-    by: str = "lift",
-    measures: Sequence[str] = ("lift", "leverage", "conviction"),
+    by: Quantity = "lift",
+    measures: Sequence[Quantity] = ("lift", "leverage", "conviction"),
     max_rules: int = 50_000,
     title: str = "Association rules",
 ) -> None:
@@ -55,7 +57,7 @@ def report(
     columns = list(dict.fromkeys([*_AXES, by, *map(quantity_named, as_names(measures))]))
     if not isinstance(title, str):
         raise InvalidType(f"title must be text, not {title!r}.")
-    shown = rules.top(checked_limit("max_rules", max_rules), by)
+    shown = rules.top(checks.whole_number("max_rules", max_rules), by)
     notes = list(rules.notes)
     if len(shown) < len(rules):
         kept = extent(len(shown), len(rules), by)
@@ -77,7 +79,7 @@ def _page_file(name: str) -> str:
     return (resources.files(__package__) / "page" / name).read_text("utf-8")
 
 
-def _data(rules: AssociationRules, columns: list[str], by: str) -> dict[str, Any]:
+def _data(rules: AssociationRules, columns: list[Quantity], by: str) -> dict[str, Any]:
     place_of: dict[Hashable, int] = {}
 
     def places(side: tuple[Hashable, ...]) -> list[int]:

@@ -10,7 +10,8 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from orangish.errors import InvalidType, InvalidValue, counted, suggestion
+from orangish.common.wording import counted, suggestion, text_width
+from orangish.errors import InvalidType, InvalidValue
 from orangish.plot.canvas import (
     CHARACTER_WIDTH,
     INK,
@@ -29,7 +30,6 @@ from orangish.plot.canvas import (
 )
 from orangish.plot.labels import short_names, text_style
 from orangish.plot.scales import number
-from orangish.rules.display import text_width
 
 Itemset = tuple[Hashable, ...]
 

@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import accumulate
 from typing import Any
 
-from orangish.data.display import printable
-from orangish.errors import OrangishWarning
+from orangish.common.wording import printable, shortened
+from orangish.errors import warn
 from orangish.extras import require
 from orangish.plot.canvas import matplotlib
-from orangish.rules.display import text_width
 
 _PLACEHOLDER_FONTS = ("Last Resort", "LastResort", ".LastResort", "Adobe Blank")
 
 
 def short_names(labels: Iterable[Hashable], width: int) -> dict[Hashable, str]:
     """One line for each label, cut in the middle if too wide. No two are the same."""
-    names = {label: _shortened(_printable(str(label)), width) for label in labels}
+    names = {label: shortened(_printable(str(label)), width) for label in labels}
     return dict(zip(names, told_apart(list(names.values())), strict=True))
 
 
@@ -35,17 +32,6 @@ def told_apart(texts: Sequence[str]) -> list[str]:
 
 def _printable(text: str) -> str:
     return printable(" ".join(text.split())).encode(errors="backslashreplace").decode()
-
-
-def _shortened(text: str, width: int) -> str:
-    if len(text) <= 3 * width and text_width(text) <= width:
-        return text
-    tail = width // 3
-    return f"{_start(text, width - tail - 1).rstrip()}…{_start(text[::-1], tail)[::-1].lstrip()}"
-
-
-def _start(text: str, width: int) -> str:
-    return text[: sum(used <= width for used in accumulate(map(text_width, text[:width])))]
 
 
 def text_style(texts: Iterable[str]) -> dict[str, Any]:
@@ -65,13 +51,11 @@ def text_style(texts: Iterable[str]) -> dict[str, Any]:
             missing -= found
     if missing:
         cache = require("matplotlib", "Drawing a picture").get_cachedir()
-        warnings.warn(
+        warn(
             f"No font that Matplotlib knows has {''.join(sorted(missing)[:10])!r}, so some labels "
             "show as boxes. Install one that does, such as Noto Sans for that script, and delete "
             f"the font list in {cache}. "
-            "plot.report uses the browser's fonts instead.",
-            OrangishWarning,
-            stacklevel=3,
+            "plot.report uses the browser's fonts instead."
         )
     return {"fontfamily": families, "parse_math": False, "usetex": False}
 

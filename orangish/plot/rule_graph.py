@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from orangish.common import checks
+from orangish.common.wording import text_width
 from orangish.plot.canvas import (
     CHARACTER_WIDTH,
     INK,
@@ -26,9 +28,9 @@ from orangish.plot.canvas import (
 from orangish.plot.graph_layout import arrange
 from orangish.plot.labels import short_names, text_style
 from orangish.plot.scales import ColourScale, number
-from orangish.plot.selection import Rules, as_rules, checked_limit, extent
+from orangish.plot.selection import Rules, as_rules, extent
 from orangish.rules import AssociationRules
-from orangish.rules.display import text_width
+from orangish.rules.names import Quantity
 from orangish.rules.ranking import quantity_named
 
 _FONT_SIZE = 10
@@ -42,7 +44,9 @@ _LINE = 22  # letters
 _IF = "#9aa5b1"
 
 
-def graph(rules: Rules, ax: Axes | None = None, *, by: str = "lift", max_rules: int = 10) -> Axes:
+def graph(
+    rules: Rules, ax: Axes | None = None, *, by: Quantity = "lift", max_rules: int = 10
+) -> Axes:
     """Draw the best rules as a network of their items.
 
     Each rule is a dot, whose area grows with its support. Grey arrows come to it from the items on
@@ -64,7 +68,7 @@ def graph(rules: Rules, ax: Axes | None = None, *, by: str = "lift", max_rules: 
     matplotlib.axes.Axes
     """
     rules, by = as_rules(rules), quantity_named(by)
-    shown = rules.top(checked_limit("max_rules", max_rules, 100), by)
+    shown = rules.top(checks.whole_number("max_rules", max_rules, most=100), by)
     if not shown:
         return nothing_to_show(ax)
     n_arrows = np.cumsum(shown.measure("n_left") + shown.measure("n_right"))

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from orangish.common import checks
+from orangish.common.wording import text_width
 from orangish.engine.lists import Positions
 from orangish.plot.canvas import (
     CHARACTER_WIDTH,
@@ -23,9 +25,9 @@ from orangish.plot.canvas import (
 )
 from orangish.plot.labels import short_names, text_style, told_apart
 from orangish.plot.scales import ColourScale, number
-from orangish.plot.selection import Rules, as_rules, checked_limit, extent
+from orangish.plot.selection import Rules, as_rules, extent
 from orangish.rules import AssociationRule, AssociationRules
-from orangish.rules.display import text_width
+from orangish.rules.names import Quantity
 from orangish.rules.ranking import best_first, quantity_named
 
 Sides = dict[frozenset[Hashable], tuple[Hashable, ...]]  # a side, and the order of its labels
@@ -41,7 +43,7 @@ def matrix(
     rules: Rules,
     ax: Axes | None = None,
     *,
-    by: str = "lift",
+    by: Quantity = "lift",
     max_rows: int = 15,
     max_columns: int = 12,
 ) -> Axes:
@@ -66,7 +68,10 @@ def matrix(
     """
     rules, by = as_rules(rules), quantity_named(by)
     most = np.array(
-        [checked_limit("max_columns", max_columns, 100), checked_limit("max_rows", max_rows, 100)]
+        [
+            checks.whole_number("max_columns", max_columns, most=100),
+            checks.whole_number("max_rows", max_rows, most=100),
+        ]
     )
     if not rules:
         return nothing_to_show(ax)
@@ -119,7 +124,7 @@ def _best_sides(
 
 
 def _cells(
-    rules: AssociationRules, lefts: Sides, rights: Sides, by: str
+    rules: AssociationRules, lefts: Sides, rights: Sides, by: Quantity
 ) -> tuple[Positions, Positions, Floats]:
     """The row, column and value of every rule that has a cell; of repeated rules, the best."""
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from orangish.errors import counted
+from orangish.common import checks
+from orangish.common.wording import counted
 from orangish.plot.canvas import (
     INK,
     Axes,
@@ -17,7 +18,8 @@ from orangish.plot.canvas import (
     settled_size,
 )
 from orangish.plot.scales import ColourScale, label_logarithmic, number, on_scale, spans_magnitudes
-from orangish.plot.selection import Rules, as_rules, checked_limit, extent
+from orangish.plot.selection import Rules, as_rules, extent
+from orangish.rules.names import Quantity
 from orangish.rules.ranking import quantity_named
 
 _MOST_VECTOR_POINTS = 5000  # more make a PDF or SVG file slow to open
@@ -27,9 +29,9 @@ def scatter(
     rules: Rules,
     ax: Axes | None = None,
     *,
-    x: str = "support",
-    y: str = "confidence",
-    by: str = "lift",
+    x: Quantity = "support",
+    y: Quantity = "confidence",
+    by: Quantity = "lift",
     max_rules: int = 100_000,
 ) -> Axes:
     """Draw each rule as a point, with the best darkest and on top.
@@ -54,7 +56,7 @@ def scatter(
     matplotlib.axes.Axes
     """
     rules, (x, y, by) = as_rules(rules), map(quantity_named, (x, y, by))
-    shown = rules.top(checked_limit("max_rules", max_rules), by)[::-1]
+    shown = rules.top(checks.whole_number("max_rules", max_rules), by)[::-1]
     if not shown:
         return nothing_to_show(ax)
     title = [extent(len(shown), len(rules), by)]

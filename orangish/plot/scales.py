@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from orangish.common.wording import number_text
 from orangish.plot.canvas import Axes, Floats, matplotlib, pinned
 from orangish.rules.measures import MEASURES
 
@@ -33,10 +34,7 @@ def on_scale(name: str, values: Floats) -> Floats:
 
 
 def number(value: float) -> str:
-    """About three digits, with no exponent for ordinary sizes."""
-    if np.isinf(value):
-        return "∞"
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return number_text(value, "plot")
 
 
 def label_logarithmic(axis: Any, values: Floats) -> None:

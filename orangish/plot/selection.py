@@ -1,9 +1,9 @@
 """The arguments that say what to show, and the words that say what was left out."""
 
 from collections.abc import Iterable
-from numbers import Integral
 
-from orangish.errors import InvalidType, InvalidValue, counted
+from orangish.common.wording import counted
+from orangish.errors import InvalidType
 from orangish.rules import AssociationRule, AssociationRules
 
 Rules = Iterable[AssociationRule]
@@ -20,16 +20,6 @@ def as_rules(rules: Rules | AssociationRule) -> AssociationRules:
             f"not {type(rules).__name__}."
         )
     return AssociationRules(rules)
-
-
-def checked_limit(name: str, value: int, most: int | None = None) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral):
-        raise InvalidType(f"{name} must be a whole number, not {value!r}.")
-    if value < 1:
-        raise InvalidValue(f"{name} must be 1 or more, not {value}.")
-    if most is not None and value > most:
-        raise InvalidValue(f"{name} must be at most {most}, not {value}: more cannot be read.")
-    return int(value)
 
 
 def extent(shown: int, total: int, by: str) -> str:

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, get_args
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.data.matrix import ItemMatrix
-from orangish.data.vocabulary import Vocabulary
+from orangish.data.encoding import Examples
 from orangish.engine.lists import ItemLists, Positions
+from orangish.items.vocabulary import Vocabulary
 from orangish.rules.measures import MEASURES
+from orangish.rules.names import CountName, SizeName
 
-COUNTS = ("n_applies_left", "n_applies_right", "n_applies_both", "n_examples")
-SIZES = ("n_left", "n_right")
+COUNTS: tuple[CountName, ...] = get_args(CountName)
+SIZES: tuple[SizeName, ...] = get_args(SizeName)
 
 
 @attrs.frozen(eq=False)
@@ -26,11 +27,13 @@ class RuleArrays:
     sides: ItemLists  # ascending; the pool may hold repeats, and sides that no rule uses
     left: Positions
     right: Positions
-    n_left: NDArray[Any]  # the three counts are int64, or float64 with weights
-    n_right: NDArray[Any]
-    n_both: NDArray[Any]
+    n_applies_left: NDArray[Any]  # the three counts are int64, or float64 with weights
+    n_applies_right: NDArray[Any]
+    n_applies_both: NDArray[Any]
     n_examples: Any  # a number; one for each rule only where rules of several tables were joined
-    examples: ItemMatrix | None = None
+    examples: Examples | None = None
+    # What was worked out from the data beside the counts, by name. NaN where it is not known.
+    statistics: Mapping[str, NDArray[np.float64]] = attrs.field(factory=dict)
 
     def __len__(self) -> int:
         return len(self.left)
@@ -38,7 +41,8 @@ class RuleArrays:
     @property
     def counts(self) -> tuple[NDArray[Any], ...]:
         """The four counts of each rule, in the order that measures take them."""
-        return self.n_left, self.n_right, self.n_both, np.broadcast_to(self.n_examples, len(self))
+        n_examples = np.broadcast_to(self.n_examples, len(self))
+        return self.n_applies_left, self.n_applies_right, self.n_applies_both, n_examples
 
     @property
     def rounding(self) -> float:
@@ -60,16 +64,22 @@ class RuleArrays:
             self,
             left=self.left[positions],
             right=self.right[positions],
-            n_left=self.n_left[positions],
-            n_right=self.n_right[positions],
-            n_both=self.n_both[positions],
+            n_applies_left=self.n_applies_left[positions],
+            n_applies_right=self.n_applies_right[positions],
+            n_applies_both=self.n_applies_both[positions],
             n_examples=self.n_examples[positions] if np.ndim(self.n_examples) else self.n_examples,
+            statistics={name: values[positions] for name, values in self.statistics.items()},
         )
 
     def compact(self) -> RuleArrays:
         """The same rules, over a pool of only the sides that they use."""
         sides, (left, right) = used_sides(self.sides, self.left, self.right)
         return attrs.evolve(self, sides=sides, left=left, right=right)
+
+    def itemsets(self) -> ItemLists:
+        """Each rule's left and right items as one list."""
+        sides = self.sides.take(np.column_stack([self.left, self.right]).ravel())
+        return ItemLists(sides.offsets[::2], sides.items)
 
     def map_sides(
         self, chosen: Positions, function: Callable[[tuple[Hashable, ...]], Any]
@@ -98,3 +108,11 @@ def one_if_equal(totals: NDArray[Any]) -> Any:
     if not len(totals):
         return 0
     return totals[0].item() if (totals == totals[0]).all() else totals
+
+
+def are_possible(left: Any, right: Any, both: Any, n: Any) -> Any:
+    """Whether some data gives these counts: no cell of their two-by-two table is negative."""
+    is_ordered = (both >= 0) & (both <= left) & (both <= right) & (left <= n) & (right <= n)
+    is_whole = np.asarray(left + right + both + n).dtype.kind != "f"
+    slack = 0 if is_whole else n * 1e-12  # sums of weights are rounded
+    return is_ordered & (n < np.inf) & (right - both <= n - left + slack)

@@ -11,25 +11,27 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.data.matrix import ItemMatrix
-from orangish.data.vocabulary import Vocabulary
-from orangish.engine.lists import ItemLists
-from orangish.engine.query import FoundSets
+from orangish.common.tables import SHOWN_ROWS, NamedColumns, Previewed, size_line
+from orangish.common.wording import items_text
+from orangish.common.writing import FilePath
+from orangish.data.encoding import Examples
+from orangish.engine.itemsets.query import FoundSets
 from orangish.extras import require
-from orangish.rules.display import SHOWN_ROWS, Columns, Previewed, size_line
-from orangish.rules.export import FilePath, export
+from orangish.items.vocabulary import Vocabulary
+from orangish.items.weights import Scale
 from orangish.rules.indexing import position_of, positions_of
+from orangish.rules.storage.export import export
 
 if TYPE_CHECKING:
     import pandas
 
-Itemset = tuple[tuple[Any, ...], list[int] | None]
+IdsAndRows = tuple[tuple[Any, ...], list[int] | None]
 
-_SPELT_AT_ONCE = 1 << 14
+_TUPLES_AT_ONCE = 1 << 14
 
 
 @attrs.frozen(eq=False, repr=False)
-class Itemsets(Previewed, Sequence[Itemset]):
+class Itemsets(Previewed, Sequence[IdsAndRows]):
     """A sequence of ``(ids, rows)``, as in Orange, stored as arrays.
 
     An id is a basket item's, a column's position, or ``(column, value)``. `rows` lists the rows
@@ -52,10 +54,10 @@ class Itemsets(Previewed, Sequence[Itemset]):
     """
 
     _found: FoundSets
-    vocabulary: Vocabulary
+    _vocabulary: Vocabulary
     _total: int
-    _scale: float | None
-    _examples: ItemMatrix | None
+    _scale: Scale
+    _examples: Examples | None
     notes: list[str]
 
     @property
@@ -63,30 +65,27 @@ class Itemsets(Previewed, Sequence[Itemset]):
         """For each itemset, the number of rows that hold it, or the sum of their weights."""
         counts: NDArray[Any] = self._found.counts.view()
         counts.flags.writeable = False
-        return counts if self._scale is None else counts / self._scale
+        return np.asarray(self._scale.unscaled(counts))
 
     @property
     def n_examples(self) -> float:
         """The number of rows, or the sum of their weights."""
-        return self._total if self._scale is None else self._total / self._scale
+        total: float = self._scale.unscaled(self._total)
+        return total
 
     @property
     def supports(self) -> NDArray[np.float64]:
         """For each itemset, the share of rows that hold it."""
         return self._found.counts / self._total
 
-    @property
-    def sets(self) -> ItemLists:
-        return self._found.sets()
-
     def labels(self) -> list[tuple[Hashable, ...]]:
         """Each itemset as a tuple of its items' labels."""
-        return list(self._tuples(self.vocabulary.labels))
+        return list(self._tuples(self._vocabulary.labels))
 
     def to_pandas(self) -> pandas.DataFrame:
         """A frame of ``support`` and ``itemsets`` (frozensets), as `association_rules` takes."""
         pd = require("pandas", "to_pandas")
-        sets = np.fromiter(map(frozenset, self._tuples(self.vocabulary.labels)), object, len(self))
+        sets = np.fromiter(map(frozenset, self._tuples(self._vocabulary.labels)), object, len(self))
         return pd.DataFrame({"support": self.supports, "itemsets": sets}, copy=False)
 
     def save(self, path: FilePath | TextIO) -> None:
@@ -98,22 +97,24 @@ class Itemsets(Previewed, Sequence[Itemset]):
         return len(self._found)
 
     @overload
-    def __getitem__(self, key: int) -> Itemset: ...
+    def __getitem__(self, key: int) -> IdsAndRows: ...
     @overload
     def __getitem__(self, key: slice | Sequence[int] | NDArray[Any]) -> Itemsets: ...
-    def __getitem__(self, key: Any) -> Itemset | Itemsets:
+    def __getitem__(self, key: Any) -> IdsAndRows | Itemsets:
         if not isinstance(key, Integral):
-            return attrs.evolve(self, found=self._found.take(positions_of(key, len(self))))
+            return attrs.evolve(
+                self, found=self._found.take(positions_of(key, len(self))), notes=list(self.notes)
+            )
         items = self._found.take(np.array([position_of(key, len(self))])).sets()[0].tolist()
-        ids = self.vocabulary.ids()
+        ids = self._vocabulary.ids
         rows = None if self._examples is None else self._examples.rows_with(items)
         return tuple(ids[item] for item in items), rows
 
-    def __iter__(self) -> Iterator[Itemset]:
-        ids = self._tuples(self.vocabulary.ids())
+    def __iter__(self) -> Iterator[IdsAndRows]:
+        ids = self._tuples(self._vocabulary.ids)
         if self._examples is None:
             return ((itemset, None) for itemset in ids)
-        items = self._tuples(range(len(self.vocabulary)))
+        items = self._tuples(range(len(self._vocabulary)))
         return zip(ids, map(self._examples.rows_with, items), strict=True)
 
     def __eq__(self, other: object) -> bool:
@@ -122,15 +123,15 @@ class Itemsets(Previewed, Sequence[Itemset]):
         return len(self) == len(other) and all(map(operator.eq, self, other))
 
     def _tuples(self, names: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
-        for start in range(0, len(self), _SPELT_AT_ONCE):
-            positions = np.arange(start, min(start + _SPELT_AT_ONCE, len(self)))
+        for start in range(0, len(self), _TUPLES_AT_ONCE):
+            positions = np.arange(start, min(start + _TUPLES_AT_ONCE, len(self)))
             yield from self._found.take(positions).sets().tuples(names)
 
     def _texts(self) -> NDArray[Any]:
-        texts = (", ".join(map(str, labels)) for labels in self._tuples(self.vocabulary.labels))
+        texts = map(items_text, self._tuples(self._vocabulary.labels))
         return np.fromiter(texts, object, len(self))
 
-    def _preview(self) -> tuple[Columns, list[str]]:
+    def _preview(self) -> tuple[NamedColumns, list[str]]:
         shown = self[:SHOWN_ROWS]
         columns = {"support": shown.supports, "count": shown.counts, "items": shown._texts()}
         lines = [size_line(len(self), "itemset"), *self.notes]

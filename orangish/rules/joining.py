@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from orangish.data.variables import Binned
-from orangish.data.vocabulary import Vocabulary
 from orangish.engine.lists import ItemLists, Items, offsets_of
 from orangish.errors import InvalidValue
+from orangish.items.variables import Binned
+from orangish.items.vocabulary import Vocabulary
 from orangish.rules.arrays import RuleArrays, one_if_equal
 
 
@@ -19,7 +20,7 @@ def common_vocabulary(candidates: Iterable[Vocabulary], labels: Sequence[Hashabl
     for vocabulary in candidates:
         if all(vocabulary.find(label) is not None for label in labels):
             return vocabulary
-    if any(isinstance(column, Binned) for each in candidates for column in each.domain):
+    if any(isinstance(column, Binned) for each in candidates for column in each.columns):
         raise InvalidValue(
             "These rules come from tables with different columns or bins, so they cannot be "
             "applied or saved as one. Keep each table's rules apart, or export them to .csv."
@@ -50,7 +51,18 @@ def joined(parts: Sequence[RuleArrays]) -> RuleArrays:
         both,
         one_if_equal(n),
         examples if all(part.examples is examples for part in parts) else None,
+        _joined_statistics(parts),
     )
+
+
+def _joined_statistics(parts: Sequence[RuleArrays]) -> dict[str, NDArray[np.float64]]:
+    names = dict.fromkeys(name for part in parts for name in part.statistics)
+    return {
+        name: np.concatenate(
+            [part.statistics.get(name, np.full(len(part), np.nan)) for part in parts]
+        )
+        for name in names
+    }
 
 
 def used_items(compact: RuleArrays) -> Items:
@@ -64,6 +76,4 @@ def _translated(part: RuleArrays, vocabulary: Vocabulary) -> ItemLists:
     used = used_items(part)
     new_item = np.empty(len(part.vocabulary), np.int32)
     new_item[used] = np.array([vocabulary.find(part.vocabulary.labels[item]) for item in used])
-    items = new_item[part.sides.items]
-    owners = np.arange(len(part.sides)).repeat(part.sides.sizes)
-    return ItemLists(part.sides.offsets, items[np.lexsort((items, owners))])
+    return part.sides.recoded(new_item).normalized()

@@ -14,9 +14,11 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.wording import suggestion
 from orangish.engine.fisher import upper_tails
 from orangish.engine.lists import Mask
-from orangish.errors import InvalidValue, suggestion
+from orangish.errors import InvalidValue
+from orangish.rules.names import MeasureName
 
 Floats = NDArray[np.float64]
 Formula = Callable[[Any, Any, Any, Any], Any]  # on four floats, or four arrays of them
@@ -30,7 +32,7 @@ _WHOLE = (int, np.integer)
 class Measure:
     """A measure of a rule: how it is computed, and how it is read."""
 
-    name: str
+    name: MeasureName
     formula: str
     range: str
     use: str

@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from numbers import Integral
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.orange_names import modern_name
+from orangish.common.wording import suggestion
+from orangish.engine.interruptible_sort import stable_order
 from orangish.engine.lists import Positions
-from orangish.engine.sorting import stable_order
-from orangish.errors import InvalidType, InvalidValue, suggestion
+from orangish.errors import InvalidValue
 from orangish.rules.arrays import COUNTS, SIZES
 from orangish.rules.measures import MEASURES, measure_named
-from orangish.rules.spellings import modern_name
+from orangish.rules.names import Quantity
 
 
-def quantity_named(name: str) -> str:
+def quantity_named(name: str) -> Quantity:
     """The usual spelling of a measure, a count or a side's size."""
     name = modern_name(name) if isinstance(name, str) else name
     if name in COUNTS or name in SIZES:
-        return name
+        return cast(Quantity, name)
     if str(name).startswith("n_"):
         raise InvalidValue(f"There is no count {name!r}.{suggestion(name, COUNTS + SIZES)}")
     return measure_named(name).name
@@ -32,15 +33,7 @@ def as_names(names: str | Iterable[str]) -> list[str]:
     return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
-def checked_length(n: int) -> int:
-    if isinstance(n, bool) or not isinstance(n, Integral):
-        raise InvalidType(f"n must be a whole number, not {n!r}.")
-    if n < 0:
-        raise InvalidValue(f"n must be 0 or more, not {n}.")
-    return int(n)
-
-
-def best_first(columns: Mapping[str, NDArray[Any]], n: int | None = None) -> Positions:
+def best_first(columns: Mapping[Any, NDArray[Any]], n: int | None = None) -> Positions:
     """The positions of the best `n` rules, or of all, by each named column in turn."""
     costs = [
         values if name in MEASURES and not MEASURES[name].greater_is_better else -values

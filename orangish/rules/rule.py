@@ -3,26 +3,33 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any, cast
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import Any, cast
 
-import attrs
 import numpy as np
 
+from orangish.common.orange_names import OrangeSpellings, modern_name
+from orangish.data.domain import domain_of
+from orangish.data.encoding import Examples
 from orangish.data.instance import Instance
-from orangish.data.matrix import ItemMatrix
+from orangish.data.matching import Row, items_in_row
+from orangish.data.sides import Side
 from orangish.data.table import Table
-from orangish.data.vocabulary import Vocabulary
 from orangish.engine.lists import ItemLists
 from orangish.errors import InvalidAttribute, InvalidType
+from orangish.items.vocabulary import Vocabulary
 from orangish.rules.arrays import COUNTS, RuleArrays, one_if_equal
 from orangish.rules.joining import common_vocabulary
 from orangish.rules.measures import MEASURES
-from orangish.rules.rule_arguments import USAGE, checked_number, read_numbers, read_sides
-from orangish.rules.spellings import OrangeSpellings, modern_name
-
-Row = Instance | Iterable[Hashable]
+from orangish.rules.rule_arguments import (
+    USAGE,
+    check_counts,
+    checked_number,
+    read_numbers,
+    read_sides,
+)
 
 _CHUNK = 2048
 
@@ -32,14 +39,15 @@ def _derived(name: str) -> float:
 
     def value(rule: AssociationRule) -> Any:
         counts = rule._counts()
-        if rule._read_only or not any(map(math.isnan, counts)):
-            return measure.compute(*counts)
-        return dict(rule._stated).get(name, math.nan)
+        if not rule._read_only:
+            if any(map(math.isnan, counts)):
+                return dict(rule._stated).get(name, math.nan)
+            check_counts(*counts)  # they are set one at a time, so only now must they agree
+        return measure.compute(*counts)
 
     return cast(float, property(value, doc=f"{measure.use} ``{measure.formula}``"))
 
 
-@attrs.define(init=False, repr=False, eq=False, slots=False, on_setattr=attrs.setters.NO_OP)
 class AssociationRule(OrangeSpellings):
     """A rule ``left -> right`` with four counts, from which every measure is derived.
 
@@ -50,13 +58,11 @@ class AssociationRule(OrangeSpellings):
       its counts are set
     - ``AssociationRule(rule)``, a copy
 
-    A side is given as an `Instance` or as a list of labels. Rules are equal if their labels and
-    counts are.
+    A side is given as an `Instance`, a list of labels, or a dict such as ``{"sex": "male"}``.
+    Counts that no data could give are refused. Rules are equal if their labels and counts are.
 
     Attributes
     ----------
-    left, right : Instance
-        The sides. Unused columns are "don't care" on the left and "don't know" on the right.
     n_applies_left, n_applies_right, n_applies_both, n_examples : int or float
         The rows that hold the left side, the right side and both, and all rows. With weights
         these are floats: sums of weights.
@@ -70,24 +76,23 @@ class AssociationRule(OrangeSpellings):
     True
     """
 
-    left: Instance
-    right: Instance
     n_applies_left: float
     n_applies_right: float
     n_applies_both: float
     n_examples: float
 
-    # Not annotated, so that the attrs fields are just the constructor's arguments.
-    _vocabulary = cast(Vocabulary, None)
-    _left = _right = cast(tuple[int, ...], ())
-    _matrix = cast(ItemMatrix | None, None)
-    _stated = cast(tuple[tuple[str, float], ...], ())
+    _vocabulary: Vocabulary
+    _left: tuple[int, ...]
+    _right: tuple[int, ...]
+    _examples: Examples | None = None
+    _statistics: tuple[tuple[str, float], ...] = ()
+    _stated: tuple[tuple[str, float], ...] = ()  # the support and confidence given for no counts
     _read_only = True
 
     def __init__(
         self, left: Row | AssociationRule, right: Row | None = None, *numbers: float, **named: float
     ) -> None:
-        state = vars(self)
+        state = vars(self)  # written to directly, since `__setattr__` allows only counts
         if isinstance(left, AssociationRule):
             if right is not None or named:
                 raise InvalidType(USAGE)
@@ -99,17 +104,19 @@ class AssociationRule(OrangeSpellings):
         state.update(_vocabulary=vocabulary, _left=lefts, _right=rights)
         state.update(_stated=tuple(sorted(given.items())), _read_only=False)
         for name, side in (("left", left), ("right", right)):
-            if isinstance(side, Instance) and (given or side.domain is not vocabulary.domain):
+            if isinstance(side, Instance) and (given or side.domain != domain_of(vocabulary)):
                 state[name] = Instance(side)
 
-    if not TYPE_CHECKING:
+    # An instance is as wide as its table, so it is made only when asked for.
+    @cached_property
+    def left(self) -> Instance:
+        """The left side, in which unused columns are "don't care"."""
+        return Side(self._vocabulary, self._left, right=False)
 
-        def __getattr__(self, name: str) -> Any:
-            if name not in ("left", "right"):
-                return super().__getattr__(name)
-            # An instance is as wide as its table, so it is made only when asked for.
-            items = self._left if name == "left" else self._right
-            return vars(self).setdefault(name, self._vocabulary.side(items, right=name == "right"))
+    @cached_property
+    def right(self) -> Instance:
+        """The right side, in which unused columns are "don't know"."""
+        return Side(self._vocabulary, self._right, right=True)
 
     def __setattr__(self, name: str, value: Any) -> None:
         name = modern_name(name)
@@ -122,7 +129,8 @@ class AssociationRule(OrangeSpellings):
             raise InvalidAttribute(
                 "A rule that an inducer made is read-only. Change a copy: AssociationRule(rule)."
             )
-        vars(self)[name] = checked_number(name, value)
+        # Statistics came from the same data as the counts, so they no longer hold.
+        vars(self).update({name: checked_number(name, value)}, _statistics=())
 
     def __delattr__(self, name: str) -> None:
         raise InvalidAttribute(f"A rule's {name} cannot be deleted.")
@@ -170,29 +178,29 @@ class AssociationRule(OrangeSpellings):
     @property
     def examples(self) -> Table | None:
         """The table as it was when it was mined; None without ``store_examples``."""
-        return self._matrix.table if self._matrix else None
+        return self._examples.table if self._examples else None
 
     @property
     def match_left(self) -> list[int] | None:
         """The rows of `examples` that hold the left side."""
-        return self._matrix.rows_with(self._left) if self._matrix else None
+        return self._examples.rows_with(self._left) if self._examples else None
 
     @property
     def match_both(self) -> list[int] | None:
         """The rows of `examples` that hold both sides."""
-        return self._matrix.rows_with(self._left + self._right) if self._matrix else None
+        return self._examples.rows_with(self._left + self._right) if self._examples else None
 
     def applies_left(self, row: Row) -> bool:
-        """Whether an instance of any table, or a collection of labels, holds the left side."""
-        return self._vocabulary.items_of(row).issuperset(self._left)
+        """Whether an instance, a list of labels or values, or a dict holds the left side."""
+        return items_in_row(self._vocabulary, row).issuperset(self._left)
 
     def applies_right(self, row: Row) -> bool:
-        """Whether an instance of any table, or a collection of labels, holds the right side."""
-        return self._vocabulary.items_of(row).issuperset(self._right)
+        """Whether an instance, a list of labels or values, or a dict holds the right side."""
+        return items_in_row(self._vocabulary, row).issuperset(self._right)
 
     def applies_both(self, row: Row) -> bool:
-        """Whether an instance of any table, or a collection of labels, holds both sides."""
-        return self._vocabulary.items_of(row).issuperset(self._left + self._right)
+        """Whether an instance, a list of labels or values, or a dict holds both sides."""
+        return items_in_row(self._vocabulary, row).issuperset(self._left + self._right)
 
     support = _derived("support")
     confidence = _derived("confidence")
@@ -233,10 +241,11 @@ def rule_at(arrays: RuleArrays, position: int) -> AssociationRule:
         arrays,
         tuple(arrays.sides[arrays.left.item(position)].tolist()),
         tuple(arrays.sides[arrays.right.item(position)].tolist()),
-        arrays.n_left.item(position),
-        arrays.n_right.item(position),
-        arrays.n_both.item(position),
+        arrays.n_applies_left.item(position),
+        arrays.n_applies_right.item(position),
+        arrays.n_applies_both.item(position),
         np.asarray(total).item(position if isinstance(total, np.ndarray) else 0),
+        *(values.item(position) for values in arrays.statistics.values()),
     )
 
 
@@ -244,12 +253,15 @@ def rules_of(arrays: RuleArrays) -> Iterator[AssociationRule]:
     for start in range(0, len(arrays), _CHUNK):
         some = arrays.take(slice(start, start + _CHUNK))
         sides = (_item_tuples(some.sides.take(chosen)) for chosen in (some.left, some.right))
-        counts = (count.tolist() for count in some.counts)
+        counts = (count.tolist() for count in (*some.counts, *some.statistics.values()))
         yield from map(_mined, [arrays] * len(some), *sides, *counts)
 
 
 def arrays_of(rules: Sequence[AssociationRule]) -> RuleArrays:
     """These rules as arrays over one vocabulary. Stored examples stay if all rules share them."""
+    for rule in rules:
+        if not rule._read_only and not any(map(math.isnan, rule._counts())):
+            check_counts(*rule._counts())
     vocabularies = list(dict.fromkeys(rule._vocabulary for rule in rules))
     sides: list[Any]
     if len(vocabularies) == 1:
@@ -261,7 +273,9 @@ def arrays_of(rules: Sequence[AssociationRule]) -> RuleArrays:
         sides = [map(vocabulary.find, side) for side in labelled]
     counts = np.array([rule._counts() for rule in rules] or np.empty((0, 4), np.int64))
     left, right, both, n = counts.T.copy()
-    matrices = {rule._matrix for rule in rules}
+    examples = {rule._examples for rule in rules}
+    known = [dict(rule._statistics) for rule in rules]
+    names = dict.fromkeys(chain.from_iterable(known))
     lefts = np.arange(0, len(sides), 2)
     return RuleArrays(
         vocabulary,
@@ -272,7 +286,8 @@ def arrays_of(rules: Sequence[AssociationRule]) -> RuleArrays:
         right,
         both,
         one_if_equal(n),
-        matrices.pop() if len(matrices) == 1 else None,
+        examples.pop() if len(examples) == 1 else None,
+        {name: np.array([each.get(name, math.nan) for each in known]) for name in names},
     )
 
 
@@ -289,11 +304,14 @@ def _mined(
     n_right: float,
     n_both: float,
     n_examples: float,
+    *statistics: float,
 ) -> AssociationRule:
     rule = object.__new__(AssociationRule)
     state = rule.__dict__
-    state["_vocabulary"], state["_matrix"] = arrays.vocabulary, arrays.examples
+    state["_vocabulary"], state["_examples"] = arrays.vocabulary, arrays.examples
     state["_left"], state["_right"] = left, right
     state["n_applies_left"], state["n_applies_right"] = n_left, n_right
     state["n_applies_both"], state["n_examples"] = n_both, n_examples
+    if statistics:
+        state["_statistics"] = tuple(zip(arrays.statistics, statistics, strict=True))
     return rule

@@ -9,12 +9,12 @@ import attrs
 import numpy as np
 
 from orangish.engine.counting import count_sets
+from orangish.engine.itemsets.mining import mine
+from orangish.engine.itemsets.query import FoundSets, LimitExceeded, Query, Quota
 from orangish.engine.lists import ItemLists, Items, offsets_of
-from orangish.engine.mining import mine
-from orangish.engine.query import FoundSets, LimitExceeded, Query, Quota
 from orangish.spark import modules
 from orangish.spark.groups import Groups, tails
-from orangish.spark.rows import ITEMS_PER_PACKET, CountedLists, ascending, read_baskets
+from orangish.spark.rows import ITEMS_PER_PACKET, CountedLists, read_baskets
 from orangish.spark.tasks import Batches, task_runner
 
 FOUND, TOO_MANY = 0, 1  # the keys of packets of results
@@ -30,7 +30,7 @@ def mine_group(groups: Groups, query: Query, item_of_rank: Items, batches: Batch
         yield CountedLists.joined([]).packet(TOO_MANY)
         return
     for part in _in_parts(found, rows.lists.sizes.max()):
-        yield CountedLists(ascending(part.lists.recoded(item_of_rank)), part.counts).packet(FOUND)
+        yield CountedLists(part.lists.recoded(item_of_rank).normalized(), part.counts).packet(FOUND)
 
 
 def stream_group(groups: Groups, min_count: int, max_size: int | None, batches: Batches) -> Batches:
@@ -104,8 +104,8 @@ def _in_parts(found: FoundSets, longest: int) -> Iterator[CountedLists]:
 def _after(rows: CountedLists, item: int) -> CountedLists:
     """What follows an item in the rows that hold it."""
     cells = np.flatnonzero(rows.lists.items == item)
-    holders = np.searchsorted(rows.lists.offsets, cells, side="right") - 1
-    return CountedLists(tails(rows.lists, holders, cells + 1), rows.counts[holders])
+    chosen_rows = np.searchsorted(rows.lists.offsets, cells, side="right") - 1
+    return CountedLists(tails(rows.lists, chosen_rows, cells + 1), rows.counts[chosen_rows])
 
 
 def _prefixed(prefix: list[int], sets: ItemLists) -> ItemLists:

@@ -7,15 +7,17 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
-from orangish.errors import InvalidType, InvalidValue, MissingDependency, counted
-from orangish.formats.columns import find_column, loose
+from orangish.common.wording import counted
+from orangish.errors import InvalidType, InvalidValue, MissingDependency
+from orangish.formats.columns import find_column
+from orangish.formats.layouts.long import find_quantity
 from orangish.formats.numbers import NO_NUMBER
 from orangish.spark import modules
 
+_SOURCE = "the Spark DataFrame"
 _FLOATS = ("float", "double")
 _NUMBERS = ("byte", "short", "integer", "long", "decimal", *_FLOATS)
 _LABELS = ("string", "binary", "boolean", "date", *_NUMBERS)
-_QUANTITY_NAMES = ("quantity", "qty")
 
 
 def baskets_of_arrays(df: Any, items: str) -> Any:
@@ -66,7 +68,7 @@ class Lines:
             f"with no {key_name}": reduce(operator.or_, map(missing, keys)),
             f"with no {fields[bought].name!r}": missing(bought),
         }
-        amount = _quantity_position(fields, quantity, [*keys, bought])
+        amount = find_quantity([each.name for each in fields], quantity, [*keys, bought], _SOURCE)
         if amount is not None:
             reason = f"whose {fields[amount].name!r} is zero or less"
             self._reasons[reason] = _as_number(self._df[amount], fields[amount]) <= 0
@@ -117,7 +119,7 @@ def _by_position(df: Any) -> tuple[Any, list[Any]]:
 def _find(fields: list[Any], name: object, option: str) -> int:
     if not isinstance(name, str):
         raise InvalidType(f"{option} must be a column's name, not {name!r:.60}.")
-    return find_column([field.name for field in fields], name, option, "the Spark DataFrame")
+    return find_column([field.name for field in fields], name, option, _SOURCE)
 
 
 def _check_label(kind: Any, argument: str) -> None:
@@ -126,15 +128,6 @@ def _check_label(kind: Any, argument: str) -> None:
             f"{argument} holds values of type {kind.simpleString()}, which cannot be items. "
             "Items are text, numbers, dates, booleans or bytes: cast them, or select one field."
         )
-
-
-def _quantity_position(fields: list[Any], quantity: object, used: list[int]) -> int | None:
-    if quantity is False:
-        return None
-    if quantity is not None:
-        return _find(fields, quantity, "quantity")
-    names = ["" if position in used else loose(each.name) for position, each in enumerate(fields)]
-    return next((names.index(name) for name in _QUANTITY_NAMES if name in names), None)
 
 
 def _as_number(column: Any, field: Any) -> Any:

@@ -14,9 +14,9 @@ from typing import Any
 import attrs
 import numpy as np
 
-from orangish.engine.lists import Counts, ItemLists, Positions, offsets_of
+from orangish.engine.lists import Counts, ItemLists, Positions, offsets_of, starts_run
 from orangish.errors import InvalidValue
-from orangish.spark.rows import PACKET, CountedLists, merged_as_they_come, read_baskets, starts_run
+from orangish.spark.rows import PACKET, CountedLists, merged_as_they_come, read_baskets
 from orangish.spark.tasks import Batches, Work, map_batches
 
 ITEMS_PER_GROUP = 1 << 24
@@ -72,8 +72,12 @@ class Groups:
             ends = offsets_of(np.bincount(groups[entries], minlength=len(self)))
             for group in np.flatnonzero(np.diff(ends)).tolist():
                 cells = entries[ends[group] : ends[group + 1]]
-                holders = row_of[cells]
-                sent = rows.take(holders) if self.whole_baskets else tails(rows, holders, cells)
+                chosen_rows = row_of[cells]
+                sent = (
+                    rows.take(chosen_rows)
+                    if self.whole_baskets
+                    else tails(rows, chosen_rows, cells)
+                )
                 yield from CountedLists(sent, np.ones(len(sent), np.int64)).merged().packets(group)
 
     def receive(self, batches: Batches) -> tuple[range, CountedLists]:
@@ -91,9 +95,9 @@ class Groups:
         return ranks, rows
 
 
-def tails(rows: ItemLists, holders: Positions, cells: Positions) -> ItemLists:
+def tails(rows: ItemLists, chosen_rows: Positions, cells: Positions) -> ItemLists:
     """Some rows, ascending, each from a given position in `rows.items` to its end."""
-    cuts = np.column_stack([cells, rows.offsets[holders + 1]]).ravel()
+    cuts = np.column_stack([cells, rows.offsets[chosen_rows + 1]]).ravel()
     return ItemLists(cuts, rows.items).take(np.arange(0, len(cuts), 2))
 
 

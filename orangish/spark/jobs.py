@@ -8,9 +8,9 @@ from typing import Any
 import attrs
 import numpy as np
 
+from orangish.engine.itemsets.mining import in_order
+from orangish.engine.itemsets.query import FoundSets, LimitExceeded, Query
 from orangish.engine.lists import Counts, ItemLists, Items, offsets_of
-from orangish.engine.mining import in_order
-from orangish.engine.query import FoundSets, LimitExceeded, Query
 from orangish.errors import TooManyResults
 from orangish.spark import executor, modules
 from orangish.spark.frames import is_missing

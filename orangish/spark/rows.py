@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.engine.lists import Counts, ItemLists, Mask, Positions, offsets_of
+from orangish.engine.lists import Counts, ItemLists, Positions, offsets_of
 from orangish.spark import modules
 from orangish.spark.tasks import Batches
 
@@ -106,22 +106,7 @@ def _encoded(arrays: list[Any], labels: Any) -> ItemLists:
     compute, baskets = modules.compute(), modules.arrow().chunked_array(arrays)
     sizes = compute.list_value_length(baskets).fill_null(0).to_numpy()
     items = compute.index_in(compute.list_flatten(baskets), labels).fill_null(-1).to_numpy()
-    return ascending(ItemLists(offsets_of(sizes), items))
-
-
-def ascending(lists: ItemLists) -> ItemLists:
-    """Each list sorted, without its repeated and negative items."""
-    keys = np.repeat(np.arange(len(lists), dtype=np.int64) << 32, lists.sizes) | lists.items
-    keys = np.sort(keys[keys >= 0])
-    keys = keys[starts_run(keys)]
-    return ItemLists(offsets_of(np.bincount(keys >> 32, minlength=len(lists))), keys & 0xFFFFFFFF)
-
-
-def starts_run(values: NDArray[Any]) -> Mask:
-    """Which values differ from the one before."""
-    differs = np.ones(len(values), np.bool_)
-    differs[1:] = values[1:] != values[:-1]
-    return differs
+    return ItemLists(offsets_of(sizes), items).normalized()
 
 
 def merged_as_they_come(parts: Iterable[CountedLists]) -> CountedLists:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NoReturn
 
-from orangish.associate import options
-from orangish.associate.constraints import least_count
-from orangish.data.vocabulary import Vocabulary
+from orangish.common import checks
+from orangish.engine.itemsets.query import FoundSets, Query, count_threshold
 from orangish.engine.lists import Counts, ItemLists
-from orangish.engine.query import FoundSets, Query
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue
+from orangish.items.vocabulary import Vocabulary
+from orangish.items.weights import Scale
 from orangish.spark import jobs
 from orangish.spark.frames import Lines, baskets_of_arrays
 from orangish.spark.groups import ItemCounts
@@ -37,7 +37,7 @@ class SparkTable:
         A column of arrays of text, numbers, dates, booleans or bytes.
     """
 
-    scale = None  # baskets have no weights
+    scale = Scale()  # baskets have no weights
 
     def __init__(self, df: Any, items: str = "items") -> None:
         self._baskets = baskets_of_arrays(df, items)
@@ -98,12 +98,11 @@ class SparkTable:
         pyspark.sql.DataFrame
             The columns are ``items``, an array with the rarest item first, and ``freq``.
         """
-        max_size = options.optional(options.positive_integer)("max_size", max_size)
-        if min_count is None:
-            share = options.share_of_rows("support", 0.3 if support is None else support)
-            least = least_count(share, self.total, self.total)
-        else:
-            least = least_count(options.count("min_count", min_count), 1, self.total)
+        max_size = checks.optional(checks.whole_number)("max_size", max_size)
+        support = checks.share_of_rows("support", 0.3 if support is None else support)
+        least = count_threshold(
+            support, checks.optional(checks.count)("min_count", min_count), self.total
+        )
         return jobs.frequent_itemsets(self._baskets, self._size[1], least, max_size)
 
     @cached_property

@@ -1,6 +1,5 @@
 """The textbook algorithms with their working shown, and a rule's measures worked out."""
 
-from orangish.teach import boards  # noqa: F401  (it registers how traces and steps are shown)
 from orangish.teach.explanation import Explanation, explain
 from orangish.teach.steps import EquivalenceClass, Growth, Level, Step
 from orangish.teach.trace import Trace

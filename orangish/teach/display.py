@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import math
 import textwrap
 from collections.abc import Iterable, Sequence
-from functools import partial, singledispatch
 from html import escape
 from itertools import groupby
-from operator import add
 from typing import Literal, Protocol
 
 import attrs
 
-from orangish.data.display import printable
-from orangish.rules.display import text_width
+from orangish.common.tables import TextTable, without_math
+from orangish.common.wording import number_text, printable
 
 SHOWN_ROWS = 40
 _TEXT_WIDTH = 88
 
 Mark = Literal["", "frequent", "infrequent", "pruned"]
-Cell = str | float | None
+FigureCell = str | float | None
 
 # The lattice plot's colours, but translucent, so that dark themes work too.
 _TINTS = {"frequent": "rgba(0, 114, 178, 0.16)", "infrequent": "rgba(230, 159, 0, 0.22)"}
@@ -45,69 +42,55 @@ Block = Heading | str | Figure
 
 
 @attrs.frozen
-class Grid:
+class TableFigure:
     """A table. Columns of text are aligned to the left, and those of numbers to the right."""
 
     caption: str
     header: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[Sequence[FigureCell]]
     marks: Sequence[Mark] = ()
 
     def text(self) -> str:
-        columns = []
-        for cells, is_text in zip(zip(*self._texts(), strict=True), self._are_text(), strict=True):
-            width = max(map(text_width, cells))
-            gaps = [" " * (width - text_width(cell)) for cell in cells]
-            columns.append(map(add, cells, gaps) if is_text else map(add, gaps, cells))
-        lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
-        return "\n".join(lines + left_out(len(self.rows)))
+        return "\n".join(self._table().lines() + left_out(len(self.rows)))
 
     def html(self) -> str:
-        header, *rows = self._texts()
-        body = map(partial(self._html_row, "td"), rows, self.marks or [""] * len(rows))
-        return (
-            '<table style="border-collapse: collapse; margin: 0; table-layout: auto">'
-            f"<thead>{self._html_row('th', header, '')}</thead><tbody>{''.join(body)}</tbody>"
-            f"</table>{''.join(left_out(len(self.rows)))}"
+        table = self._table().html(
+            "border-collapse: collapse; margin: 0; table-layout: auto",
+            _CELL,
+            [
+                f"background: {_TINTS.get(mark, 'none')}"
+                for mark in self.marks or [""] * len(self.rows)
+            ],
+            struck_out={row for row, mark in enumerate(self.marks) if mark == "pruned"},
         )
+        return table + "".join(left_out(len(self.rows)))
 
-    def _texts(self) -> list[list[str]]:
-        return [list(map(_cell_text, row)) for row in [self.header, *self.rows[:SHOWN_ROWS]]]
-
-    def _are_text(self) -> list[bool]:
-        return [isinstance(cell, str) for cell in self.rows[0]]
-
-    def _html_row(self, tag: str, texts: list[str], mark: Mark) -> str:
-        cells = list(map(escape, texts))
-        if mark == "pruned":
-            cells[0] = f"<s>{cells[0]}</s>"
-        tagged = (
-            f'<{tag} style="text-align: {"left" if is_text else "right"}; {_CELL}">{cell}</{tag}>'
-            for cell, is_text in zip(cells, self._are_text(), strict=True)
-        )
-        return f'<tr style="background: {_TINTS.get(mark, "none")}">{"".join(tagged)}</tr>'
-
-
-@singledispatch
-def board(shown: object) -> Iterable[Block]:
-    """What a teacher would write for this. Each kind of `Shown` registers its own."""
-    raise NotImplementedError
+    def _table(self) -> TextTable:
+        rows = [list(map(_cell_text, row)) for row in self.rows[:SHOWN_ROWS]]
+        return TextTable(self.header, rows, [isinstance(cell, str) for cell in self.rows[0]])
 
 
 class Shown:
-    """Prints as its `board`, in a terminal and in a notebook."""
+    """Prints as its `_board`, in a terminal and in a notebook."""
+
+    def _board(self) -> Iterable[Block]:
+        """What a teacher would write for this."""
+        from orangish.teach.render_steps import board  # that module imports the subclasses
+
+        return board(self)
 
     def __repr__(self) -> str:
-        return "\n\n".join(map(_as_text, board(self)))
+        return "\n\n".join(map(_as_text, self._board()))
 
     def _repr_html_(self) -> str:
         parts = []
-        for are_words, run in groupby(board(self), lambda block: isinstance(block, Heading | str)):
+        for are_words, run in groupby(
+            self._board(), lambda block: isinstance(block, Heading | str)
+        ):
             html = "".join(map(_as_html, run))
             row = '<div style="display: flex; flex-wrap: wrap; gap: 1em 2.5em; margin: 0.8em 0">'
             parts.append(html if are_words else f"{row}{html}</div>")
-        # Without these classes, notebooks typeset whatever lies between two dollar signs.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+        return without_math("".join(parts))
 
 
 def label_text(label: object) -> str:
@@ -118,26 +101,12 @@ def braces(labels: Iterable[object]) -> str:
     return "{" + ", ".join(map(label_text, labels)) + "}"
 
 
-def number_text(number: float) -> str:
-    """At most three decimals, or three significant digits of a small number.
-
-    A number close to 1 gets more, since it matters on which side of 1 a lift lies.
-    """
-    if math.isinf(number):
-        return "infinite"
-    if isinstance(number, int):
-        return f"{number:,}"
-    if round(number, 3) == 1:
-        return f"{number:.9g}"
-    return f"{number:.3g}" if abs(number) < 0.1 else f"{number:,.3f}".rstrip("0").rstrip(".")
-
-
 def left_out(n_rows: int) -> list[str]:
     """The line that ends a figure with too many rows, if it has too many."""
     return [f"... and {n_rows - SHOWN_ROWS:,} more"] if n_rows > SHOWN_ROWS else []
 
 
-def _cell_text(cell: Cell) -> str:
+def _cell_text(cell: FigureCell) -> str:
     return cell if isinstance(cell, str) else "" if cell is None else number_text(cell)
 
 

@@ -8,10 +8,12 @@ from collections.abc import Iterator
 
 import attrs
 
+from orangish.common.wording import number_text
 from orangish.errors import InvalidType, InvalidValue
 from orangish.rules import AssociationRule
 from orangish.rules.measures import MEASURES
-from orangish.teach.display import Block, Grid, Heading, Shown, board, braces, number_text
+from orangish.rules.rule_arguments import check_counts
+from orangish.teach.display import Block, Heading, Shown, TableFigure, braces
 
 _CONFIDENT = 0.5
 _ROUNDING = 1e-12  # of sums of weights, as a share of their total
@@ -36,6 +38,9 @@ class Explanation(Shown):
         if isinstance(neither, float) and abs(neither) <= _ROUNDING * n:
             neither = 0.0
         return (both, left - both), (right - both, neither)
+
+    def _board(self) -> Iterator[Block]:
+        return _explanation(self)
 
 
 def explain(rule: AssociationRule) -> Explanation:
@@ -66,23 +71,17 @@ def explain(rule: AssociationRule) -> Explanation:
             f"The rule {rule} has no counts to work from. Make it with AssociationRule(left, "
             "right, n_applies_left, n_applies_right, n_applies_both, n_examples)."
         )
-    explanation = Explanation(AssociationRule(rule))
-    if (least := min(map(min, explanation.table))) < 0:
-        raise InvalidValue(
-            f"No data gives the counts {_counts(rule)}: a cell of their two-by-two table would be "
-            f"{least}. Their order is n_applies_left, n_applies_right, n_applies_both, n_examples."
-        )
-    return explanation
+    check_counts(*_counts(rule))
+    return Explanation(AssociationRule(rule))
 
 
-@board.register
 def _explanation(explanation: Explanation) -> Iterator[Block]:
     rule = explanation.rule
     left, right, both, n = _counts(rule)
     a, b = braces(rule.left_items), braces(rule.right_items)
     with_left, without_left = explanation.table
     yield Heading(f"{a} -> {b}")
-    yield Grid(
+    yield TableFigure(
         "",
         ["", b, f"not {b}", "total"],
         [
@@ -95,14 +94,13 @@ def _explanation(explanation: Explanation) -> Iterator[Block]:
     yield (
         f"Of n = {number_text(n)} rows, l = {number_text(left)} hold the left side, "
         f"r = {number_text(right)} the right side, and b = {number_text(both)} both."
-        + " These are sums of weights."
-        * weighted
+        + (" These are sums of weights." if weighted else "")
     )
     if not (left and right):
         yield f"No row holds {b if left else a}, so the data says nothing about a link."
         return
     meanings = _meanings(rule)
-    yield Grid(
+    yield TableFigure(
         "",
         ["measure", "formula", "with the numbers", "value"],
         [(name, *_working(name, rule), getattr(rule, name)) for name in meanings],
@@ -189,7 +187,7 @@ def _verdict(rule: AssociationRule, a: str, b: str) -> str:
 
 
 def _rows(count: float) -> str:
-    return f"{number_text(count)} row{'s' * (count != 1)}"
+    return f"{number_text(count)} row{'' if count == 1 else 's'}"
 
 
 def _percent(share: float, unlike: float = 1) -> str:

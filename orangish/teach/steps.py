@@ -1,4 +1,4 @@
-"""What the algorithms record at each step. `boards` says how a step is shown."""
+"""What the algorithms record at each step. `render_steps` says how a step is shown."""
 
 from __future__ import annotations
 

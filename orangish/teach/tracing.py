@@ -10,11 +10,15 @@ from numbers import Real
 from typing import Any
 
 import attrs
+import numpy as np
 
-from orangish.associate import AssociationRulesSparseInducer, options
-from orangish.associate.constraints import least_count
-from orangish.data.matrix import item_matrix
-from orangish.errors import InvalidValue, TooManyResults, suggestion
+from orangish.associate import AssociationRulesSparseInducer
+from orangish.common import checks
+from orangish.common.wording import suggestion
+from orangish.data.encoding import transactions_of
+from orangish.data.table import as_table
+from orangish.engine.itemsets.query import count_threshold
+from orangish.errors import InvalidValue, TooManyResults
 from orangish.teach.algorithms.apriori import apriori as run_apriori
 from orangish.teach.algorithms.eclat import eclat as run_eclat
 from orangish.teach.algorithms.fpgrowth import fpgrowth as run_fpgrowth
@@ -114,7 +118,7 @@ def fpgrowth(
     >>> [(step.suffix, step.base) for step in trace.steps[1:3]]
     [(('lime',), [(('tonic',), 1)]), (('gin',), [(('tonic',), 2)])]
     """
-    first = options.labels("ties", ties)
+    first = checks.labels("ties", ties)
     trace = _traced("FP-growth", run_fpgrowth, data, support, min_count, first)
     counts = trace.steps[0].counted
     return attrs.evolve(trace, items=tuple(sorted(trace.items, key=lambda item: -counts[(item,)])))
@@ -128,14 +132,11 @@ def _traced(
     min_count: float | None,
     first: tuple[Item, ...] = (),
 ) -> Trace:
-    support = options.share_of_rows("support", support)
-    min_count = options.optional(options.count)("min_count", min_count)
+    support = checks.share_of_rows("support", support)
+    min_count = checks.optional(checks.count)("min_count", min_count)
     transactions, items = _read(data)
     items = _put_first(first, items)
-    if min_count is None:
-        least = least_count(support, len(transactions), len(transactions))
-    else:
-        least = max(math.ceil(min_count), 1)
+    least = count_threshold(support, min_count, len(transactions))
     if _has_too_many_candidates(transactions, items, least):
         now = f"support (now {support:g})" if min_count is None else f"min_count (now {min_count})"
         raise TooManyResults(
@@ -148,15 +149,15 @@ def _traced(
 
 def _read(data: Any) -> tuple[list[Transaction], list[Item]]:
     """The labels in each row, and all that occur, in alphabetical order."""
-    matrix = item_matrix(data, "auto")
-    if matrix.weights is not None:
+    mined = transactions_of(as_table(data), "auto")
+    if mined.weights is not None:
         raise InvalidValue(
             "The data has weights, but the textbook algorithms count each row once. "
             f"Trace it without them, or mine it with {_INDUCERS}."
         )
-    [occurring] = matrix.item_counts().nonzero()
+    occurring = np.unique(mined.rows.items)
     for size, most, noun in (
-        (len(matrix.rows), MOST_ROWS, "rows"),
+        (len(mined.rows), MOST_ROWS, "rows"),
         (len(occurring), MOST_ITEMS, "different items"),
     ):
         if size > most:
@@ -165,9 +166,9 @@ def _read(data: Any) -> tuple[list[Transaction], list[Item]]:
                 f"{most:,}. Trace a few of its rows, such as data[:10], or mine it with "
                 f"{_INDUCERS}."
             )
-    labels = matrix.vocabulary.labels
+    labels = mined.vocabulary.labels
     items = sorted((labels[item] for item in occurring.tolist()), key=_alphabetical)
-    return [frozenset(row) for row in matrix.rows.tuples(labels)], items
+    return [frozenset(row) for row in mined.rows.tuples(labels)], items
 
 
 def _alphabetical(label: Item) -> tuple[Any, ...]:
@@ -192,7 +193,7 @@ def _has_too_many_candidates(
     rows = [[position[item] for item in transaction] for transaction in transactions]
     inducer = AssociationRulesSparseInducer(min_count=min_count, result_limit=MOST_CANDIDATES)
     try:
-        frequent = inducer.get_itemsets(rows).labels()
+        frequent: list[Any] = inducer.get_itemsets(rows).labels()
     except TooManyResults:
         return True
     classes = Counter(tuple(sorted(itemset)[:-1]) for itemset in frequent)

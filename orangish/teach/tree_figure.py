@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 
 import attrs
 
-from orangish.rules.display import text_width
+from orangish.common.wording import text_width
 from orangish.teach.algorithms.fptree import FPTree, Node
 from orangish.teach.display import SHOWN_ROWS, label_text, left_out
 

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import orangish as og
-from orangish.associate.constraints import least_count
-from orangish.engine import rule_generation
+from orangish.engine.itemsets.query import least_count
+from orangish.engine.rules import generation
 from tests.oracle import count_all, random_rows, splits
 
 Sparse, Dense = og.AssociationRulesSparseInducer, og.AssociationRulesInducer
@@ -71,7 +71,7 @@ def test_rules_and_their_order_under_any_constraints(seed, confidence, options):
         and ("thresholds" not in options or 8 * both * total >= 9 * n_left * n_right)
     ]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(rule_generation, "_ITEMSETS_PER_BATCH", 9)
+        patch.setattr(generation, "_ITEMSETS_PER_BATCH", 9)
         rules = Sparse(baskets, weights, min_count=min_count, confidence=confidence, **options)
     assert plain(rules) == expected
 
@@ -79,7 +79,7 @@ def test_rules_and_their_order_under_any_constraints(seed, confidence, options):
 @pytest.mark.parametrize("n_rows", [5, 63, 64, 65, 130])
 @pytest.mark.parametrize("classification_rules", [False, True])
 def test_tables_with_unknown_cells(tmp_path, monkeypatch, n_rows, classification_rules):
-    monkeypatch.setattr(rule_generation, "_RULES_PER_SORT", 5)
+    monkeypatch.setattr(generation, "_RULES_PER_SORT", 5)
     rng = random.Random(n_rows)
     cells = [rng.choices("xy?", [5, 3, 1], k=4) for _ in range(n_rows)]
     header = [list("abcd"), ["x y"] * 4, ["", "", "", "class"]]
@@ -164,6 +164,8 @@ def test_too_many_results_are_refused_with_advice():
         Sparse([range(60)] * 2)
     with pytest.raises(og.TooManyResults, match=r"rules than result_limit=49\. .*min_count"):
         Sparse([range(4)] * 2, min_count=1, result_limit=49)
+    with pytest.raises(og.TooManyResults, match=r"over 2,000 items.*max_size"):
+        Sparse(min_size=2500).get_itemsets([range(2500)])
     assert len(Sparse([range(4)] * 2, result_limit=50)) == 50
 
 

@@ -201,3 +201,12 @@ def test_weights_are_refused():
 def test_mistakes(options, message):
     with pytest.raises(og.OrangishError, match=message):
         SignificantRulesInducer(PAIRS, **options)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_left_from_selects_without_changing_the_test(seed):
+    rows = oracle.linked_rows(seed)
+    labels = ascending_labels(rows)
+    lefts = set(random.Random(seed).sample(labels, 4))
+    found = {rule: n for rule, n in oracle.significant(rows, alpha=1).items() if rule[0] <= lefts}
+    assert_best_of(found, rows, labels, "sparse", alpha=1, left_from=lefts)

@@ -90,7 +90,7 @@ def test_a_tables_rows_of_unknown_class_are_left_out():
 def test_a_tables_own_bins_are_kept_and_match_raw_numbers():
     binned = Table(X.assign(plan=y)).discretize(bins=5)
     model = CBAClassifier().fit(binned)
-    assert model.rules_.arrays.vocabulary.domain["age"].cuts == binned.domain["age"].cuts
+    assert model.rules_[0].left.domain["age"].cuts == binned.domain["age"].cuts
     assert np.array_equal(model.predict_proba(X), model.predict_proba(binned))
 
 

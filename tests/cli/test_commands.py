@@ -146,7 +146,7 @@ def test_labels_are_told_apart_and_harmless(run):
     Path("odd.csv").write_text('"a,b",c\x1b[2J\u202e\n' * 2, "utf-8")
     result = run("itemsets odd.csv --layout baskets")
     assert "c\\x1b[2J" in result.stdout
-    assert ", 'a,b'" in result.stdout
+    assert ', "a,b"' in result.stdout
     assert "\x1b" not in run("rules \x1b.csv", 2).stderr
 
 
@@ -187,7 +187,7 @@ def test_other_empty_results_say_why(run, line, words):
     ("line", "words"),
     [
         ("rules basket.csv", "Did you mean 'baskets.csv'"),
-        ("rules max_size.csv", "'max_size.csv'"),
+        ("rules 'new max_size data.csv'", "'new max_size data.csv'"),
         ("rules baskets.csv --support 10", "--min-count 10."),
         ("rules baskets.csv --confidence 2", "--confidence must"),
         ("rules baskets.csv --support 0.1 --min-count 2", "not both"),

@@ -104,6 +104,28 @@ def test_changes_never_cross_between_copies(snapshot):
     assert "w" not in other.domain
 
 
+@pytest.mark.parametrize(
+    "copied", [copy.copy, copy.deepcopy, lambda row: pickle.loads(pickle.dumps(row))]
+)
+def test_a_copy_of_a_row_is_its_own(copied):
+    table = table_of(a=["x", "y"])
+    for row in (table[0], Instance(table[0])):
+        copied(row)["a"] = "y"
+        assert row == copied(row) == table_of(a=["x", "y"])[0]
+    copy.copy(table.domain).add_meta(og.new_meta_id(), Continuous("w"))
+    assert "w" not in table.domain
+
+
+def test_a_column_can_be_compared_with_its_values():
+    table = table_of(a=["x", "y", None, "z"], n=[1, 2, 3, None])
+    a, n = table.column("a"), table.column("n")
+    assert list(table[a == "y"]) == list(table[n == "2"]) == list(table[a == 1]) == [table[1]]
+    assert (a[1:] != "y").tolist() == [False, True, True]
+    assert np.isin(a, ["x", "z"]).tolist() == [True, False, False, True]
+    assert (type(a + 1), repr(n[:1]), a.max(), "z" in a) == (np.ndarray, "array([1.])", 2, True)
+    assert (pickle.loads(pickle.dumps(a)) == "x").sum() == 1
+
+
 def test_items_can_be_added_to_a_basket_and_taken_out():
     table = Table.from_baskets([["a", "b"], [], ["b"]])
     before = table.copy()
@@ -149,6 +171,9 @@ def test_the_notebook_display_is_short_and_keeps_text_as_text():
     ("call", "built_in", "words"),
     [
         (lambda t: t[24], IndexError, "24 rows"),
+        (lambda t: t[False], TypeError, "mask"),
+        (lambda t: t.column("age") == "yuong", ValueError, "'young'"),
+        (lambda t: t.column("age") == "?", ValueError, "column < 0"),
         (lambda t: t[[True]], IndexError, "rows"),
         (lambda t: t["age"], TypeError, "column"),
         (lambda t: t.domain["tear rate"], KeyError, "tear_rate"),

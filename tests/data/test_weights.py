@@ -6,21 +6,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import orangish as og
-from orangish.data.matrix import item_matrix
-from orangish.data.weights import scaled
+from orangish.data.encoding import transactions_of
+from orangish.items.weights import scaled
 from tests.data.tables import labelled, table_of
 
 
 def weights_of(table, weight_id=None):
-    matrix = item_matrix(table, "auto", weight_id)
-    return None if matrix.weights is None else (matrix.weights / matrix.scale).tolist()
+    mined = transactions_of(table, "auto", weight_id)
+    return None if mined.weights is None else mined.scale.unscaled(mined.weights).tolist()
 
 
 @given(st.lists(st.integers(0, 10**9), min_size=1).filter(any), st.integers(0, 12))
 def test_decimals_are_scaled_exactly(digits, places):
     counts, scale = scaled(np.array(digits) / 10**places)
     exact = [Fraction(number, 10**places) for number in digits]
-    assert [Fraction(count) / Fraction(scale) for count in counts.tolist()] == exact
+    assert [Fraction(count) / Fraction(scale.factor) for count in counts.tolist()] == exact
 
 
 @given(st.lists(st.just(0.0) | st.floats(1e-70, 1e70), min_size=1).filter(any))
@@ -28,7 +28,7 @@ def test_any_weights_keep_their_proportions_and_signs(weights):
     counts, scale = scaled(np.array(weights))
     assert sum(counts.tolist()) < 2**53
     assert (counts > 0).tolist() == [weight > 0 for weight in weights]
-    assert counts / scale == pytest.approx(weights, rel=0, abs=sum(weights) * 2**-50)
+    assert scale.unscaled(counts) == pytest.approx(weights, rel=0, abs=sum(weights) * 2**-50)
 
 
 def test_weights_by_id_name_descriptor_or_default():
@@ -47,9 +47,9 @@ def test_a_meta_column_of_digits_gives_its_numbers():
 
 def test_a_weight_in_a_basket_is_no_item(tmp_path):
     (tmp_path / "a.basket").write_text("a, w=2\nw=0.5, b\n")
-    matrix = item_matrix(og.Table(tmp_path / "a.basket"), "presence", "w")
-    assert labelled(matrix.rows, matrix.vocabulary) == [{"a"}, {"b"}]
-    assert (matrix.weights / matrix.scale).tolist() == [2, 0.5]
+    mined = transactions_of(og.Table(tmp_path / "a.basket"), "presence", "w")
+    assert labelled(mined.rows, mined.vocabulary) == [{"a"}, {"b"}]
+    assert mined.scale.unscaled(mined.weights).tolist() == [2, 0.5]
 
 
 def test_the_callers_array_is_not_shared():
@@ -82,4 +82,4 @@ def test_the_callers_array_is_not_shared():
 )
 def test_bad_weights(weight_id, words):
     with pytest.raises(og.OrangishError, match=words):
-        item_matrix(table_of(a=["x", "y"], w=[1, None], metas=["w"]), "values", weight_id)
+        og.AssociationRulesInducer(table_of(a=["x", "y"], w=[1, None], metas=["w"]), weight_id)

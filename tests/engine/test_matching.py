@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orangish.engine.lists import ItemLists
-from orangish.engine.matching import ABSENT, PrefixTree, RuleIndex, dominated
+from orangish.engine.rules.matching import ABSENT, RuleIndex, Trie, dominated
 from orangish.engine.running import Runner
 
 sides = st.lists(st.integers(0, 5), unique=True, max_size=4).map(sorted)
@@ -26,7 +26,7 @@ def assert_best(lefts, rights, baskets, n, n_items):
 
 @given(st.lists(sides, min_size=1).filter(any), sides)
 def test_a_path_exists_for_prefixes_only(lists, wanted):
-    tree = PrefixTree.of(ItemLists.of(lists), 6)
+    tree = Trie.of(ItemLists.of(lists), 6)
     node = np.array([0])
     for item in wanted:
         node = tree.children(node, np.array([item]))

@@ -5,12 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orangish import TooManyResults
-from orangish.engine import mining
-from orangish.engine import most_frequent as top
+from orangish.engine.itemsets import mining
+from orangish.engine.itemsets import most_frequent as top
+from orangish.engine.itemsets.mining import mine
+from orangish.engine.itemsets.query import ItemsetTooLong, LimitExceeded, Query, Quota
 from orangish.engine.lists import ItemLists
-from orangish.engine.mining import mine
-from orangish.engine.query import LimitExceeded, Query, Quota
 from orangish.engine.running import Runner
 from tests.oracle import count_all, frequent_by_levels, of_kind, random_rows
 
@@ -186,5 +185,5 @@ def test_very_long_itemsets_do_not_overflow_the_stack():
     assert mined(rows, 50_000, 2, kind="closed") == [(tuple(range(50_000)), 2)]
     with pytest.raises(LimitExceeded):
         mined(rows, 50_000, 2)
-    with pytest.raises(TooManyResults, match="2,000 items"):
+    with pytest.raises(ItemsetTooLong):
         mined(rows, 50_000, 2, min_size=49_999)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from orangish.engine import sorting
+from orangish.engine import interruptible_sort as sorting
 
 
 @pytest.mark.parametrize("longest_brief_sort", [0, 100])

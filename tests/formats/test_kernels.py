@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orangish.formats._codes import IntegerCodes, collect, group, renumber
-from orangish.formats._scanner import Scanner, clean
 from orangish.formats.cells import scan
+from orangish.formats.codes import IntegerCodes, collect, group, renumber
+from orangish.formats.files.scanner import Scanner, clean
 
 CELLS = st.text('ab é\u00a0,;"\n', max_size=12)
 CODES = st.lists(st.integers(-1, 6), max_size=20)
@@ -41,7 +41,7 @@ def test_scanner_reads_what_the_csv_module_writes(table, sep, line_end):
     assert [grid.row(row) for row in range(len(grid))] == expected
 
     second = scan(Scanner(text, "text", sep, True), wanted=[1])
-    assert second.column(0).cells() == [(row[1:] or [""])[0] or None for row in expected]
+    assert second.column(0).cells == [(row[1:] or [""])[0] or None for row in expected]
     assert second.widths.tolist() == grid.widths.tolist()
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orangish import OrangishError
-from orangish.formats._lists import encode_lists
+from orangish.formats.python_lists import encode_lists
 
 
 def decoded(baskets):

@@ -7,7 +7,8 @@ import pytest
 import scipy.sparse
 
 from orangish.errors import FormatError, InvalidType, InvalidValue
-from orangish.formats import delimited, evident_layout, read_onehot
+from orangish.formats import evident_layout, read_onehot
+from orangish.formats.files import delimited
 from tests.formats.views import noted, rows
 
 NAMES = ["tea", "jam", "bun"]

@@ -83,7 +83,8 @@ def test_mistakes_leave_no_figure(draw, rules, options, error, message):
 
 
 @pytest.mark.parametrize(
-    ("limit", "error"), [(0, InvalidValue), (101, InvalidValue), (2.5, InvalidType)]
+    ("limit", "error"),
+    [(0, InvalidValue), (101, InvalidValue), (2.5, InvalidValue), ("2", InvalidType)],
 )
 def test_limits_are_checked(limit, error):
     with pytest.raises(error, match="max_rules must be"):

@@ -2,14 +2,16 @@
 
 import random
 from collections import Counter
+from fractions import Fraction
 from itertools import combinations
 
 import numpy as np
 
 from orangish import AssociationRules, Domain, Instance, Table
-from orangish.data.matrix import item_matrix
-from orangish.data.variables import Continuous, Discrete
+from orangish.data.encoding import Examples, transactions_of
+from orangish.data.table import as_table
 from orangish.engine.lists import ItemLists
+from orangish.items.variables import Continuous, Discrete
 from orangish.rules.arrays import RuleArrays
 
 
@@ -24,11 +26,15 @@ def subsets(items, longest):
 
 
 def all_rules(data, weights=None, scheme="presence", max_size=4, notes=(), examples=False):
-    matrix = item_matrix(data, scheme, weights)
+    """Counted on the plain labels of each row. Only the items' numbers come from orangish."""
+    table = as_table(data)
+    mined = transactions_of(table, scheme, weights)
     counts = Counter()
-    for row in range(len(matrix.rows)):
-        for items in subsets(sorted(matrix.rows[row].tolist()), max_size):
-            counts[items] += 1 if weights is None else matrix.weights[row]
+    for position, row in enumerate(data):
+        if scheme == "values":
+            row = [f"{value.variable.name}={value}" for value in row if not value.is_special()]
+        for items in subsets(sorted(map(mined.vocabulary.labels.index, set(row))), max_size):
+            counts[items] += 1 if weights is None else Fraction(str(weights[position]))
     place = {items: position for position, items in enumerate(counts)}
     triples = [
         (place[left], place[tuple(item for item in whole if item not in left)], place[whole])
@@ -36,11 +42,10 @@ def all_rules(data, weights=None, scheme="presence", max_size=4, notes=(), examp
         for left in subsets(whole, len(whole) - 1)
     ]
     left, right, both = np.array(triples, int).reshape(-1, 3).T
-    held, total = np.array(list(counts.values()), np.int64), matrix.total
-    if weights is not None:
-        held, total = held / matrix.scale, total / matrix.scale
+    held = np.array(list(counts.values()), int if weights is None else float)
+    total = len(data) if weights is None else float(sum(map(Fraction, map(str, weights))))
     arrays = RuleArrays(
-        matrix.vocabulary,
+        mined.vocabulary,
         ItemLists.of(counts),
         left,
         right,
@@ -48,7 +53,7 @@ def all_rules(data, weights=None, scheme="presence", max_size=4, notes=(), examp
         held[right],
         held[both],
         total,
-        matrix if examples else None,
+        Examples(table, mined) if examples else None,
     )
     return AssociationRules.from_arrays(arrays, notes)
 

@@ -2,6 +2,7 @@ import csv
 import io
 import os
 import sys
+import tempfile
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -9,7 +10,8 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from orangish import OrangishError
-from orangish.rules.export import export, replacing
+from orangish.common.writing import replacing
+from orangish.rules.storage.export import export
 
 
 def columns(*texts):
@@ -102,3 +104,17 @@ def test_replacing_keeps_links_and_permissions(tmp_path):
         file.write(b"new")
     assert (tmp_path / "private").read_text() == "new"
     assert (tmp_path / "private").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    "step", ["packager.Packager._write_workbook_file", "worksheet.Worksheet.write_number"]
+)
+def test_a_full_disk_leaves_nothing_of_a_workbook(tmp_path, monkeypatch, step):
+    def fail(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(f"xlsxwriter.{step}", fail)
+    with pytest.raises(OrangishError, match="No space left"):
+        export(columns("a"), tmp_path / "out.xlsx", "title")
+    assert not list(tmp_path.iterdir())

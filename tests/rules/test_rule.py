@@ -1,10 +1,11 @@
 import math
 import pickle
 
-import attrs
 import numpy as np
+import pandas as pd
 import pytest
 
+import orangish as og
 from orangish import AssociationRule, Instance, OrangishError, Table
 from tests.rules.building import ages, all_rules, binned_rules, counts_of, named
 
@@ -51,9 +52,29 @@ def test_equality_ignores_how_items_are_numbered():
     assert rule in set(all_rules(BASKETS[::-1][:1] + BASKETS[:3]))
 
 
-def test_attrs_functions_work(rule):
-    assert attrs.evolve(rule, n_examples=8).support == 0.25
-    assert list(attrs.asdict(rule))[:3] == ["left", "right", "n_applies_left"]
+def test_sides_from_records():
+    titanic = Table("titanic")
+    for left in ({"sex": "male"}, pd.Series({"sex": "male"}), [titanic[0]["sex"]]):
+        made = AssociationRule(left, {"survived": "no"})
+        assert counts_of(og.AssociationRules([made]).evaluate(titanic)[0]) == (
+            1731,
+            1490,
+            1364,
+            2201,
+        )
+        assert (made.applies_left({"sex": "male"}), made.applies_left({"sex": "female"})) == (1, 0)
+    assert str(AssociationRule({"kids": 2.0}, ["tea"])) == "kids=2 -> tea"
+
+
+def test_counts_that_were_set_must_agree_before_they_are_used(rule):
+    changed = AssociationRule(rule)
+    changed.n_applies_both = 0
+    for use in (lambda: changed.phi, lambda: og.AssociationRules([changed]).non_redundant()):
+        with pytest.raises(OrangishError, match="No data gives"):
+            use()
+    changed.n_examples = 5
+    assert changed.phi == -1
+    assert AssociationRule(["a"], ["b"], 0.1 + 0.2, 0.7, 0, 1).support == 0
 
 
 def test_support_and_confidence_alone(rule):
@@ -98,6 +119,9 @@ def test_rules_on_bins_match_raw_numbers_also_when_rebuilt():
         ((["tea"], ["jam"], 1, 2, 3), {}, "four counts"),
         ((["tea"], ["jam"], 1, 1, 1, 1, 1), {}, "four counts"),
         ((["tea"], ["jam"], 20, 4, 5, 10), {}, "Their order"),
+        ((["tea"], ["jam"], 80, 80, 10, 100), {}, "No data gives"),
+        ((["tea"], ["jam"], 0.8, 0.5), {}, "never the greater"),
+        (({"sex": ["male"]}, ["jam"]), {}, "one value"),
         ((["tea"], ["jam"], 1, 1, -1, 1), {}, "n_applies_both must be"),
         ((["tea"], ["jam"], 1, 1, 1, "1"), {}, "n_examples must be"),
         ((["tea"], ["jam"], 30, 0.5), {}, "from 0 to 1"),

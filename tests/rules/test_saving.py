@@ -2,12 +2,14 @@ import io
 import random
 from pathlib import Path
 
+import attrs
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from orangish import AssociationRule, AssociationRules, OrangishError
-from orangish.rules import saving
+from orangish.rules.storage import parquet
 from tests.rules.building import ages, all_rules, binned_rules, counts_of
 
 SAVED = Path(__file__).parent / "saved"
@@ -22,6 +24,12 @@ def whole(rules):
         (r.left_items, r.right_items, repr((r.left, r.right, counts_of(r)))) for r in rules
     ]
     return described, rules.notes
+
+
+def with_statistics():
+    rules = basket_rules()
+    statistics = {"p_value": np.arange(len(rules)) / 100, "revenue": np.full(len(rules), np.nan)}
+    return AssociationRules.from_arrays(attrs.evolve(rules.arrays, statistics=statistics))
 
 
 @pytest.fixture
@@ -48,7 +56,7 @@ def test_rules_load_whole(path, make):
 
 
 def test_several_row_groups(path, monkeypatch):
-    monkeypatch.setattr(saving, "_ROW_GROUP", 3)
+    monkeypatch.setattr(parquet, "_ROW_GROUP", 3)
     basket_rules().save(path)
     assert pq.ParquetFile(path).num_row_groups > 1
     assert whole(AssociationRules.load(path)) == whole(basket_rules())
@@ -59,6 +67,49 @@ def test_files_of_version_1_still_load():
     binned = AssociationRules.load(SAVED / "binned-1.parquet")
     assert whole(binned) == whole(binned_rules())
     assert binned.evaluate(ages()) == binned
+
+
+def test_ranges_weights_and_any_accepted_counts_of_version_1_still_load():
+    ranges = AssociationRules.load(SAVED / "ranges-1.parquet")
+    assert str(ranges[2]) == "width=9.5 < x <= 29.5 -> class=mid"
+    assert [rule.applies_left({"width": 30}) for rule in ranges] == [False, True, False]
+    columns = AssociationRules.load(SAVED / "columns-1.parquet")
+    assert (str(columns[0].left), counts_of(columns[0])) == (
+        "['1', '~', '~']",
+        (1.5, 0.5, 0.5, 3.5),
+    )
+    (impossible,) = AssociationRules.load(SAVED / "impossible-1.parquet")
+    assert counts_of(impossible) == (80, 80, 10, 100)
+
+
+def test_files_of_version_2_still_load():
+    assert whole(AssociationRules.load(SAVED / "binned-2.parquet")) == whole(binned_rules())
+    loaded = AssociationRules.load(SAVED / "statistics-2.parquet")
+    assert whole(loaded) == whole(with_statistics())
+    np.testing.assert_equal(loaded.arrays.statistics, with_statistics().arrays.statistics)
+
+
+def test_statistics_stay_with_their_rules(path):
+    rules = with_statistics()
+    mixed = rules[[3]] + basket_rules()[:1] + [rules[2], AssociationRule(rules[1])]
+    mixed[-1].n_examples += 1
+    mixed.save(path)
+    saved = AssociationRules.load(path).arrays.statistics["p_value"]
+    np.testing.assert_array_equal(saved, [0.03, np.nan, 0.02, np.nan])
+
+
+def test_only_the_items_in_use_are_saved(path):
+    all_rules([["a", "b"], ["secret"], [("no", "text")]]).save(path)
+    assert b"secret" not in path.read_bytes()
+    rules = binned_rules().filter(
+        lambda rule: "city=Rome" not in rule.left_items + rule.right_items
+    )
+    rules.save(path)
+    assert b"Rome" not in path.read_bytes()
+    loaded = AssociationRules.load(path)
+    assert loaded.evaluate(ages()) == loaded == rules
+    single = loaded.measure("n_right") == 1
+    assert list(loaded[single].p_values(ages())) == list(rules[single].p_values(ages()))
 
 
 def test_other_programs_can_read_it(path):
@@ -96,7 +147,7 @@ def test_what_cannot_be_saved_whole_is_refused(path, rules, words):
 @pytest.mark.parametrize(
     ("changes", "metadata", "words"),
     [
-        ({}, {b"orangish.version": b"2"}, "version 2.*upgrade"),
+        ({}, {b"orangish.version": b"3"}, "version 3.*upgrade"),
         ({"n_examples": [2]}, {}, "checksum"),
         ({}, {b"orangish.rules": b"{}"}, "damaged"),
         ({}, {b"orangish.rules": b"[" * 100_000}, "damaged"),

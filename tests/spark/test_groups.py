@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from orangish.engine.itemsets.query import Query, Quota
 from orangish.engine.lists import ItemLists
-from orangish.engine.query import Query, Quota
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue
 from orangish.spark import executor, groups, rows

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import orangish as og
 from orangish import teach
-from orangish.rules.collection import MAIN_MEASURES
+from orangish.rules.rules import MAIN_MEASURES
 
 
 def explained(*counts):
@@ -77,9 +77,8 @@ def test_later_changes_to_the_rule_do_not_reach_it():
     [
         (og.AssociationRulesSparseInducer([["a", "b"]]), r"rules\[0\], not AssociationRules"),
         (og.AssociationRule(["a"], ["b"], 0.5, 0.5), "has no counts"),
-        (og.AssociationRule(["a"], ["b"], 8, 8, 1, 10), "would be -5"),
     ],
-    ids=["many rules", "no counts", "impossible counts"],
+    ids=["many rules", "no counts"],
 )
 def test_mistakes(rule, message):
     with pytest.raises(og.OrangishError, match=message):

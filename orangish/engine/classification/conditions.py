@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.engine.lists import Counts, ItemLists, Items, Positions, offsets_of
+from orangish.engine.segments import lay_out_segments
 
 Bits = NDArray[np.uint64]
 Codes = NDArray[np.int32]  # by column and row; negative where a cell is unknown
@@ -38,10 +39,9 @@ class TrainingRows:
     @classmethod
     def of(cls, codes: Codes, classes: Positions, conditions: Sequence[Condition]) -> TrainingRows:
         sizes = np.bincount(classes)
-        starts = offsets_of(-(-sizes // 64))
-        padding = 64 * starts[:-1] - offsets_of(sizes)[:-1]
+        starts, bits = lay_out_segments(sizes)
         places = np.empty(len(classes), np.int64)
-        places[np.argsort(classes, kind="stable")] = np.arange(len(classes)) + padding.repeat(sizes)
+        places[np.argsort(classes, kind="stable")] = bits
         return cls(_bitsets(codes, places, int(starts[-1]), conditions), starts, sizes)
 
 

@@ -10,9 +10,10 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.engine.classification._covering import count_extensions, cover
 from orangish.engine.classification.conditions import ALWAYS, Condition, TrainingRows
+from orangish.engine.classification.covering import count_extensions, cover
 from orangish.engine.control import Control
+from orangish.engine.itemsets.query import least_count
 from orangish.engine.lists import Counts, Items, Mask, Positions
 
 # The budget: for each length of rule, the classes share this many bodies with a condition added.
@@ -20,7 +21,7 @@ _MOST_TRIALS = 1_000_000
 _LEAST_WIDTH = 4  # bodies that a class may extend, whatever that costs
 
 _BEAM_DEPTH = 5  # how many bodies are extended for each row
-_BEAM_CAUTION = 2.0
+_BEAM_Z_SQUARED = 2.0
 
 
 @attrs.frozen(eq=False)
@@ -29,7 +30,7 @@ class ClassRules:
 
     bodies: Items  # a row of conditions for each rule, padded with ALWAYS
     classes: Counts
-    right: Counts  # rows in the body that are of the class
+    correct: Counts  # rows in the body that are of the class
     covered: Counts  # all rows in the body
 
     @classmethod
@@ -43,38 +44,39 @@ class ClassRules:
     def __getitem__(self, chosen: Positions | Mask | slice) -> ClassRules:
         return ClassRules(*(array[chosen] for array in attrs.astuple(self, recurse=False)))
 
-    def assured_confidence(self, caution: float) -> NDArray[np.float64]:
-        """Wilson's lower bound on the confidence, at z² = `caution` for each condition.
+    def confidence_bound(self, z_squared: float) -> NDArray[np.float64]:
+        """Wilson's lower bound on the confidence, where each condition adds this much to z².
 
         Long rules are picked from more candidates, so more of their confidence is luck.
         """
-        z2 = caution * np.count_nonzero(self.bodies, axis=1)
-        variance = self.right * (1 - self.right / self.covered)
+        z2 = z_squared * np.count_nonzero(self.bodies, axis=1)
+        variance = self.correct * (1 - self.correct / self.covered)
         margin = np.sqrt(z2 * (variance + z2 / 4))
-        return np.asarray((self.right + z2 / 2 - margin) / (self.covered + z2))
+        return np.asarray((self.correct + z2 / 2 - margin) / (self.covered + z2))
 
-    def ranked(self, caution: float, class_sizes: Counts) -> ClassRules:
-        """By the assured odds over the root of the class's own odds. Ties stay in order.
+    def ranked(self, z_squared: float, class_sizes: Counts) -> ClassRules:
+        """Best first, by the odds of `confidence_bound` over the root of the class's own odds.
 
         By confidence alone, broad rules of a common class would take the rows of a rare one.
         """
-        assured = self.assured_confidence(caution)
+        bound = self.confidence_bound(z_squared)
         class_odds = class_sizes / (class_sizes.sum() - class_sizes)
-        scores = assured / (1 - assured) / np.sqrt(class_odds)[self.classes]
+        scores = bound / (1 - bound) / np.sqrt(class_odds)[self.classes]
         return self[np.argsort(-scores, kind="stable")]
 
 
-def chi_squared(right: Any, covered: Any, class_size: Any, total: int) -> NDArray[np.float64]:
+def chi_squared(correct: Any, covered: Any, class_size: Any, total: int) -> NDArray[np.float64]:
     """The statistic of body against class; 0 where either holds no row or all of them."""
     covered, class_size = np.asarray(covered, float), np.asarray(class_size, float)
     margins = covered * (total - covered) * class_size * (total - class_size)
-    return np.asarray(total * (right * total - covered * class_size) ** 2 / np.maximum(margins, 1))
+    return np.asarray(
+        total * (correct * total - covered * class_size) ** 2 / np.maximum(margins, 1)
+    )
 
 
 def least_counts(class_sizes: Counts, support: float) -> Counts:
     """For each class, the fewest of its rows that meet `support`; two, unless it has only one."""
-    least = np.ceil(support * class_sizes)
-    least -= (least - 1) / class_sizes >= support  # the product may have been rounded up
+    least = [least_count(support, size, size) for size in class_sizes.tolist()]
     return np.asarray(np.maximum(least, np.minimum(class_sizes, 2)), np.int64)
 
 
@@ -95,7 +97,7 @@ class RuleSearch:
         parts = []
         for label, least in enumerate(least_counts(sizes, self.support).tolist()):
             for found in self._levels(label, least):
-                confidence = found.right / found.covered
+                confidence = found.correct / found.covered
                 is_lifted = confidence > sizes[label] / sizes.sum()
                 parts.append(found[is_lifted & (confidence >= self.confidence)])
         rules = ClassRules.joined(parts)
@@ -113,23 +115,23 @@ class RuleSearch:
             yield found
             if size == empty.size or not len(found):
                 return
-            beam = found[found.right < found.covered].ranked(_BEAM_CAUTION, sizes)
+            beam = found[found.correct < found.covered].ranked(_BEAM_Z_SQUARED, sizes)
             beam = beam[:width] if size == 1 else self._spread(beam, label, width)
 
     def _extended(self, beam: ClassRules, label: int, least: int, must_improve: bool) -> ClassRules:
         first, end = self.rows.starts[label : label + 2]
-        right, covered = count_extensions(
+        correct, covered = count_extensions(
             self.rows.bits, first, end, beam.bodies, least, self.control
         )
-        wanted = (right > 0) & (covered < beam.covered[:, None])
+        wanted = (correct > 0) & (covered < beam.covered[:, None])
         if must_improve:
-            wanted &= right * beam.covered[:, None] > beam.right[:, None] * covered
+            wanted &= correct * beam.covered[:, None] > beam.correct[:, None] * covered
         parents, added = np.nonzero(wanted)
         bodies = beam.bodies[parents]
         bodies[self._implies[added[:, None], bodies]] = ALWAYS  # x > 5 takes the place of x > 3
         bodies[:, 0] = added  # bodies ascend, so the padding is first
         bodies.sort(axis=1)
-        found = ClassRules(bodies, np.full(len(bodies), label), right[wanted], covered[wanted])
+        found = ClassRules(bodies, np.full(len(bodies), label), correct[wanted], covered[wanted])
         return found[np.sort(_distinct(bodies))]
 
     def _spread(self, ranked: ClassRules, label: int, width: int) -> ClassRules:

@@ -7,15 +7,15 @@ from collections.abc import Callable
 import attrs
 import numpy as np
 
-from orangish.engine.classification._covering import count_reached, cover, needed
 from orangish.engine.classification.conditions import TrainingRows
+from orangish.engine.classification.covering import count_reached, cover, needed
 from orangish.engine.classification.search import ClassRules, chi_squared, least_counts
 from orangish.engine.control import Control
 from orangish.engine.lists import Counts
 
-# A list trusts one rule at a time, so it ranks them with more caution than a vote needs.
-_LIST_CAUTION = 0.5
-_VOTE_CAUTION = 0.25
+# A list trusts one rule at a time, so it ranks by a lower bound on confidence than a vote does.
+_LIST_Z_SQUARED = 0.5
+_VOTE_Z_SQUARED = 0.25
 _CRITICAL_CHI_SQUARED = 3.841  # the 5% level
 _BROADER_SUPPORTS = [0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64]
 
@@ -28,7 +28,7 @@ class Selection:
     reached: Counts  # for each rule, the rows that it holds and no earlier rule does
     left_over: Counts  # the rows that no rule holds
 
-    def right_by_length(self) -> Counts:
+    def correct_by_length(self) -> Counts:
         """The rows that a list of the first 0, 1, 2, ... rules and a default class gets right."""
         by_rules = self.reached[np.arange(len(self.rules)), self.rules.classes].cumsum()
         unreached = np.vstack([self.left_over, self.reached[::-1]]).cumsum(axis=0)[::-1]
@@ -39,7 +39,7 @@ class Selection:
         return Selection(self.rules[:n], self.reached[:n], left_over)
 
     def at_fewest_errors(self) -> Selection:
-        return self.first(int(self.right_by_length().argmax()))
+        return self.first(int(self.correct_by_length().argmax()))
 
 
 @attrs.frozen(eq=False)
@@ -53,7 +53,7 @@ class Selector:
 
     def decision_list(self, found: ClassRules) -> Selection:
         """CBA's classifier: cover each row once, with the best rules first."""
-        ranked = found.ranked(_LIST_CAUTION, self.rows.class_sizes)
+        ranked = found.ranked(_LIST_Z_SQUARED, self.rows.class_sizes)
         whole = self._covering(ranked, self.support)
         if self.max_rules is None or len(whole.rules) <= self.max_rules:
             return whole
@@ -62,9 +62,9 @@ class Selector:
     def voters(self, found: ClassRules, depth: int) -> Selection:
         """CMAR's classifier: cover each row `depth` times with correlated rules."""
         sizes = self.rows.class_sizes
-        strength = chi_squared(found.right, found.covered, sizes[found.classes], sizes.sum())
+        strength = chi_squared(found.correct, found.covered, sizes[found.classes], sizes.sum())
         has_say = (strength >= _CRITICAL_CHI_SQUARED) & (vote_weights(found, len(sizes)) > 0)
-        ranked = found[has_say].ranked(_VOTE_CAUTION, sizes)
+        ranked = found[has_say].ranked(_VOTE_Z_SQUARED, sizes)
         depth = min(depth, len(ranked) + 1)
         while True:
             whole = self._covering(ranked, self.support, depth)
@@ -88,7 +88,7 @@ class Selector:
         """The top of a long list holds few rows, so try lists of ever broader rules as well."""
         supports = [self.support, *(each for each in _BROADER_SUPPORTS if each > self.support)]
         lists = (shortened(self._covering(ranked, each)).first(length) for each in supports[::-1])
-        return max(lists, key=lambda selection: selection.right_by_length()[-1])
+        return max(lists, key=lambda selection: selection.correct_by_length()[-1])
 
     def _pruned(self, selection: Selection) -> Selection:
         """The list without the rules whose rows the rest of it gets right as often."""
@@ -104,5 +104,5 @@ def vote_weights(rules: ClassRules, n_classes: int) -> Counts:
 
     They are whole hundredths, so that printed weights add up to exactly the model's votes.
     """
-    odds = (rules.right + 1) / (rules.covered - rules.right + 1) * (n_classes - 1)
+    odds = (rules.correct + 1) / (rules.covered - rules.correct + 1) * (n_classes - 1)
     return np.asarray(np.rint(100 * np.log(odds)), np.int64)

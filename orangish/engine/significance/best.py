@@ -10,9 +10,9 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.engine.interruptible_sort import stable_order
+from orangish.engine.itemsets.query import LimitExceeded
 from orangish.engine.lists import Counts, ItemLists, Items, offsets_of
-from orangish.engine.sorting import stable_order
-from orangish.errors import TooManyResults
 
 Order = Literal["sparse", "dense", "classification"]
 
@@ -31,7 +31,7 @@ class Ranking:
 
 
 @attrs.frozen(eq=False)
-class FoundRules:
+class RankedRules:
     """Rules with one item on the right, best first."""
 
     lefts: ItemLists
@@ -64,11 +64,11 @@ class BestRules:
                 self._cut()
             return self.least_score
 
-    def result(self) -> FoundRules:
+    def result(self) -> RankedRules:
         lines = self._cut()
         present = lines[:, :-3] != _NO_ITEM
         lefts = ItemLists(offsets_of(present.sum(axis=1)), lines[:, :-3][present])
-        return FoundRules(lefts, lines[:, -3].copy(), *self._counts(lines))
+        return RankedRules(lefts, lines[:, -3].copy(), *self._counts(lines))
 
     def _cut(self) -> Items:
         ranking = self._ranking
@@ -90,10 +90,7 @@ class BestRules:
     def _check_limit(self, found: int) -> None:
         k, limit = self._ranking.k, self._ranking.limit
         if found > limit and (k is None or k > limit):
-            raise TooManyResults(
-                f"There are more than result_limit={limit:,} significant rules. "
-                "Ask for fewer with k, lower max_left, or raise min_count."
-            )
+            raise LimitExceeded
 
     def _take_all(self) -> Items:
         batches, self._batches, self._held = self._batches, [], 0
@@ -111,7 +108,7 @@ class BestRules:
         return lines[:, -2].astype(np.int64), n_right, lines[:, -1].astype(np.int64)
 
     def _scores(self, lines: Items) -> NDArray[np.float64]:
-        """As `score` in projection.pxd, to the last bit."""
+        """As `score` in thresholds.pxd, to the last bit."""
         left, right, both = self._counts(lines)
         if self._ranking.by_lift:
             return both * self._n_rows / (left * right)

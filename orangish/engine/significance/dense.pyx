@@ -3,9 +3,10 @@
 from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memset
 
+from orangish.engine.memory cimport resize
 from orangish.engine.native cimport intersect
-from orangish.engine.significance.demands cimport log_choose, may_be_left, may_be_right
-from orangish.engine.significance.projection cimport Side, resize
+from orangish.engine.significance.thresholds cimport log_choose, may_be_left, may_be_right
+from orangish.engine.significance.projection cimport SideItems
 
 # Bitsets do not shrink with the rows that are left, so they serve only the last few items.
 cdef int64_t MOST_ITEMS_ON_BITSETS = 2
@@ -17,8 +18,8 @@ cdef inline int64_t words_for(int64_t n_rows) noexcept nogil:
     return (n_rows + 63) // 64
 
 
-cdef inline double mean_count(const Side *side) noexcept nogil:
-    return <double> side.holder_starts[side.count] / side.count
+cdef inline double mean_count(const SideItems *side) noexcept nogil:
+    return <double> side.list_starts[side.count] / side.count
 
 
 cdef bint bitsets_pay(const Projection *rows, int64_t more_items) noexcept nogil:
@@ -35,50 +36,50 @@ cdef int make_dense(Projection *rows) except -1 nogil:
     return 0
 
 
-cdef int set_bits(Side *side, int64_t words) except -1 nogil:
+cdef int set_bits(SideItems *side, int64_t words) except -1 nogil:
     cdef int64_t item, i, row
     resize(&side.bitsets, side.count * words)
     memset(side.bitsets, 0, side.count * words * sizeof(uint64_t))
     for item in range(side.count):
-        for i in range(side.holder_starts[item], side.holder_starts[item + 1]):
-            row = side.holders[i]
+        for i in range(side.list_starts[item], side.list_starts[item + 1]):
+            row = side.row_lists[i]
             side.bitsets[item * words + (row >> 6)] |= (<uint64_t> 1) << (row & 63)
     return 0
 
 
 cdef int project_dense(
-    const Branch *branch, int64_t more_items, const Demands *demands, Projection *child
+    const Branch *branch, int64_t more_items, const Thresholds *thresholds, Projection *child
 ) except -1 nogil:
     """As `project`, for a branch of a dense projection."""
     child.n_rows, child.words = branch.n_rows, branch.parent.words
-    narrow(branch, True, demands, &child.rights)
+    narrow(branch, True, thresholds, &child.rights)
     if child.rights.count == 0:
         return False
-    narrow(branch, False, demands, &child.lefts)
+    narrow(branch, False, thresholds, &child.lefts)
     return child.lefts.count >= more_items
 
 
 cdef int narrow(
-    const Branch *branch, bint right, const Demands *demands, Side *side
+    const Branch *branch, bint right, const Thresholds *thresholds, SideItems *side
 ) except -1 nogil:
-    cdef const Side *source = &branch.parent.rights if right else &branch.parent.lefts
+    cdef const SideItems *source = &branch.parent.rights if right else &branch.parent.lefts
     cdef int64_t words = branch.parent.words, old, count
     cdef int32_t item
     resize(&side.items, source.count)
-    resize(&side.holder_starts, source.count + 1)
+    resize(&side.list_starts, source.count + 1)
     resize(&side.bitsets, source.count * words)
-    side.count = side.holder_starts[0] = 0
+    side.count = side.list_starts[0] = 0
     for old in range(0 if right else branch.position + 1, source.count):
         item = source.items[old]
         count = intersect(
             side.bitsets + side.count * words, branch.bitset, source.bitsets + old * words, words)
         if (
             item != branch.item
-            and (may_be_right(demands, item, count) if right else may_be_left(demands, count))
+            and (may_be_right(thresholds, item, count) if right else may_be_left(thresholds, count))
             # The attainable evidence, as for any projection.
-            and log_choose(demands, branch.n_rows, count) >= demands.least_evidence
+            and log_choose(thresholds, branch.n_rows, count) >= thresholds.least_evidence
         ):
             side.items[side.count] = item
-            side.holder_starts[side.count + 1] = side.holder_starts[side.count] + count
+            side.list_starts[side.count + 1] = side.list_starts[side.count] + count
             side.count += 1
     return 0

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from orangish.engine.control import Control
 from orangish.engine.lists import Counts, ItemLists, Items, Mask
 from orangish.engine.running import Runner
-from orangish.engine.significance.best import BestRules, FoundRules, Ranking
+from orangish.engine.significance.best import BestRules, RankedRules, Ranking
 from orangish.engine.significance.rule_test import RuleTest, Sample
-from orangish.engine.significance.search import Root, Search
+from orangish.engine.significance.search import Root, ThreadSearch
 
 # A p-value that equals its critical value passes, however the two were rounded.
 _ROUNDING = 1e-10
@@ -39,6 +39,7 @@ class SearchSpace:
     """All the rules that a search could return, among which `alpha` is shared out."""
 
     rows: ItemLists
+    allowed_left: Mask
     allowed_right: Mask
     max_left: int
     alpha: float
@@ -70,18 +71,18 @@ class SearchSpace:
 
 def significant_rules(
     space: SearchSpace, stratify: bool, min_count: int, ranking: Ranking, runner: Runner
-) -> FoundRules:
+) -> RankedRules:
     """Search one length of left side at a time: short rules are cheap, and raise the bar."""
     rows, allowed = space.rows, space.allowed_right
     sample = Sample(rows, len(allowed), rows.sizes if stratify else None)
-    rights = rows if allowed.all() else rows.recoded(np.where(allowed, np.arange(len(allowed)), -1))
+    lefts, rights = _only(rows, space.allowed_left), _only(rows, allowed)
     best = BestRules(ranking, sample.item_counts, len(rows))
     critical_values = space.log_critical_values()
     for n_left, log_critical in enumerate(critical_values, 1):
         prepare = partial(
             Root,
             sample,
-            rows,
+            lefts,
             rights,
             n_left=n_left,
             log_critical=log_critical,
@@ -90,14 +91,16 @@ def significant_rules(
             least_score=best.least_score,
         )
         root = runner.run_alone(prepare, "Indexing the items")
-        description = (
-            f"Length {n_left}/{len(critical_values)} (shorten with max_left, min_count, right_from)"
-        )
+        description = f"Left sides of length {n_left} of {len(critical_values)}"
         reached = _search(root, best, runner, description)
         # What cut off every left side of this length cuts off longer ones, if their test is harder.
         if not reached and log_critical >= max(critical_values[n_left - 1 :]):
             break
     return best.result()
+
+
+def _only(rows: ItemLists, allowed: Mask) -> ItemLists:
+    return rows if allowed.all() else rows.recoded(np.where(allowed, np.arange(len(allowed)), -1))
 
 
 def _search(root: Root, best: BestRules, runner: Runner, description: str) -> bool:
@@ -107,7 +110,7 @@ def _search(root: Root, best: BestRules, runner: Runner, description: str) -> bo
     waiting = iter(starts)
 
     def work(control: Control) -> bool:
-        search = Search(root, control, best.keep)
+        search = ThreadSearch(root, control, best.keep)
         for start in waiting:
             if control.stopped:
                 break

@@ -8,13 +8,14 @@ from libc.math cimport log
 from libc.stdlib cimport free, qsort
 from libc.string cimport memmove, memset
 
-from orangish.engine.significance.demands cimport log_choose, may_be_left, may_be_right
+from orangish.engine.memory cimport resize
+from orangish.engine.significance.thresholds cimport log_choose, may_be_left, may_be_right
 
 
-cdef void release_side(Side *side) noexcept nogil:
+cdef void release_side(SideItems *side) noexcept nogil:
     free(side.items)
-    free(side.holder_starts)
-    free(side.holders)
+    free(side.list_starts)
+    free(side.row_lists)
     free(side.row_starts)
     free(side.entries)
     free(side.bitsets)
@@ -28,22 +29,22 @@ cdef void release(Projection *projection) noexcept nogil:
 
 
 cdef int project(
-    const Branch *branch, int64_t more_items, const Demands *demands, Counter *counter,
+    const Branch *branch, int64_t more_items, const Thresholds *thresholds, Counter *counter,
     Control control, Projection *child,
 ) except -1 nogil:
     """List the rows of each item that is left. Return whether `more_items` can still follow."""
     take_sizes(branch, child)
-    weigh_rows(child, demands.shift, counter.row_evidence)
+    weigh_rows(child, thresholds.shift, counter.row_evidence)
 
-    narrow(branch, True, demands, counter, child)
+    narrow(branch, True, thresholds, counter, child)
     if child.rights.count == 0 or control.should_stop():
         return False
-    narrow(branch, False, demands, counter, child)
+    narrow(branch, False, thresholds, counter, child)
     return child.lefts.count >= more_items and not control.should_stop()
 
 
 cdef int64_t tally(
-    const Branch *branch, const Side *side, int64_t after, Counter *counter
+    const Branch *branch, const SideItems *side, int64_t after, Counter *counter
 ) noexcept nogil:
     """Add up rows and their evidence for the items above `after`. Return how many were seen."""
     cdef Tally *tallies = counter.tallies
@@ -90,7 +91,7 @@ cdef void weigh_rows(const Projection *rows, int64_t shift, double *evidence) no
 
 
 cdef double attainable_evidence(
-    const Projection *rows, const int32_t *holders, int64_t n_holders, const Demands *demands
+    const Projection *rows, const int32_t *row_lists, int64_t n_listed, const Thresholds *thresholds
 ) noexcept nogil:
     """The most evidence for any test within these rows that has the item on either side.
 
@@ -98,20 +99,20 @@ cdef double attainable_evidence(
     1 / C(b + d, b), as other rows only raise it, and the sum's tail is at least the product of
     the groups' tails. Both b and d can only fall as the left side grows.
     """
-    if not demands.shift:
-        return log_choose(demands, rows.n_rows, n_holders)
+    if not thresholds.shift:
+        return log_choose(thresholds, rows.n_rows, n_listed)
     cdef double evidence = 0
     cdef int64_t first = 0, end, both = 0, neither
     cdef int32_t size = -1
-    while first < n_holders:
-        neither = -both if rows.sizes[holders[first]] == size + 1 else 0
-        size = rows.sizes[holders[first]]
+    while first < n_listed:
+        neither = -both if rows.sizes[row_lists[first]] == size + 1 else 0
+        size = rows.sizes[row_lists[first]]
         neither += rows.rows_of_size[size - 1]
         end = first
-        while end < n_holders and rows.sizes[holders[end]] == size:
+        while end < n_listed and rows.sizes[row_lists[end]] == size:
             end += 1
         both = end - first
-        evidence += log_choose(demands, both + neither, both)
+        evidence += log_choose(thresholds, both + neither, both)
         first = end
     return evidence
 
@@ -122,11 +123,11 @@ cdef int ascending(const void *one, const void *other) noexcept nogil:
 
 
 cdef int narrow(
-    const Branch *branch, bint right, const Demands *demands, Counter *counter, Projection *child
+    const Branch *branch, bint right, const Thresholds *thresholds, Counter *counter, Projection *child
 ) except -1 nogil:
     """Choose the child's items for one side, and list the rows of each."""
-    cdef const Side *source = &branch.parent.rights if right else &branch.parent.lefts
-    cdef Side *side = &child.rights if right else &child.lefts
+    cdef const SideItems *source = &branch.parent.rights if right else &branch.parent.lefts
+    cdef SideItems *side = &child.rights if right else &child.lefts
     cdef int64_t after = -1 if right else branch.position  # so each left side comes up once
     cdef int64_t i, count, n_chosen = 0, n_entries = 0
     cdef int32_t old, item
@@ -134,9 +135,9 @@ cdef int narrow(
         old = counter.seen[i]
         item, count = source.items[old], counter.tallies[old].count
         if (
-            counter.tallies[old].evidence >= demands.least_evidence
+            counter.tallies[old].evidence >= thresholds.least_evidence
             and item != branch.item
-            and (may_be_right(demands, item, count) if right else may_be_left(demands, count))
+            and (may_be_right(thresholds, item, count) if right else may_be_left(thresholds, count))
         ):
             counter.ranked[n_chosen] = count << 32 | old
             n_chosen += 1
@@ -149,26 +150,26 @@ cdef int narrow(
     if not right:  # rare items first: their projections are small, and rule out the most
         qsort(counter.ranked, n_chosen, sizeof(int64_t), ascending)
     resize(&side.items, n_chosen)
-    resize(&side.holder_starts, n_chosen + 1)
-    resize(&side.holders, n_entries)
+    resize(&side.list_starts, n_chosen + 1)
+    resize(&side.row_lists, n_entries)
     list_by_item(branch, source, after, counter, side)
-    drop_hopeless(child, side, demands)
+    drop_hopeless(child, side, thresholds)
     return 0
 
 
 cdef void list_by_item(
-    const Branch *branch, const Side *source, int64_t after, Counter *counter, Side *side
+    const Branch *branch, const SideItems *source, int64_t after, Counter *counter, SideItems *side
 ) noexcept nogil:
     # Meanwhile a chosen item's tally is 1 more than where its next row goes.
     cdef Tally *tallies = counter.tallies
     cdef int64_t i, entry, first
     cdef int32_t old
-    side.holder_starts[0] = 0
+    side.list_starts[0] = 0
     for i in range(side.count):
         old = <int32_t> counter.ranked[i]
         side.items[i] = source.items[old]
-        side.holder_starts[i + 1] = side.holder_starts[i] + (counter.ranked[i] >> 32)
-        tallies[old].count = side.holder_starts[i] + 1
+        side.list_starts[i + 1] = side.list_starts[i] + (counter.ranked[i] >> 32)
+        tallies[old].count = side.list_starts[i] + 1
     for i in range(branch.n_rows):
         first = source.row_starts[branch.rows[i]]
         entry = source.row_starts[branch.rows[i] + 1]
@@ -176,41 +177,41 @@ cdef void list_by_item(
             entry -= 1
             old = source.entries[entry]
             if tallies[old].count:
-                side.holders[tallies[old].count - 1] = <int32_t> i
+                side.row_lists[tallies[old].count - 1] = <int32_t> i
                 tallies[old].count += 1
     for i in range(side.count):
         tallies[<int32_t> counter.ranked[i]].count = 0
 
 
-cdef void drop_hopeless(const Projection *rows, Side *side, const Demands *demands) noexcept nogil:
+cdef void drop_hopeless(const Projection *rows, SideItems *side, const Thresholds *thresholds) noexcept nogil:
     cdef int64_t i, kept = 0, first = 0, length, start
     for i in range(side.count):
-        length = side.holder_starts[i + 1] - first
+        length = side.list_starts[i + 1] - first
         if attainable_evidence(
-            rows, side.holders + first, length, demands
-        ) >= demands.least_evidence:
-            start = side.holder_starts[kept]
-            memmove(side.holders + start, side.holders + first, length * sizeof(int32_t))
+            rows, side.row_lists + first, length, thresholds
+        ) >= thresholds.least_evidence:
+            start = side.list_starts[kept]
+            memmove(side.row_lists + start, side.row_lists + first, length * sizeof(int32_t))
             side.items[kept] = side.items[i]
             kept += 1
-            side.holder_starts[kept] = start + length
+            side.list_starts[kept] = start + length
         first += length
     side.count = kept
 
 
-cdef int list_by_row(Side *side, int64_t n_rows) except -1 nogil:
-    cdef int64_t n_entries = side.holder_starts[side.count], item, i
+cdef int list_by_row(SideItems *side, int64_t n_rows) except -1 nogil:
+    cdef int64_t n_entries = side.list_starts[side.count], item, i
     resize(&side.row_starts, n_rows + 2)
     resize(&side.entries, n_entries)
     cdef int64_t *starts = side.row_starts
     memset(starts, 0, (n_rows + 2) * sizeof(int64_t))
     for i in range(n_entries):
-        starts[side.holders[i] + 2] += 1
+        starts[side.row_lists[i] + 2] += 1
     for i in range(n_rows):
         starts[i + 2] += starts[i + 1]
     # Filling a row moves `starts[row + 1]` from the row's start to its end.
     for item in range(side.count):
-        for i in range(side.holder_starts[item], side.holder_starts[item + 1]):
-            side.entries[starts[side.holders[i] + 1]] = <int32_t> item
-            starts[side.holders[i] + 1] += 1
+        for i in range(side.list_starts[item], side.list_starts[item + 1]):
+            side.entries[starts[side.row_lists[i] + 1]] = <int32_t> item
+            starts[side.row_lists[i] + 1] += 1
     return 0

@@ -35,7 +35,7 @@ cdef class RuleTest:
     cdef Sample sample
     cdef Tail tail
     cdef int64_t n_left
-    cdef const uint64_t **holders
+    cdef const uint64_t **item_bitsets
     cdef uint64_t[:, ::1] spare
     cdef uint64_t[:, ::1] holding
     cdef int64_t[:, ::1] groups

@@ -11,6 +11,7 @@ from orangish.engine.significance.tail cimport Group, bounds
 import numpy as np
 
 from orangish.engine.lists import offsets_of
+from orangish.engine.segments import lay_out_segments
 from orangish.engine.significance.tail import log_factorials
 
 # The exponential of anything less is 0 as a double.
@@ -41,14 +42,12 @@ cdef class Sample:
         """Return the bit of each row, in the order of `rows_by_size`."""
         with_size = np.bincount(self.sizes, minlength=1)
         occurring = np.flatnonzero(with_size)
-        lengths = with_size[occurring]
-        starts = offsets_of((lengths + 63) // 64)
-        self.words = starts[len(lengths)]
+        starts, row_bits = lay_out_segments(with_size[occurring])
+        self.words = starts[len(occurring)]
         self.segment_starts = starts
         self.segment_sizes = occurring.astype(np.int64)
         self.segment_of_size = np.where(with_size, offsets_of(with_size > 0)[1:] - 1, -1)
-        padding = (64 * starts - offsets_of(lengths))[: len(lengths)]
-        return np.arange(self.n_rows) + np.repeat(padding, lengths)
+        return row_bits
 
     def _index_items(self, rows, const int64_t[::1] row_bits):
         # A bitset is kept only where it is no longer than the item's list of bits.
@@ -101,12 +100,12 @@ cdef class RuleTest:
         self.spare = np.empty((max_left + 1, sample.words), np.uint64)
         self.holding = np.empty((max_left + 1, sample.words), np.uint64)
         self.groups = np.empty((len(sample.segment_sizes), 3), np.int64)
-        self.holders = <const uint64_t **> malloc((max_left + 1) * sizeof(uint64_t *))
-        if not self.holders:
+        self.item_bitsets = <const uint64_t **> malloc((max_left + 1) * sizeof(uint64_t *))
+        if not self.item_bitsets:
             raise MemoryError
 
     def __dealloc__(self):
-        free(self.holders)
+        free(self.item_bitsets)
 
     def log_p_values(self, lefts, const int32_t[::1] rights, Control control):
         """The log of each rule's greatest p-value."""
@@ -152,8 +151,8 @@ cdef class RuleTest:
         cdef int64_t i
         self.n_left = n_left
         for i in range(n_left):
-            self.holders[i] = self.sample.bitset(left[i], &self.spare[i, 0])
-        self.holders[n_left] = self.sample.bitset(right, &self.spare[n_left, 0])
+            self.item_bitsets[i] = self.sample.bitset(left[i], &self.spare[i, 0])
+        self.item_bitsets[n_left] = self.sample.bitset(right, &self.spare[n_left, 0])
 
     cdef Strata _strata(self, int64_t part) noexcept nogil:
         """The groups for one item of the left side or, with `part == n_left`, for all."""
@@ -162,7 +161,7 @@ cdef class RuleTest:
         self._split_context(first, first + n_part)
 
         cdef Strata strata = Strata(<Group *> &self.groups[0, 0], 0, 0)
-        cdef const uint64_t *right = self.holders[self.n_left]
+        cdef const uint64_t *right = self.item_bitsets[self.n_left]
         cdef const uint64_t *rows
         cdef Group group
         cdef int64_t own, held, size, segment, start, words, n_rows, n_right
@@ -201,11 +200,11 @@ cdef class RuleTest:
         memcpy(fewer, &self.sample.all_rows[0], words * sizeof(uint64_t))
         for i in range(self.n_left):
             if not first <= i < end:
-                item = self.holders[i]
+                item = self.item_bitsets[i]
                 for w in range(words):
                     fewer[w] &= item[w]
         for i in range(first, end):
-            item = self.holders[i]
+            item = self.item_bitsets[i]
             memset(&self.holding[i - first + 1, 0], 0, words * sizeof(uint64_t))
             for held in range(i - first, -1, -1):
                 fewer, more = &self.holding[held, 0], &self.holding[held + 1, 0]

@@ -1,14 +1,16 @@
 from collections.abc import Callable
+from typing import final
 
 from orangish.engine.control import Control
 from orangish.engine.lists import ItemLists, Items
 from orangish.engine.significance.rule_test import Sample
 
+@final
 class Root:
     def __init__(
         self,
         sample: Sample,
-        rows: ItemLists,
+        lefts: ItemLists,
         rights: ItemLists,
         control: Control,
         *,
@@ -21,7 +23,8 @@ class Root:
     @property
     def n_starts(self) -> int: ...
 
-class Search:
+@final
+class ThreadSearch:
     def __init__(self, root: Root, control: Control, keep: Callable[[Items], float]) -> None: ...
     def explore(self, start: int, least_score: float, steps: int) -> None: ...
     @property

@@ -10,10 +10,10 @@ from libc.stdlib cimport calloc, free
 
 from orangish.engine.control cimport Control
 from orangish.engine.native cimport count_both
-from orangish.engine.significance.demands cimport Demands, is_wanted, may_be_left
+from orangish.engine.significance.thresholds cimport Thresholds, is_wanted, may_be_left
 from orangish.engine.significance.dense cimport bitsets_pay, make_dense, project_dense
 from orangish.engine.significance.projection cimport (
-    Branch, Counter, Projection, Side, Tally, branch_of, list_by_row, project, release, tally,
+    Branch, Counter, Projection, SideItems, Tally, branch_of, list_by_row, project, release, tally,
 )
 from orangish.engine.significance.rule_test cimport RuleTest, Sample
 from orangish.engine.significance.tail cimport Group, Strata, bounds
@@ -41,24 +41,24 @@ cdef class CounterSpace:
         self.counter = Counter(&row_evidence[0], <Tally *> &tallies[0], &seen[0], &ranked[0])
 
 
-cdef Side whole_side(
+cdef SideItems whole_side(
     const int32_t[::1] items, const int64_t[::1] offsets, const int32_t[::1] entries
 ):
-    return Side(
+    return SideItems(
         len(items), <int32_t *> &items[0], NULL, NULL,
         <int64_t *> &offsets[0], <int32_t *> &entries[0], NULL)
 
 
 cdef int descend(
-    const Branch *branch, int64_t more_items, const Demands *demands, Counter *counter,
+    const Branch *branch, int64_t more_items, const Thresholds *thresholds, Counter *counter,
     Control control, Projection *child,
 ) except -1 nogil:
     """Make `child` ready for the search, and return whether there is anything to search."""
     if branch.parent.words:
-        return project_dense(branch, more_items, demands, child)
-    if not project(branch, more_items, demands, counter, control, child):
+        return project_dense(branch, more_items, thresholds, child)
+    if not project(branch, more_items, thresholds, counter, control, child):
         return False
-    if not demands.shift and bitsets_pay(child, more_items):
+    if not thresholds.shift and bitsets_pay(child, more_items):
         make_dense(child)
     else:
         list_by_row(&child.rights, child.n_rows)
@@ -71,19 +71,19 @@ cdef int descend(
 cdef class Root:
     """What the threads share while they look for rules with `n_left` items on the left.
 
-    `rights` is `rows` with only the items that are allowed on the right.
+    `lefts` and `rights` are the sample's rows with only the items that are allowed on that side.
     """
 
     cdef Sample sample
     cdef int64_t n_left
     cdef double log_critical
-    cdef Demands demands
+    cdef Thresholds thresholds
     cdef Projection projection
     # The items that a left side can start with, numbered from the rarest.
     cdef readonly int64_t n_starts
 
     def __init__(
-        self, Sample sample, rows, rights, Control control, *,
+        self, Sample sample, lefts, rights, Control control, *,
         n_left, log_critical, min_count, by_lift, least_score,
     ):
         cdef const int64_t[::1] item_counts = sample.item_counts
@@ -91,21 +91,21 @@ cdef class Root:
         self.sample = sample
         self.n_left = n_left
         self.log_critical = log_critical
-        self.demands = Demands(
+        self.thresholds = Thresholds(
             sample.n_rows, &item_counts[0], min_count, by_lift, least_score,
             -log_critical - EVIDENCE_MARGIN, sample.shift, &log_factorials[0])
 
         items = np.arange(len(item_counts), dtype=np.int32)
         cdef Projection whole = Projection(
             sample.n_rows, 0, &sample.sizes[0], NULL,
-            whole_side(items, rows.offsets, rows.items),
+            whole_side(items, lefts.offsets, lefts.items),
             whole_side(items, rights.offsets, rights.items))
         cdef Branch every_row = Branch(
             &whole, &sample.rows_by_size[0], NULL, sample.n_rows, -1, -1)
         cdef CounterSpace space = CounterSpace(sample.n_rows, len(items))
         with nogil:
             if descend(
-                &every_row, self.n_left, &self.demands, &space.counter, control, &self.projection
+                &every_row, self.n_left, &self.thresholds, &space.counter, control, &self.projection
             ):
                 self.n_starts = self.projection.lefts.count - self.n_left + 1
 
@@ -114,7 +114,7 @@ cdef class Root:
 
 
 @cython.final
-cdef class Search:
+cdef class ThreadSearch:
     """One thread's search.
 
     It passes significant rules to `keep` as lines of the left items, the right item, and the
@@ -124,7 +124,7 @@ cdef class Search:
     cdef Root root
     cdef Control control
     cdef object keep
-    cdef Demands demands
+    cdef Thresholds thresholds
     cdef RuleTest test
     cdef CounterSpace space
     cdef int64_t n_left
@@ -145,7 +145,7 @@ cdef class Search:
         self.root = root
         self.control = control
         self.keep = keep
-        self.demands = root.demands
+        self.thresholds = root.thresholds
         self.n_left = root.n_left
         self.test = RuleTest(sample, root.n_left)
         self.space = CounterSpace(sample.n_rows, len(sample.item_counts))
@@ -166,14 +166,14 @@ cdef class Search:
 
     def explore(self, int64_t start, double least_score, int64_t steps):
         """Search the left sides that begin with this item, and report so many steps on the way."""
-        self.demands.least_score = least_score
+        self.thresholds.least_score = least_score
         with nogil:
             self._extend(&self.root.projection, start, 0, steps)
         if self.n_found:
             self._hand_over()
 
     cdef int _hand_over(self) except -1 with gil:
-        self.demands.least_score = self.keep(np.array(self.found[: self.n_found]))
+        self.thresholds.least_score = self.keep(np.array(self.found[: self.n_found]))
         self.n_found = 0
         return 0
 
@@ -184,7 +184,7 @@ cdef class Search:
         cdef Projection *child = &self.projections[depth]
         cdef int64_t more_items = self.n_left - depth - 1, n_next, i, share
         self.left[depth] = branch.item
-        if self.control.should_stop() or not may_be_left(&self.demands, branch.n_rows):
+        if self.control.should_stop() or not may_be_left(&self.thresholds, branch.n_rows):
             pass
         elif more_items == 0:
             self.reached_full_length = True
@@ -192,7 +192,7 @@ cdef class Search:
                 self._try_dense_rights(&branch)
             else:
                 self._try_rights(&branch)
-        elif descend(&branch, more_items, &self.demands, &self.space.counter, self.control, child):
+        elif descend(&branch, more_items, &self.thresholds, &self.space.counter, self.control, child):
             n_next = child.lefts.count - more_items + 1
             for i in range(n_next):
                 share = steps // (n_next - i)
@@ -203,7 +203,7 @@ cdef class Search:
         return 0
 
     cdef int _try_rights(self, const Branch *branch) except -1 nogil:
-        cdef const Side *rights = &branch.parent.rights
+        cdef const SideItems *rights = &branch.parent.rights
         cdef Counter *counter = &self.space.counter
         cdef Strata strata = self._group_rows(branch)
         cdef int64_t i, right
@@ -212,8 +212,8 @@ cdef class Search:
             right = counter.seen[i]
             both = counter.tallies[right]
             counter.tallies[right] = Tally(0, 0)
-            if both.evidence >= self.demands.least_evidence and is_wanted(
-                &self.demands, branch.n_rows, rights.items[right], both.count
+            if both.evidence >= self.thresholds.least_evidence and is_wanted(
+                &self.thresholds, branch.n_rows, rights.items[right], both.count
             ):
                 strata.both = both.count
                 self._group_right(branch.parent, right, &strata)
@@ -222,18 +222,18 @@ cdef class Search:
         return 0
 
     cdef int _try_dense_rights(self, const Branch *branch) except -1 nogil:
-        cdef const Side *rights = &branch.parent.rights
+        cdef const SideItems *rights = &branch.parent.rights
         cdef Group group = Group(branch.parent.n_rows, branch.n_rows, 0)
         cdef Strata strata = Strata(&group, 1, 0)
         cdef int64_t words = branch.parent.words, right
         cdef int32_t item
         for right in range(rights.count):
             item = rights.items[right]
-            group.right = rights.holder_starts[right + 1] - rights.holder_starts[right]
+            group.right = rights.list_starts[right + 1] - rights.list_starts[right]
             # No need to count if even the greatest overlap would not do.
-            if is_wanted(&self.demands, group.left, item, min(group.left, group.right)):
+            if is_wanted(&self.thresholds, group.left, item, min(group.left, group.right)):
                 strata.both = count_both(branch.bitset, rights.bitsets + right * words, words)
-                if is_wanted(&self.demands, group.left, item, strata.both):
+                if is_wanted(&self.thresholds, group.left, item, strata.both):
                     self._judge(branch, item, &strata)
         return 0
 
@@ -256,7 +256,7 @@ cdef class Search:
         sides. For the j-th row of a group, that chance is at least (left - j) / (rows - j).
         """
         cdef const int32_t *sizes = branch.parent.sizes
-        cdef const double *f = self.demands.log_factorials
+        cdef const double *f = self.thresholds.log_factorials
         cdef double *evidence = self.space.counter.row_evidence
         # Group 0 takes the rows of sizes that tell nothing, as none of them holds the item.
         cdef Strata strata = Strata(<Group *> &self.groups[1, 0], 0, 0)
@@ -268,13 +268,13 @@ cdef class Search:
             # Rows with the item join the rows without it that are one item smaller.
             n_rows = -n_left if sizes[branch.rows[first]] == size + 1 else 0
             size, n_left = sizes[branch.rows[first]], end - first
-            n_rows += branch.parent.rows_of_size[size - self.demands.shift]
-            n_rows += n_left * self.demands.shift
+            n_rows += branch.parent.rows_of_size[size - self.thresholds.shift]
+            n_rows += n_left * self.thresholds.shift
             strata.groups[strata.count] = Group(n_rows, n_left, 0)
             strata.count += 1
-            self.group_of_size[size - self.demands.shift] = <int32_t> strata.count
+            self.group_of_size[size - self.thresholds.shift] = <int32_t> strata.count
             for j in range(n_left):
-                self.holds_last[branch.rows[first + j]] = <uint8_t> self.demands.shift
+                self.holds_last[branch.rows[first + j]] = <uint8_t> self.thresholds.shift
                 evidence[first + j] = (
                     (f[n_rows - j] - f[n_rows - j - 1]) - (f[n_left - j] - f[n_left - j - 1]))
             first = end
@@ -284,21 +284,21 @@ cdef class Search:
         cdef int64_t i
         for i in range(branch.n_rows):
             self.holds_last[branch.rows[i]] = 0
-            self.group_of_size[branch.parent.sizes[branch.rows[i]] - self.demands.shift] = 0
+            self.group_of_size[branch.parent.sizes[branch.rows[i]] - self.thresholds.shift] = 0
 
     cdef void _group_right(
         self, const Projection *rows, int64_t right, Strata *strata
     ) noexcept nogil:
-        cdef const int64_t *starts = rows.rights.holder_starts + right
+        cdef const int64_t *starts = rows.rights.list_starts + right
         cdef const int32_t *group_of_size = &self.group_of_size[0]
         cdef const uint8_t *holds_last = &self.holds_last[0]
         cdef Group *groups = strata.groups - 1
         cdef int64_t i, row
-        if self.demands.shift:
+        if self.thresholds.shift:
             for i in range(strata.count + 1):
                 groups[i].right = 0
             for i in range(starts[0], starts[1]):
-                row = rows.rights.holders[i]
+                row = rows.rights.row_lists[i]
                 groups[group_of_size[rows.sizes[row] - holds_last[row]]].right += 1
         else:
             groups[1].right = starts[1] - starts[0]

@@ -98,13 +98,18 @@ function csvText(text) {
   return `"${text.replace(/(^|[;\t\r\n])(?=\s*[=+\-@])/g, "$1'").replaceAll('"', '""')}"`;
 }
 
+// As in items_text: a label that could be read as two items is quoted.
+function quotedIfUnclear(label) {
+  return /,|->|^["\s]|\s$/.test(label) ? `"${label.replaceAll('"', '""')}"` : label;
+}
+
 function csvNumber(value) {
   return Number.isNaN(value) ? "" : String(value).replace("Infinity", "inf");
 }
 
 function csv(rules) {
   const lines = rules.map((rule) => [
-    ...SIDES.map((side) => csvText(labelsOf(rule, side).join(", "))),
+    ...SIDES.map((side) => csvText(labelsOf(rule, side).map(quotedIfUnclear).join(", "))),
     ...Object.values(numbers).map((values) => csvNumber(values[rule])),
   ]);
   const header = [...SIDES, ...Object.keys(numbers)];

@@ -9,8 +9,8 @@ from scipy.stats import binomtest, chi2_contingency, norm
 
 from orangish.engine.classification import conditions as conditions_module
 from orangish.engine.classification import search
-from orangish.engine.classification._covering import count_extensions, count_reached, cover, needed
 from orangish.engine.classification.conditions import Condition, TrainingRows, matches
+from orangish.engine.classification.covering import count_extensions, count_reached, cover, needed
 from orangish.engine.classification.search import ClassRules, RuleSearch, chi_squared, least_counts
 from orangish.engine.classification.selection import Selector
 from orangish.engine.control import Control
@@ -116,7 +116,7 @@ def test_rules_found_are_distinct_rightly_counted_and_meet_the_thresholds(case):
     for place in range(0, len(found), 5):
         rows, label = case.held(found.bodies[place]), found.classes[place]
         right = len(case.of_class(rows, label))
-        assert (found.right[place], found.covered[place]) == (right, len(rows))
+        assert (found.correct[place], found.covered[place]) == (right, len(rows))
         assert right / case.sizes[label] >= 0.05
         assert 0.5 <= right / len(rows) > case.sizes[label] / case.sizes.sum()
 
@@ -155,7 +155,7 @@ def test_each_rules_class_leads_among_the_rows_that_reach_it(case, max_rules):
     for label, counts in zip(chosen.rules.classes, chosen.reached, strict=True):
         assert counts[label] > np.delete(counts, label).max()
     by_rules = sum(counts.max() for counts in chosen.reached)
-    assert chosen.right_by_length()[[0, -1]].tolist() == [
+    assert chosen.correct_by_length()[[0, -1]].tolist() == [
         case.sizes.max(),
         by_rules + chosen.left_over.max(),
     ]
@@ -172,7 +172,7 @@ def test_statistics_agree_with_scipy():
     assert chi_squared(8, 10, 30, 100) == pytest.approx(table.statistic)
     rule = ClassRules(np.array([[0, 1, 2]]), np.array([0]), np.array([8]), np.array([10]))
     interval = binomtest(8, 10).proportion_ci(2 * norm.cdf(2) - 1, method="wilson")
-    assert rule.assured_confidence(2) == pytest.approx([interval.low])
+    assert rule.confidence_bound(2) == pytest.approx([interval.low])
 
 
 def test_support_is_met_by_one_division():

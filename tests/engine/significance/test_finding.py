@@ -23,18 +23,20 @@ class RecordingRunner:
 
 
 def runs_of(rows, max_left):
-    space = SearchSpace(ItemLists.of(map(sorted, rows)), np.ones(40, bool), max_left, 0.05)
+    space = SearchSpace(
+        ItemLists.of(map(sorted, rows)), np.ones(40, bool), np.ones(40, bool), max_left, 0.05
+    )
     runner = RecordingRunner()
     significant_rules(space, False, 1, Ranking(None, False, "sparse", False, 10**6), runner)
     return runner.runs
 
 
-def test_progress_adds_up_and_names_the_remedies():
+def test_progress_adds_up():
     runs = runs_of(oracle.linked_rows(4) * 20, max_left=3)
     assert len(runs) == 3
     for description, done, total in runs:
         assert done == total > 0
-        assert "max_left" in description
+        assert "of 3" in description
 
 
 def test_lengths_are_skipped_once_nothing_reaches_them():

@@ -9,16 +9,16 @@ import pytest
 from orangish.engine.control import Control
 from orangish.engine.lists import ItemLists
 from orangish.engine.significance.rule_test import Sample
-from orangish.engine.significance.search import Root, Search
+from orangish.engine.significance.search import Root, ThreadSearch
 from tests.engine.significance import oracle
 
 
-def searched(rows, n_items, stratify, **demands):
+def searched(rows, n_items, stratify, **thresholds):
     lists, control, found = ItemLists.of(map(list, rows)), Control(), []
     sample = Sample(lists, n_items, lists.sizes if stratify else None)
-    root = Root(sample, lists, lists, control, min_count=1, **demands)
-    least_score = demands["least_score"]
-    search = Search(root, control, lambda lines: found.extend(lines.tolist()) or least_score)
+    root = Root(sample, lists, lists, control, min_count=1, **thresholds)
+    least_score = thresholds["least_score"]
+    search = ThreadSearch(root, control, lambda lines: found.extend(lines.tolist()) or least_score)
     for start in range(root.n_starts):
         search.explore(start, least_score, 0)
     return sorted((*sorted(line[:-3]), *line[-3:]) for line in found)
@@ -50,18 +50,18 @@ def test_no_bound_cuts_off_a_rule_that_only_just_passes(seed, stratify):
         for _, log_p, scores in rng.sample(passable, min(len(passable), 8)):
             by_lift = rng.random() < 0.5
             least, critical = rng.choice([0, scores[by_lift]]), log_p + 1e-10
-            demands = {"log_critical": critical, "by_lift": by_lift, "least_score": least}
-            assert searched(rows, n_items, stratify, n_left=n_left, **demands) == [
+            thresholds = {"log_critical": critical, "by_lift": by_lift, "least_score": least}
+            assert searched(rows, n_items, stratify, n_left=n_left, **thresholds) == [
                 line for line, p, score in rules if p <= critical and score[by_lift] >= least
             ]
 
 
 def test_a_search_that_would_never_end_stops_when_told():
     rows = ItemLists.of(map(np.flatnonzero, np.random.default_rng(0).random((3000, 80)) < 0.9))
-    demands = {"log_critical": -40, "min_count": 1, "by_lift": False, "least_score": 0}
+    thresholds = {"log_critical": -40, "min_count": 1, "by_lift": False, "least_score": 0}
     control = Control()
-    root = Root(Sample(rows, 80, None), rows, rows, control, n_left=12, **demands)
-    search = Search(root, control, lambda lines: 0)
+    root = Root(Sample(rows, 80, None), rows, rows, control, n_left=12, **thresholds)
+    search = ThreadSearch(root, control, lambda lines: 0)
     thread = threading.Thread(target=search.explore, args=(0, 0, 1), daemon=True)
     thread.start()
     while not search.reached_full_length:

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from orangish.engine.fisher import upper_tails
 from orangish.engine.significance.tail import log_tail
 from tests.engine.significance import oracle
 
@@ -58,3 +59,13 @@ def test_bounds_are_close_enough_to_settle_most_tests():
     low, value, high = check([(2000, 100, 150), (1000, 120, 200), (300, 90, 100)], 105)
     assert value < -15
     assert value - 4 < low < high < value + 7
+
+
+def test_one_group_agrees_with_the_measure_fisher_p():
+    rng = np.random.default_rng(0)
+    for n in rng.integers(2, 5000, 200).tolist():
+        left, right = rng.integers(1, n, 2).tolist()
+        both = int(rng.integers(max(0, left + right - n), min(left, right) + 1))
+        _, log_p, _ = log_tail(np.array([[n, left, right]]), both)
+        (p,) = upper_tails(*np.array([[left], [right], [both], [n]], float))
+        assert math.exp(log_p) == pytest.approx(p, rel=1e-8, abs=1e-300)

@@ -1,0 +1,97 @@
+"""Results as a short table on standard output, or in the file that `-o` names."""
+
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+import click
+
+from orangish.cli.messages import Mistake, say
+from orangish.common.tables import NamedColumns, TextTable, table_text
+from orangish.common.wording import counted
+from orangish.extras import require
+from orangish.rules.itemsets import Itemsets
+from orangish.rules.names import Quantity
+from orangish.rules.rules import MAIN_MEASURES, AssociationRules
+
+SHOWN_ROWS = 20
+
+_EXPORTS = {".csv": None, ".xlsx": "xlsxwriter", ".parquet": "pyarrow"}  # and what each needs
+_REPORTS = {".html": "plotly", ".htm": "plotly"}
+
+
+def check_target(target: str | None, source: str, *, of_rules: bool) -> None:
+    """Refuse before the search what would fail, or do harm, after it."""
+    if target is None or target == "-":
+        return
+    path, suffix = Path(os.path.expanduser(target)), Path(target).suffix.lower()
+    needs = _EXPORTS | _REPORTS if of_rules else _EXPORTS
+    if suffix not in needs:
+        raise Mistake(
+            f"-o {target}: the name must end in one of {', '.join(needs)}. "
+            "For CSV on standard output, give -o -."
+        )
+    if not os.path.isdir(path.parent):
+        raise Mistake(f"-o {target}: there is no folder {path.parent}.")
+    source = os.path.expanduser(source)
+    if os.path.exists(path) and os.path.exists(source) and path.samefile(source):
+        raise Mistake(f"-o {target} would overwrite the data. Give another name.")
+    if module := needs[suffix]:
+        require(module, f"Writing {suffix} files")
+
+
+def save_rules(rules: AssociationRules, target: str, by: Quantity, source: str) -> None:
+    """Write rules with the measure that ranks them. A report is named for the data's file."""
+    with _destination(target, counted(len(rules), "rule")) as destination:
+        if Path(target).suffix.lower() in _REPORTS:
+            from orangish.plot import report
+
+            report(rules, target, by=by, title=f"Rules in {Path(source).name}")
+        else:
+            rules.save(destination, [*MAIN_MEASURES, by])
+
+
+def save_itemsets(itemsets: Itemsets, target: str) -> None:
+    with _destination(target, counted(len(itemsets), "itemset")) as destination:
+        itemsets.save(destination)
+
+
+@contextmanager
+def _destination(target: str, content: str) -> Iterator[str | TextIO]:
+    """The path or, for "-", standard output."""
+    if target != "-":
+        yield target
+        say(f"Wrote {content} to {target}.")
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    yield sys.stdout
+    sys.stdout.flush()  # a closed pipe or a full disk shows now, and not on exit
+
+
+def show(columns: NamedColumns, *footer: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    click.echo(table_text(TextTable.of(columns), ["", *footer] if footer else []))
+
+
+def tally(shown: int, total: int, noun: str, order: str, option: str = "--top") -> str:
+    """The line under a table: how many results there are, and how many it leaves out."""
+    if shown == total:
+        return f"{counted(total, noun)}, by {order}."
+    return (
+        f"The first {shown:,} of {counted(total, noun)}, by {order}; {total - shown:,} left out. "
+        f"{option} shows more, and -o saves all."
+    )
+
+
+def rule_columns(rules: AssociationRules, measures: Iterable[Quantity]) -> dict[str, list[object]]:
+    """The numbers that go before each rule's text, which may be long and so comes last."""
+    columns: dict[str, list[object]] = {
+        name: rules.measure(name).tolist() for name in measures if name != "n_applies_both"
+    }
+    return {"count": rules.measure("n_applies_both").tolist(), **columns}

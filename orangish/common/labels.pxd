@@ -1,0 +1,1 @@
+cpdef bint is_missing(value) except -1

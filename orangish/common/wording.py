@@ -1,0 +1,96 @@
+"""Numbers, labels and rules as they are written in messages and tables."""
+
+import difflib
+import math
+import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import Literal
+
+# Control codes, and the marks that break a line or reorder what follows them.
+_UNPRINTABLE = [*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A)]
+_ESCAPES = {code: repr(chr(code))[1:-1] for code in _UNPRINTABLE}
+
+
+def counted(number: int, noun: str) -> str:
+    """A number with its noun, as in "1 row" and "2,201 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[object], most: int = 3) -> str:
+    """A few names, as in "'a', 'b', 'c' and 2 more"."""
+    shown = ", ".join(shortened(repr(name), 60) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def suggestion(wrong: object, known: Iterable[object]) -> str:
+    """A sentence to append to a message, offering the nearest known names; empty if none is."""
+    by_text = {str(name).casefold(): name for name in known}
+    near = difflib.get_close_matches(str(wrong).casefold(), by_text, n=3)
+    return f" Did you mean {' or '.join(repr(by_text[text]) for text in near)}?" if near else ""
+
+
+def printable(text: str) -> str:
+    """The text with escapes in place of whatever a terminal would act on."""
+    return text.translate(_ESCAPES)
+
+
+def text_width(text: str) -> int:
+    """The columns of a terminal that the text fills."""
+    if text.isascii():
+        return len(text)
+    spacing = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(letter) in ("W", "F") else 1 for letter in spacing)
+
+
+def shortened(text: str, width: int) -> str:
+    """The text, cut in the middle if it is too wide. Labels often differ only near their end."""
+    if len(text) <= 3 * width and text_width(text) <= width:
+        return text
+    tail = width // 3
+    return f"{_start(text, width - tail - 1).rstrip()}…{_start(text[::-1], tail)[::-1].lstrip()}"
+
+
+def _start(text: str, width: int) -> str:
+    return text[: sum(used <= width for used in accumulate(map(text_width, text[:width])))]
+
+
+def number_text(number: float, use: Literal["sentence", "column", "plot"] = "sentence") -> str:
+    """A rounded number.
+
+    In a column all numbers have three decimals, so that they line up. A plot has room for about
+    three digits. A sentence has up to three decimals, and more close to 1, since it matters on
+    which side of 1 a lift lies.
+    """
+    if isinstance(number, int):
+        return f"{number:,}"
+    if use == "column":
+        return f"{number:.1e}" if 0 < abs(number) < 0.001 else f"{number:.3f}"
+    if math.isinf(number):
+        return "∞" if use == "plot" else "infinite"
+    if use == "plot":
+        return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
+    if round(number, 3) == 1:
+        return f"{number:.9g}"
+    return f"{number:.3g}" if abs(number) < 0.1 else f"{number:,.3f}".rstrip("0").rstrip(".")
+
+
+def items_text(labels: Iterable[object]) -> str:
+    """Items between commas. One that could be read as two is quoted as a cell of CSV would be.
+
+    Examples
+    --------
+    >>> print(items_text(["fish", "salt, coarse", '5" nail']))
+    fish, "salt, coarse", 5" nail
+    """
+    return ", ".join([_quoted_if_unclear(str(label)) for label in labels])
+
+
+def _quoted_if_unclear(text: str) -> str:
+    if "," in text or "->" in text or text.startswith('"') or text != text.strip():
+        return '"' + text.replace('"', '""') + '"'
+    return text
+
+
+def rule_text(left: Iterable[object], right: Iterable[object], arrow: str = "->") -> str:
+    return f"{items_text(left)} {arrow} {items_text(right)}"

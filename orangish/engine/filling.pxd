@@ -1,5 +1,0 @@
-from orangish.engine.control cimport Control
-from orangish.engine.projection cimport Projection, Rows, Workspace
-
-
-cdef int fill(Workspace *space, Projection *node, Rows source, Control control) except -1 nogil

@@ -1,0 +1,1 @@
+"""The search for frequent, closed and maximal itemsets and generators."""

@@ -1,0 +1,62 @@
+# Constraints on itemsets, as the fewest and the most items that each group of items may give.
+
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+cdef enum:
+    MAX_GROUPS = 8
+
+
+cdef struct QuotaCounts:
+    int32_t of[MAX_GROUPS]
+
+
+cdef struct Quotas:
+    int n_groups
+    bint has_least
+    const uint8_t *groups  # by item, a bit for each group that it is in
+    QuotaCounts least
+    QuotaCounts most
+
+
+cdef inline void add_item(
+    const Quotas *quotas, QuotaCounts *tally, int32_t item, int32_t times
+) noexcept nogil:
+    cdef int group
+    for group in range(quotas.n_groups):
+        tally.of[group] += times * (quotas.groups[item] >> group & 1)
+
+
+cdef inline uint8_t full_groups(const Quotas *quotas, const QuotaCounts *tally) noexcept nogil:
+    cdef int group
+    cdef uint8_t full = 0
+    for group in range(quotas.n_groups):
+        full |= (tally.of[group] >= quotas.most.of[group]) << group
+    return full
+
+
+cdef inline bint has_too_many(const Quotas *quotas, const QuotaCounts *tally) noexcept nogil:
+    cdef int group
+    for group in range(quotas.n_groups):
+        if tally.of[group] > quotas.most.of[group]:
+            return True
+    return False
+
+
+cdef inline bint has_enough(const Quotas *quotas, const QuotaCounts *tally) noexcept nogil:
+    cdef int group
+    for group in range(quotas.n_groups):
+        if tally.of[group] < quotas.least.of[group]:
+            return False
+    return True
+
+
+cdef inline bint can_have_enough(
+    const Quotas *quotas, const QuotaCounts *held, const QuotaCounts *within_reach
+) noexcept nogil:
+    """Whether an itemset can grow to meet every quota. Group 0 holds all items."""
+    cdef int group
+    cdef int32_t room = quotas.most.of[0] - held.of[0]
+    for group in range(quotas.n_groups):
+        if quotas.least.of[group] - held.of[group] > room:
+            return False
+    return has_enough(quotas, within_reach)

@@ -1,0 +1,13 @@
+from collections.abc import Sequence
+from typing import TypeVar
+
+from orangish.engine.lists import Counts, Items
+
+_Label = TypeVar("_Label")
+
+def path_lengths(parents: Items) -> Items: ...
+def paths_as_lists(parents: Items, items: Items, nodes: Items) -> tuple[Counts, Items]: ...
+def copy_lists(items: Items, starts: Counts, offsets: Counts) -> Items: ...
+def make_tuples(
+    offsets: Counts, items: Items, labels: Sequence[_Label]
+) -> list[tuple[_Label, ...]]: ...

@@ -1,0 +1,1 @@
+"""Rules from itemsets, and the rules whose left side lies within a given set."""

@@ -1,0 +1,152 @@
+"""Rules from itemsets, in batches that threads share out."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from itertools import pairwise
+
+import attrs
+import numpy as np
+
+from orangish.engine.control import Control
+from orangish.engine.itemsets.query import MOST_HELD, FoundSets, LimitExceeded
+from orangish.engine.itemsets.tree import PrefixTree
+from orangish.engine.lists import Counts, ItemLists, Items, Mask, Positions
+from orangish.engine.rules.set_index import SetIndex
+from orangish.engine.rules.splitting import Splitter
+from orangish.engine.running import Runner
+
+_ITEMSETS_PER_BATCH = 1 << 12
+_RULES_PER_SORT = 1 << 16
+_WANTED_ITEMS_PER_ROUND = 1 << 25
+
+
+@attrs.frozen(eq=False)
+class RuleQuery:
+    confidence: float
+    on_left: Mask  # by item
+    on_right: Mask
+    limit: int
+    max_left: int | None = None
+    max_right: int | None = None
+    keep: Callable[[Counts, Counts, Counts], Mask] | None = None  # of left, right and both counts
+
+
+@attrs.frozen(eq=False)
+class FoundRules:
+    """For each rule, the nodes of all its items and of its sides, ordered by the first two."""
+
+    tree: PrefixTree
+    whole: Positions
+    left: Positions
+    right: Positions
+
+    def take(self, positions: Positions | slice) -> FoundRules:
+        nodes = self.whole[positions], self.left[positions], self.right[positions]
+        return FoundRules(self.tree, *nodes)
+
+    def shortest_first(self) -> Positions:
+        """The order by number of items, itemset, length of the right side, and right side."""
+        sizes = self.tree.sizes().astype(np.uint16)
+        order = np.empty(len(self.whole), np.intp)
+        # Whole itemsets at a time, since Ctrl-C has to wait for a sort to end.
+        starts = np.unique(np.searchsorted(self.whole, self.whole[::_RULES_PER_SORT]))
+        for start, end in pairwise([*starts, len(order)]):
+            # An itemset's equally long right sides ascend as their left sides descend.
+            keys = -np.arange(end - start), sizes[self.right[start:end]], self.whole[start:end]
+            order[start:end] = start + np.lexsort(keys)
+        return order[np.argsort(sizes[self.whole], kind="stable")]
+
+    def pooled_sides(self) -> tuple[ItemLists, Items, Items]:
+        """Each distinct side once, and the positions there of the left and the right sides."""
+        used = np.zeros(len(self.tree), np.bool_)
+        used[self.left] = used[self.right] = True
+        position = np.cumsum(used, dtype=np.int32) - np.int32(1)
+        return self.tree.take(np.flatnonzero(used)), position[self.left], position[self.right]
+
+
+def generate_rules(
+    itemsets: FoundSets, query: RuleQuery, count: Callable[[ItemLists], Counts], runner: Runner
+) -> FoundRules:
+    """The rules whose items are one of the itemsets.
+
+    Constraints may have left sides out of the search. A batch that lacks some is split again
+    once they are counted, by `count`.
+    """
+    index, wholes = _indexed(itemsets)
+    generation = _Generation(index, wholes, query)
+    while generation.batches:
+        wanted = runner.run(
+            generation.work, "Making rules", generation.n_unsplit, len(generation.batches)
+        )
+        nodes = np.unique(index.add(ItemLists.joined([s for sides in wanted for s in sides])))
+        if len(index.tree) > 2 * max(query.limit, MOST_HELD):
+            raise LimitExceeded
+        if len(nodes):
+            index.tree.counts[nodes] = count(index.tree.take(nodes))
+        generation.batches.extendleft(generation.postponed)
+        generation.postponed.clear()
+    in_order = [generation.rules.pop(start).T for start in sorted(generation.rules)]
+    nodes = np.empty((3, generation.found.done), np.intp)
+    return FoundRules(index.tree, *np.concatenate([nodes[:, :0], *in_order], axis=1, out=nodes))
+
+
+def _indexed(itemsets: FoundSets) -> tuple[SetIndex, Items]:
+    if isinstance(itemsets.store, PrefixTree):
+        return SetIndex(itemsets.store), itemsets.positions.astype(np.int32)
+    index = SetIndex(
+        PrefixTree(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.int64))
+    )
+    wholes = index.add(itemsets.sets())
+    index.tree.counts[wholes] = itemsets.counts
+    return index, wholes
+
+
+class _Generation:
+    """The batches still to split and the rules of those that are done, shared by the threads."""
+
+    def __init__(self, index: SetIndex, wholes: Items, query: RuleQuery) -> None:
+        self.index, self.wholes, self.query = index, wholes, query
+        self.batches = deque(
+            (start, min(start + _ITEMSETS_PER_BATCH, len(wholes)))
+            for start in range(0, len(wholes), _ITEMSETS_PER_BATCH)
+        )
+        self.postponed: list[tuple[int, int]] = []
+        self.rules: dict[int, Items] = {}
+        self.found = Control()  # for its atomic counter
+
+    @property
+    def n_unsplit(self) -> int:
+        return sum(end - start for start, end in self.batches)
+
+    def work(self, control: Control) -> list[ItemLists]:
+        """Split batches until none is left, or enough sides are wanted to stop and count them."""
+        splitter = Splitter(self.index, self.query, control)
+        wanted: list[ItemLists] = []
+        n_wanted_items = 0
+        while not control.stopped and n_wanted_items < _WANTED_ITEMS_PER_ROUND:
+            try:
+                start, end = self.batches.popleft()
+            except IndexError:
+                break
+            n_split, rules, sides = splitter.split(self.wholes[start:end])
+            if start + n_split < end:
+                self.batches.appendleft((start + n_split, end))
+            if len(sides):
+                wanted.append(sides)
+                n_wanted_items += len(sides.items)
+                self.postponed.append((start, start + n_split))
+            else:
+                self._accept(start, rules)
+            control.advance(n_split)
+        return wanted
+
+    def _accept(self, start: int, rules: Items) -> None:
+        if self.query.keep is not None:
+            both, left, right = self.index.tree.counts[rules].T
+            rules = rules[self.query.keep(left, right, both)]
+        self.rules[start] = rules
+        self.found.advance(len(rules))
+        if self.found.done > self.query.limit:
+            raise LimitExceeded

@@ -1,0 +1,33 @@
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orangish.engine.control import Control
+from orangish.engine.lists import Counts, ItemLists, Items
+
+@final
+class Matcher:
+    def __init__(
+        self, n_items: int, first_child: Counts, items: Items, costs: NDArray[np.float64]
+    ) -> None: ...
+    def dominated(
+        self,
+        lists: ItemLists,
+        roots: Counts,
+        ends: Counts,
+        limits: NDArray[np.float64],
+        found: NDArray[np.uint8],
+        claimed: Counts,
+        control: Control,
+    ) -> None: ...
+    def best(
+        self,
+        baskets: ItemLists,
+        node_starts: Counts,
+        node_rules: Counts,
+        rights: Items,
+        found: Counts,
+        claimed: Counts,
+        control: Control,
+    ) -> None: ...

@@ -1,0 +1,11 @@
+from typing import final
+
+from orangish.engine.control import Control
+from orangish.engine.lists import ItemLists, Items
+from orangish.engine.rules.generation import RuleQuery
+from orangish.engine.rules.set_index import SetIndex
+
+@final
+class Splitter:
+    def __init__(self, index: SetIndex, query: RuleQuery, control: Control) -> None: ...
+    def split(self, wholes: Items) -> tuple[int, Items, ItemLists]: ...

@@ -1,0 +1,147 @@
+"""Single passes over integer codes, in which -1 stands for an empty cell."""
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+from orangish.formats.hashing cimport first_slot
+
+import numpy as np
+
+ctypedef fused integer:
+    int32_t
+    int64_t
+
+
+def renumber(const int32_t[::1] codes, Py_ssize_t n_values):
+    """Codes numbered anew by first appearance, and the old code of each new one."""
+    cdef int32_t[::1] new_by_old = np.zeros(n_values, np.int32)  # one too high; 0 if unseen
+    cdef int32_t[::1] old_by_new = np.empty(min(n_values, codes.shape[0]), np.int32)
+    cdef int32_t[::1] result = np.empty(codes.shape[0], np.int32)
+    cdef int32_t code, n_seen = 0
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(codes.shape[0]):
+            code = codes[i]
+            if code >= 0 and not new_by_old[code]:
+                old_by_new[n_seen] = code
+                n_seen += 1
+                new_by_old[code] = n_seen
+            result[i] = new_by_old[code] - 1 if code >= 0 else -1
+    return result.base, old_by_new.base[:n_seen]
+
+
+def collect(
+    const int64_t[::1] offsets,
+    const int32_t[::1] codes,
+    Py_ssize_t n_values,
+    const double[::1] amounts=None,
+):
+    """Rows without their empty and repeated cells, numbered anew by first appearance.
+
+    Returns offsets, codes, the old code of each new one, and the sums of `amounts`.
+    """
+    cdef bint adds = amounts is not None
+    cdef int32_t[::1] new_by_old = np.zeros(n_values, np.int32)  # one too high; 0 if unseen
+    cdef int64_t[::1] end_by_old = np.zeros(n_values, np.int64)  # just past its latest place
+    cdef int32_t[::1] old_by_new = np.empty(n_values, np.int32)
+    cdef int64_t[::1] new_offsets = np.zeros(offsets.shape[0], np.int64)
+    cdef int32_t[::1] result = np.empty(codes.shape[0], np.int32)
+    cdef double[::1] sums = np.zeros(codes.shape[0] if adds else 0)
+    cdef int64_t row, i, start, used = 0
+    cdef int32_t code, n_seen = 0
+    with nogil:
+        for row in range(offsets.shape[0] - 1):
+            start = used
+            for i in range(offsets[row], offsets[row + 1]):
+                code = codes[i]
+                if code < 0:
+                    continue
+                if not new_by_old[code]:
+                    old_by_new[n_seen] = code
+                    n_seen += 1
+                    new_by_old[code] = n_seen
+                if end_by_old[code] <= start:
+                    result[used] = new_by_old[code] - 1
+                    used += 1
+                    end_by_old[code] = used
+                if adds:
+                    sums[end_by_old[code] - 1] += amounts[i]
+            new_offsets[row + 1] = used
+    return (
+        new_offsets.base,
+        result.base[:used],
+        old_by_new.base[:n_seen],
+        sums.base[:used] if adds else None,
+    )
+
+
+def group(const int32_t[::1] rows, Py_ssize_t n_rows):
+    """Offsets of the rows, and the positions in `rows` sorted stably by row."""
+    cdef int64_t[::1] offsets = np.zeros(n_rows + 2, np.int64)
+    cdef int32_t[::1] order = np.empty(rows.shape[0], np.int32)
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(rows.shape[0]):
+            offsets[rows[i] + 2] += 1
+        for i in range(2, n_rows + 2):
+            offsets[i] += offsets[i - 1]
+        for i in range(rows.shape[0]):
+            order[offsets[rows[i] + 1]] = <int32_t> i
+            offsets[rows[i] + 1] += 1
+    return offsets.base[: n_rows + 1], order.base
+
+
+@cython.final
+cdef class IntegerCodes:
+    """Numbers integers by first appearance, over any number of calls."""
+
+    cdef int32_t[::1] slots  # a code plus one; 0 in a free slot
+    cdef int64_t[::1] seen
+    cdef int32_t n_seen
+    cdef int bits
+
+    def __cinit__(self):
+        self.seen = np.empty(0, np.int64)
+        self.resize(12)
+
+    @property
+    def values(self):
+        """The integers so far, by code."""
+        return self.seen.base[: self.n_seen]
+
+    cdef inline size_t place_of(self, int64_t value) noexcept nogil:
+        cdef size_t place = first_slot(<uint64_t> value, self.bits)
+        while self.slots[place] and self.seen[self.slots[place] - 1] != value:
+            place = (place + 1) & (((<size_t> 1) << self.bits) - 1)
+        return place
+
+    cdef int resize(self, int bits) except -1:
+        cdef int32_t code
+        seen = np.empty((<size_t> 1) << (bits - 1), np.int64)
+        seen[: self.n_seen] = self.values
+        self.slots = np.zeros((<size_t> 1) << bits, np.int32)
+        self.seen, self.bits = seen, bits
+        with nogil:
+            for code in range(self.n_seen):
+                self.slots[self.place_of(self.seen[code])] = code + 1
+        return 0
+
+    def encode(self, const integer[::1] values):
+        cdef int32_t[::1] codes = np.empty(values.shape[0], np.int32)
+        cdef Py_ssize_t i
+        cdef size_t place
+        with nogil:
+            for i in range(values.shape[0]):
+                if i and values[i] == values[i - 1]:
+                    codes[i] = codes[i - 1]
+                    continue
+                place = self.place_of(values[i])
+                if not self.slots[place]:
+                    self.seen[self.n_seen] = values[i]
+                    self.n_seen += 1
+                    self.slots[place] = self.n_seen
+                codes[i] = self.slots[place] - 1
+                if self.n_seen == self.seen.shape[0]:
+                    with gil:
+                        self.resize(self.bits + 2)
+        return codes.base

@@ -1,0 +1,147 @@
+"""Parquet files, and frames with Arrow's stream interface: Arrow's own, Polars' and DuckDB's."""
+
+import contextlib
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orangish.errors import FormatError, InvalidType, OrangishError
+from orangish.extras import require
+from orangish.formats import limits
+from orangish.formats.cells import EMPTY, Field, baskets_of
+from orangish.formats.codes import IntegerCodes
+from orangish.formats.files.text import File
+from orangish.formats.mentions import AS_BASKETS
+from orangish.formats.parsed import Baskets
+from orangish.formats.sheet import Sheet, as_sample, sample_size, without_missing
+
+
+class ArrowSheet(Sheet):
+    """The columns that hold a pandas index are left out, unless `with_index`."""
+
+    def __init__(self, source: Any, name: str, *, with_index: bool) -> None:
+        self.name, self.notes = name, []
+        self.arrow = require("pyarrow", f"Reading {name}")
+        with self._reading():
+            self.schema, self.n_rows = self._open(source)
+            index = (self.schema.pandas_metadata or {}).get("index_columns", [])
+            stored = self.schema.names
+        self.index_names = [] if with_index else [name for name in index if name in stored]
+        self.names = [name for name in stored if name not in self.index_names]
+        limits.check_count(name, self.n_rows, "rows")
+
+    def _open(self, source: Any) -> tuple[Any, int]:
+        self.table = self.arrow.RecordBatchReader.from_stream(source).read_all()
+        return self.table.schema, self.table.num_rows
+
+    def _read(self, name: Hashable) -> Any:
+        return self.table.column(name)
+
+    def _top(self, n_rows: int) -> Any:
+        return self.table.slice(0, n_rows)
+
+    @contextlib.contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (OrangishError, MemoryError):
+            raise
+        except (self.arrow.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
+            raise FormatError(
+                f"{self.name} is damaged or cannot be read ({str(error).strip():.200}). "
+                "Save it again."
+            ) from None
+
+    def __len__(self) -> int:
+        return self.n_rows
+
+    def _type(self, column: int) -> Any:
+        with self._reading():
+            return self.schema.field(self.schema.get_all_field_indices(self.names[column])[0]).type
+
+    def _field(self, cells: Any, name: Hashable) -> Field:
+        types = self.arrow.types
+        if types.is_nested(cells.type):
+            raise InvalidType(
+                f"Column {name!r} of {self.name} holds collections, not single values. "
+                "Read a column of lists with " + AS_BASKETS + "."
+            )
+        if not len(cells) or types.is_null(cells.type):
+            return Field(np.full(len(cells), EMPTY, np.int32), [])
+        if cells.type in (self.arrow.int32(), self.arrow.int64()) and not cells.null_count:
+            book = IntegerCodes()
+            codes = np.concatenate([book.encode(chunk.to_numpy()) for chunk in cells.chunks])
+            return Field(codes, book.values.tolist())
+        if not types.is_dictionary(cells.type):
+            cells = cells.dictionary_encode()
+        cells = cells.combine_chunks()
+        cells.validate(full=True)
+        codes = cells.indices.cast(self.arrow.int32()).fill_null(EMPTY).to_numpy()
+        return without_missing(Field(codes, cells.dictionary.to_pylist()))
+
+    def field(self, column: int) -> Field:
+        with self._reading():
+            field = self._field(self._read(self.names[column]), self.names[column])
+        return field.compact() if self.arrow.types.is_dictionary(self._type(column)) else field
+
+    def sample(self) -> list[list[str]]:
+        with self._reading():
+            top = self._top(sample_size(len(self.names)))
+            return as_sample([top.column(name).to_pylist() for name in self.names])
+
+    def numbers(self, column: int) -> NDArray[Any] | None:
+        kind, types = self._type(column), self.arrow.types
+        tests = types.is_integer, types.is_floating, types.is_boolean, types.is_decimal
+        if not any(test(kind) for test in tests):
+            return None
+        with self._reading():
+            cells = self._read(self.names[column])
+            if cells.null_count or types.is_decimal(kind):
+                cells = cells.cast(self.arrow.float64(), safe=False)
+            return np.asarray(cells.to_numpy())
+
+    def categories(self, column: int) -> Sequence[Hashable] | None:
+        if not self.arrow.types.is_dictionary(self._type(column)):
+            return None
+        with self._reading():
+            return self._field(self._read(self.names[column]), self.names[column]).values
+
+    def lists(self, column: int) -> Baskets | None:
+        if not hasattr(self._type(column), "value_field"):
+            return None
+        compute = require("pyarrow.compute", f"Reading {self.name}")
+        with self._reading():
+            cells = self._read(self.names[column])
+            sizes = compute.list_value_length(cells).fill_null(0).to_numpy()
+            items = self._field(compute.list_flatten(cells), self.names[column])
+        return baskets_of(np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)]), items)
+
+    def keys(self) -> Sequence[Hashable] | None:
+        with self._reading():
+            levels = [self._read(name).to_pylist() for name in self.index_names]
+        if len(levels) > 1:
+            return list(zip(*levels, strict=True))
+        is_position = self.index_names == ["__index_level_0__"] and self.arrow.types.is_integer(
+            self.schema.field(self.index_names[0]).type
+        )
+        return levels[0] if levels and not is_position else None
+
+
+class ParquetSheet(ArrowSheet):
+    """Reads a column only when it is asked for."""
+
+    def _open(self, source: File) -> tuple[Any, int]:
+        with source.open() as stream:
+            self.file = require("pyarrow.parquet", "Reading Parquet").ParquetFile(stream.name)
+        return self.file.schema_arrow, self.file.metadata.num_rows
+
+    def _read(self, name: Hashable) -> Any:
+        cells = self.file.read([name], use_threads=False).column(name)
+        if len(cells) != self.n_rows:
+            raise ValueError(f"column {name!r} has {len(cells):,} of {self.n_rows:,} rows")
+        return cells
+
+    def _top(self, n_rows: int) -> Any:
+        return next(self.file.iter_batches(n_rows), None) or self.schema.empty_table()

@@ -1,0 +1,115 @@
+"""Orange's `.basket` files and FIMI's `.dat` files: one basket a line, with no header."""
+
+import math
+import re
+from collections.abc import Hashable
+
+import attrs
+import numpy as np
+
+from orangish.common.wording import counted, listed
+from orangish.errors import FormatError, option
+from orangish.formats.cells import (
+    EMPTY,
+    Field,
+    Grid,
+    baskets_of,
+    field_of,
+    kept_offsets,
+    scan,
+    spread,
+)
+from orangish.formats.files.scanner import Scanner
+from orangish.formats.files.text import File
+from orangish.formats.parsed import Baskets
+
+_MOST_TITLE_LINES = 5
+
+
+def read_dat(file: File) -> Baskets:
+    grid = _scan(file, file.text(), " ")
+    baskets = baskets_of(grid.offsets, Field(grid.codes, grid.values))
+    return attrs.evolve(baskets, notes=title_doubts(baskets, grid))
+
+
+def read_basket(file: File) -> Baskets:
+    grid = _scan(file, re.sub(r"\|[^\r\n]*", "", file.text()), ",")
+    baskets = with_quantities(grid, file.name)
+    return attrs.evolve(baskets, notes=[*baskets.notes, *title_doubts(baskets, grid)])
+
+
+def title_doubts(baskets: Baskets, grid: Grid) -> list[str]:
+    """A note if the first baskets look like a title or header, and share no item with the rest."""
+    for n_rows in range(min(_MOST_TITLE_LINES, len(grid) - 2), 0, -1):
+        last, following = grid.row(n_rows - 1), grid.row(n_rows)
+        gaps = np.diff(grid.lines[n_rows - 1 : n_rows + 2]) > 1
+        stands_out = (
+            (gaps[0] and not gaps[1])
+            or last[0].startswith(("#", "@", "%"))
+            or ("".join(following).isdigit() and not "".join(last).isdigit())
+            or (n_rows == 1 and len(last) >= grid.widths.max() and len(grid) > 10)
+        )
+        top, rest = np.split(baskets.codes, [baskets.offsets[n_rows]])
+        if stands_out and len(top) and len(rest) and rest.min() > top.max():
+            return [
+                f"Read the top {counted(n_rows, 'line')} as items, though no later basket "
+                f"holds {listed(grid.row(0), 3)}. If that is a title or header, remove it."
+            ]
+    return []
+
+
+def _scan(file: File, text: str, usual_sep: str) -> Grid:
+    grid = scan(Scanner(text, file.name, file.sep or usual_sep, False))
+    if not len(grid):
+        raise FormatError(f"{file.name} is empty: it holds no basket.")
+    if file.sep is None and grid.widths.max() == 1:
+        for other in "\t;,":
+            if 2 * sum(other in str(value) for value in grid.values) > len(grid.values):
+                raise FormatError(
+                    f"{file.name} has no {usual_sep!r} between items, but most lines have "
+                    f"{other!r}. If that separates them, pass "
+                    + option("sep", other)
+                    + "; if not, "
+                    + option("sep", usual_sep)
+                    + "."
+                )
+    return grid
+
+
+def with_quantities(grid: Grid, name: str) -> Baskets:
+    """Baskets from cells written `item` or `item=quantity`."""
+    labels: list[Hashable] = []
+    amounts = np.ones(len(grid.values))
+    for code, value in enumerate(grid.values):
+        label, equals, number = str(value).replace("\t", "").partition("=")
+        labels.append(label.rstrip())
+        if equals:
+            amounts[code] = _quantity(number)
+        if math.isnan(amounts[code]):
+            place = Field(grid.codes, grid.values).first_row(code)
+            line = grid.lines[np.searchsorted(grid.offsets, place, side="right") - 1]
+            raise FormatError(
+                f"{name}, line {line}: the quantity in {value!r:.60} is not a number. "
+                "Write an item as name or name=number."
+            )
+    items = field_of(labels)
+    cells = Field(spread(items.codes, grid.codes, EMPTY), items.values)
+    baskets = baskets_of(grid.offsets, cells, spread(amounts, grid.codes, 0))
+    if baskets.quantities is None or (present := baskets.quantities > 0).all():
+        return baskets
+    return baskets_of(
+        kept_offsets(baskets.offsets, present),
+        Field(baskets.codes[present], baskets.labels),
+        baskets.quantities[present],
+        notes=[
+            f"Dropped {counted(int((~present).sum()), 'item')} with a quantity of zero or less."
+        ],
+    )
+
+
+def _quantity(text: str) -> float:
+    try:
+        number = float(text.strip() or 0)
+    except ValueError:
+        return math.nan
+    return number if math.isfinite(number) else math.nan

@@ -1,0 +1,80 @@
+"""pandas frames. They are read without Arrow, so that labels stay the user's own objects."""
+
+from collections.abc import Hashable, Sequence, Set
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orangish.errors import InvalidType
+from orangish.formats import limits
+from orangish.formats.cells import Field
+from orangish.formats.mentions import AS_BASKETS
+from orangish.formats.parsed import Baskets
+from orangish.formats.python_lists import encode_lists
+from orangish.formats.sheet import Sheet, as_sample, sample_size, without_missing
+
+
+class PandasSheet(Sheet):
+    """With `with_index`, the named levels of the index are columns too."""
+
+    def __init__(self, frame: Any, *, with_index: bool) -> None:
+        self.frame, self.name, self.notes = frame, "the frame", []
+        limits.check_count(self.name, len(frame), "rows")
+        own = frame.columns.tolist()
+        levels = frame.index.names if with_index else ()
+        self.names = own + [level for level in levels if level is not None and level not in own]
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def _series(self, column: int) -> Any:
+        if column < self.frame.shape[1]:
+            return self.frame.iloc[:, column]
+        return self.frame.index.get_level_values(self.names[column]).to_series()
+
+    def field(self, column: int) -> Field:
+        try:
+            codes, values = self._series(column).factorize()
+        except (TypeError, NotImplementedError) as error:
+            raise InvalidType(
+                f"Column {self.names[column]!r} of the frame holds collections, not single "
+                f"values ({error}). Read a column of lists with " + AS_BASKETS + "."
+            ) from None
+        return without_missing(Field(codes.astype(np.int32), values.tolist()))
+
+    def sample(self) -> list[list[str]]:
+        top = self.frame.iloc[: sample_size(len(self.names))]
+        return as_sample([series.tolist() for _, series in top.items()])
+
+    def numbers(self, column: int) -> NDArray[Any] | None:
+        series = self._series(column)
+        if series.dtype == object:
+            series = series.infer_objects()
+        if series.dtype.kind not in "biuf":
+            return None
+        if isinstance(series.dtype, np.dtype):
+            return np.asarray(series)
+        return np.asarray(series.astype("Float64").to_numpy(np.float64, na_value=np.nan))
+
+    def nonzero(self, column: int) -> tuple[NDArray[Any], NDArray[Any]] | None:
+        array = self._series(column).array
+        if hasattr(array, "sp_index") and array.dtype.kind in "biuf" and not array.fill_value > 0:
+            return array.sp_index.indices, array.sp_values
+        return super().nonzero(column)
+
+    def categories(self, column: int) -> Sequence[Hashable] | None:
+        dtype = self._series(column).dtype
+        return dtype.categories.tolist() if dtype.name == "category" else None
+
+    def lists(self, column: int) -> Baskets | None:
+        series = self._series(column)
+        first = series.dropna().iloc[:1].tolist() if series.dtype.kind == "O" else []
+        if first and isinstance(first[0], list | tuple | Set | np.ndarray):
+            return Baskets(*encode_lists(series.tolist()))
+        return None
+
+    def keys(self) -> Sequence[Hashable] | None:
+        index = self.frame.index
+        is_position = index.names == [None] and index.dtype.kind == "i"
+        return None if is_position else list(index.tolist())

@@ -1,0 +1,1 @@
+"""What a sample of a sheet shows about its header and layout."""

@@ -1,0 +1,1 @@
+"""A module for each layout, from a sheet of cells to baskets or columns."""

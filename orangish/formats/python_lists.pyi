@@ -1,0 +1,8 @@
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+def encode_lists(
+    baskets: Iterable[Iterable[Hashable]],
+) -> tuple[NDArray[np.int64], NDArray[np.int32], list[Hashable]]: ...

@@ -1,0 +1,203 @@
+"""The items of an attribute-value table: its columns, or its columns' values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, Literal
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from orangish.engine.lists import Counts, ItemLists, Items, offsets_of
+from orangish.errors import InvalidValue, option
+from orangish.items.presence import is_present
+from orangish.items.variables import Binned, Cell, Descriptor, Discrete, as_number
+from orangish.items.vocabulary import NO_ITEM, Vocabulary, cell_label, cell_text
+
+Scheme = Literal["presence", "values"]
+
+
+@attrs.frozen(eq=False, slots=False, kw_only=True)
+class ColumnVocabulary(Vocabulary):
+    """Items from left to right, which is Orange's order.
+
+    Attributes
+    ----------
+    scheme : {"presence", "values"}
+        Whether an item is a column, which a row holds or lacks, or a value of a discrete column.
+    has_class : bool
+        Whether the last column is the class.
+    metas : mapping of id to Descriptor
+        The table's meta attributes, which are never items.
+    starts : array
+        Each column's first item, and then the number of items.
+    """
+
+    scheme: Scheme
+    has_class: bool
+    metas: Mapping[int, Descriptor]
+    starts: Counts
+
+    @classmethod
+    def of(
+        cls,
+        columns: Iterable[Descriptor],
+        scheme: Scheme,
+        has_class: bool = False,
+        metas: Mapping[int, Descriptor] | None = None,
+    ) -> ColumnVocabulary:
+        columns = tuple(columns)
+        if scheme == "presence":
+            labels, starts = [column.name for column in columns], np.arange(len(columns) + 1)
+        else:
+            labels = [cell_label(each.name, value) for each in columns for value in each.values]
+            starts = offsets_of([len(column.values) for column in columns])
+        return cls(
+            labels,
+            implied=_wider_ranges(columns) if scheme == "values" else None,
+            is_ranked=True,
+            columns=columns,
+            scheme=scheme,
+            has_class=has_class,
+            metas=dict(metas or {}),
+            starts=starts,
+        )
+
+    @cached_property
+    def ids(self) -> Sequence[Any]:
+        """Each item's id in Orange: a column's position, or the pair (column, value)."""
+        if self.scheme == "presence":
+            return range(len(self))
+        columns = enumerate(self.columns)
+        return [(column, value) for column, each in columns for value in range(len(each.values))]
+
+    @cached_property
+    def column_of_item(self) -> Items:
+        return np.arange(len(self.columns), dtype=np.int32).repeat(np.diff(self.starts))
+
+    @cached_property
+    def _position_by_name(self) -> dict[Hashable, int]:
+        return {column.name: position for position, column in enumerate(self.columns)}
+
+    def _items_at(self, position: int) -> range:
+        return range(*self.starts[position : position + 2])
+
+    def only(self, items: Items) -> tuple[Vocabulary, Items]:
+        """Every column stays, as a rule's side is a whole row, and so do the cuts of bins."""
+        is_kept = np.isin(np.arange(len(self)), items)
+        columns = []
+        for position, column in enumerate(self.columns):
+            own = self._items_at(position)
+            if self.scheme == "presence" or isinstance(column, Binned):
+                is_kept[own] = True
+            if isinstance(column, Discrete) and not isinstance(column, Binned):
+                column = Discrete(
+                    column.name, [self.cell_of(item) for item in own if is_kept[item]]
+                )
+            columns.append(column)
+        new_item = np.where(is_kept, np.cumsum(is_kept) - 1, NO_ITEM).astype(np.int32)
+        return self.of(columns, self.scheme, self.has_class), new_item
+
+    def cell_of(self, item: int) -> Cell:
+        """What the item's column holds in a row that has the item."""
+        position = self.column_of_item[item]
+        values = self.columns[position].values
+        if self.scheme == "values":
+            return str(values[item - self.starts[position]])
+        return next(filter(is_present, values), 1.0)
+
+    def _items_of_name(self, label: Hashable, name: str) -> Iterable[int]:
+        named = [*self.columns, *self.metas.values()]
+        position = position_named([each.name for each in named], label)
+        if position is None:
+            return super()._items_of_name(label, name)
+        if position < len(self.columns):
+            return self._items_at(position)
+        if name != "excluding":
+            raise InvalidValue(option(name) + f": {label!r} is a meta attribute, never an item.")
+        return ()
+
+    def class_items(self) -> range:
+        return self._items_at(len(self.columns) - 1) if self.has_class else range(0)
+
+    def knows_column(self, name: Hashable) -> bool:
+        return name in self._position_by_name
+
+    def item_of_label(self, label: Hashable) -> int:
+        """A raw number in a label such as "age=31" falls into its bin."""
+        item = super().item_of_label(label)
+        if item == NO_ITEM and self.scheme == "values" and isinstance(label, str):
+            name, _, text = label.rpartition("=")
+            return self.item_of_cell(name, text)
+        return item
+
+    def _item_of_known_cell(self, name: Hashable, cell: Any) -> int:
+        position = self._position_by_name.get(name)
+        if position is None:
+            return NO_ITEM
+        if self.scheme == "presence":
+            return position if is_present(cell) else NO_ITEM
+        by_cell = self._item_by_cell[position]
+        if (item := by_cell.get(cell_text(cell))) is not None:
+            return item
+        number, column = as_number(cell), self.columns[position]
+        if isinstance(column, Binned) and not math.isnan(number):
+            return int(self.starts[position]) + column.bin_of(number)
+        return NO_ITEM if isinstance(cell, str) else by_cell.get(number, NO_ITEM)  # "007" is not 7
+
+    @cached_property
+    def _item_by_cell(self) -> list[dict[str | float, int]]:
+        """For each column, its items by value and by the number that a value spells."""
+        return [
+            {
+                key: item
+                for item, value in enumerate(column.values, start)
+                for key in (value, as_number(value))
+            }
+            for start, column in zip(self.starts.tolist(), self.columns, strict=False)
+        ]
+
+    def items_of_column(self, variable: Descriptor, cells: NDArray[Any]) -> NDArray[Any]:
+        position = self._position_by_name.get(variable.name)
+        if position is None:
+            return np.full(len(cells), NO_ITEM, np.int32)
+        column = self.columns[position]
+        if self.scheme == "values" and isinstance(column, Binned) and cells.dtype.kind == "f":
+            bins = column.bins_of(cells)  # numbers seldom repeat, so they are binned all at once
+            return np.where(bins >= 0, bins + self.starts[position], NO_ITEM)
+        return super().items_of_column(variable, cells)
+
+
+def position_named(names: Sequence[str], wanted: Hashable) -> int | None:
+    """Where a name is, or else the only one that differs from it in case or outer spaces."""
+    if not isinstance(wanted, str):
+        return None
+    if wanted in names:
+        return names.index(wanted)
+    folded = wanted.strip().casefold()
+    alike = [position for position, name in enumerate(names) if name.casefold() == folded]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _wider_ranges(columns: Sequence[Descriptor]) -> ItemLists | None:
+    """For each value, the ranges of its column that hold it. None if no column has ranges."""
+    if not any(isinstance(column, Binned) and column.spans for column in columns):
+        return None
+    lists: list[list[int]] = []
+    for column in columns:
+        if not isinstance(column, Binned):
+            lists += [[] for _ in column.values]
+            continue
+        runs = list(enumerate(column.runs, len(lists)))
+        lists += [
+            [
+                wider
+                for wider, (low, high) in runs
+                if low <= first and last <= high and wider != item
+            ]
+            for item, (first, last) in runs
+        ]
+    return ItemLists.of(lists)

@@ -1,0 +1,161 @@
+"""Descriptors: what a column is called, and which values it can hold."""
+
+from __future__ import annotations
+
+import enum
+import itertools
+import math
+from bisect import bisect_left
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from orangish.formats.parsed import DONT_KNOW
+
+# Items are numbered with 32 bits, so their ids never come down this far.
+_meta_ids = itertools.count(-(2**32), -1)
+
+
+class Unknown(enum.Enum):
+    """Orange's two kinds of missing value, by how they print."""
+
+    DONT_KNOW = "?"
+    DONT_CARE = "~"
+
+
+Cell = str | float | Unknown
+
+
+def new_meta_id() -> int:
+    """A fresh id for a meta attribute, such as a weight. No item can have it."""
+    return next(_meta_ids)
+
+
+def exact_text(number: float) -> str:
+    """The shortest text that reads back as exactly this number."""
+    return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def as_number(cell: Any) -> float:
+    """The number that a cell holds or spells; NaN if there is none."""
+    try:
+        return float(cell)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
+@attrs.frozen(slots=False)
+class Descriptor:
+    """A column or a meta attribute.
+
+    Attributes
+    ----------
+    name : str
+    values : list of str
+        The values of a discrete column, in order; empty for other columns.
+    """
+
+    name: str
+    values: list[str] = attrs.field(factory=list, init=False, repr=False, hash=False)
+
+    new_meta_id = staticmethod(new_meta_id)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Each value's position in `values`."""
+        return {value: position for position, value in enumerate(self.values)}
+
+
+def _as_texts(values: Iterable[object]) -> list[str]:
+    return [str(value) for value in values]
+
+
+@attrs.frozen(slots=False)
+class Discrete(Descriptor):
+    """A column whose cells are among `values`."""
+
+    values: list[str] = attrs.field(default=(), converter=_as_texts, hash=False)
+
+
+@attrs.frozen(slots=False)
+class Continuous(Descriptor):
+    """A column of numbers, printed with `decimals` places or, if that is None, in full."""
+
+    decimals: int | None = None
+
+
+@attrs.frozen(slots=False)
+class String(Descriptor):
+    """A column of free text, such as names. It is never an item."""
+
+
+def _as_cuts(cuts: Iterable[float]) -> tuple[float, ...]:
+    return tuple(map(float, cuts))
+
+
+def _as_spans(spans: Iterable[Iterable[int]]) -> tuple[tuple[int, int], ...]:
+    return tuple((int(first), int(last)) for first, last in spans)
+
+
+@attrs.frozen(slots=False)
+class Binned(Discrete):
+    """A numeric column cut at the ascending `cuts`. A number on a cut is in the lower bin.
+
+    `spans` are further values for rules to use: runs of bins, each given by its first and last.
+
+    Examples
+    --------
+    >>> Binned("width", [2.5, 4]).values
+    ['x <= 2.5', '2.5 < x <= 4', 'x > 4']
+    >>> Binned("width", [2.5, 4], spans=[(0, 1)]).values[3:]
+    ['x <= 4']
+    """
+
+    cuts: tuple[float, ...] = attrs.field(converter=_as_cuts)
+    spans: tuple[tuple[int, int], ...] = attrs.field(default=(), converter=_as_spans, repr=False)
+    values: list[str] = attrs.field(init=False, repr=False, hash=False)
+
+    @values.default
+    def _bin_labels(self) -> list[str]:
+        cuts = [exact_text(cut) for cut in self.cuts]
+
+        def label(first: int, last: int) -> str:
+            if last == len(cuts):
+                return f"x > {cuts[first - 1]}" if first else "any"
+            return f"{cuts[first - 1]} < x <= {cuts[last]}" if first else f"x <= {cuts[last]}"
+
+        return [label(first, last) for first, last in self.runs]
+
+    @property
+    def runs(self) -> list[tuple[int, int]]:
+        """The first and last bin of each of `values`."""
+        return [*((only, only) for only in range(len(self.cuts) + 1)), *self.spans]
+
+    def bin_of(self, number: float) -> int:
+        """The position in `values` of the bin that holds this number."""
+        return bisect_left(self.cuts, number)
+
+    def bins_of(self, numbers: NDArray[np.float64]) -> NDArray[np.int32]:
+        """`bin_of` for an array, with -1 for NaN."""
+        bins = np.searchsorted(self.cuts, numbers).astype(np.int32)
+        bins[np.isnan(numbers)] = DONT_KNOW
+        return bins
+
+
+def numbers_of(variable: Descriptor, cells: NDArray[Any]) -> NDArray[np.float64]:
+    """The number that each of a column's cells holds or spells; NaN where there is none."""
+    if isinstance(variable, Discrete):
+        return by_value(np.array([as_number(value) for value in variable.values]), cells, math.nan)
+    if cells.dtype.kind == "O":
+        return np.array([as_number(cell) for cell in cells], np.float64)
+    return cells
+
+
+def by_value(entries: NDArray[Any], codes: NDArray[Any], unknown: object) -> NDArray[Any]:
+    """For each cell of a discrete column, the entry for its value or else `unknown`."""
+    # The two kinds of unknown have the codes -1 and -2, which index from the end.
+    return np.take(np.append(entries, np.array([unknown, unknown], entries.dtype)), codes)

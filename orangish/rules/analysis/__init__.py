@@ -1,0 +1,1 @@
+"""What can be worked out from a list of rules, alone or with data."""

@@ -1,0 +1,226 @@
+"""`AssociationRules`: a list of rules, and what users do with one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TextIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orangish.common import checks
+from orangish.common.tables import SHOWN_ROWS, NamedColumns, Previewed, size_line
+from orangish.common.wording import items_text, rule_text
+from orangish.common.writing import FilePath, as_path, is_stream
+from orangish.data.matching import Row, items_in_row, rows_in
+from orangish.engine.lists import ItemLists
+from orangish.engine.running import Runner
+from orangish.errors import InvalidValue
+from orangish.extras import require
+from orangish.rules.analysis.evaluation import evaluated
+from orangish.rules.analysis.p_values import p_values
+from orangish.rules.analysis.recommendation import Recommendation, RuleRecommender
+from orangish.rules.analysis.redundancy import redundant
+from orangish.rules.arrays import COUNTS
+from orangish.rules.names import Quantity
+from orangish.rules.ranking import as_names, best_first, quantity_named
+from orangish.rules.rule_list import RuleList
+from orangish.rules.storage.export import export
+from orangish.rules.storage.parquet import load_parquet, save_parquet
+
+if TYPE_CHECKING:
+    import pandas
+
+MAIN_MEASURES: tuple[Quantity, ...] = (
+    "support",
+    "confidence",
+    "coverage",
+    "strength",
+    "lift",
+    "leverage",
+    "conviction",
+    "certainty_factor",
+)
+_SHOWN_MEASURES: tuple[Quantity, ...] = ("support", "confidence", "lift")
+_PRINTED_RULES = 1000
+
+
+class AssociationRules(RuleList, Previewed):
+    """A list of `AssociationRule`, stored as arrays. Rule objects are made only when asked for.
+
+    It does all that a list does. An index may also be a mask or a list of positions. ``print``
+    gives Orange's ``<rule, rule>``; the prompt and a notebook show a short table. Methods that
+    take `threads` use all cores by default.
+
+    Parameters
+    ----------
+    rules : iterable of AssociationRule, optional
+
+    Attributes
+    ----------
+    notes : list of str
+        What the inducer assumed or left out.
+
+    Examples
+    --------
+    >>> from orangish import AssociationRule
+    >>> rules = AssociationRules([
+    ...     AssociationRule(["gin"], ["tonic"], 10, 8, 8, 100),
+    ...     AssociationRule(["gin"], ["bag"], 10, 90, 9, 100),
+    ... ])
+    >>> print(rules[rules.measure("lift") > 1])
+    <gin -> tonic>
+    >>> rules.recommend(["gin"])
+    [Recommendation(item='tonic', score=0.8, rule=gin -> tonic)]
+    """
+
+    def top(self, n: int, by: Quantity | Sequence[Quantity] = "lift") -> AssociationRules:
+        """The best `n` rules, best first.
+
+        Parameters
+        ----------
+        n : int
+        by : str or list of str
+            A measure or count; further ones break ties. The greatest is best, but for
+            ``fisher_p`` the smallest. NaN comes last, and ties keep their order.
+        """
+        n, columns = checks.whole_number("n", n, 0), self._measures(by)
+        if not columns:
+            raise InvalidValue("by must name at least one measure, such as 'lift'.")
+        return self._take(best_first(columns, n))
+
+    def non_redundant(self, *, threads: int | None = None) -> AssociationRules:
+        """The rules that improve on every more general rule in this list.
+
+        A rule is dropped if another has the same right side, a smaller left side within its own,
+        and at least its confidence.
+        """
+        return self[~redundant(self.arrays, self.measure("confidence"), _runner(threads))]
+
+    def evaluate(
+        self, data: Any, weight_id: Any = None, *, threads: int | None = None
+    ) -> AssociationRules:
+        """The same rules, counted on all rows of other data.
+
+        Parameters
+        ----------
+        data : Table or list of baskets
+            Items are matched by label, and raw numbers fall into the rules' bins. It is an error
+            if none of the rules' items occurs; if only some do not, `notes` says so.
+        weight_id : int, str or array-like, optional
+            As for the inducers. By default the table's own weights.
+        """
+        return self.from_arrays(*evaluated(self.arrays, data, weight_id, _runner(threads)))
+
+    def p_values(
+        self, data: Any, stratify: bool = True, *, threads: int | None = None
+    ) -> NDArray[np.float64]:
+        """Each rule's p-value on `data`, by the test of `SignificantRulesInducer`.
+
+        That is the greatest among the tests of each left item and of the whole left side. It is
+        not corrected for the number of rules, and is 0 where a float cannot hold it.
+
+        Parameters
+        ----------
+        data : Table or list of baskets
+            Without weights; for instance, rows that were held out. Every rule must have one item
+            on the right.
+        stratify : bool
+            Compare only rows with equally many other items. Ignored where sizes hardly vary.
+        """
+        return p_values(self.arrays, data, stratify, _runner(threads))
+
+    def recommend(
+        self, basket: Row, n: int = 5, by: Quantity = "confidence"
+    ) -> list[Recommendation]:
+        """The best `n` items that are not in the basket, best first.
+
+        An item is ranked by its best rule among those that have it alone on the right, a lift
+        above 1, and their whole left side in the basket.
+
+        Parameters
+        ----------
+        basket : Instance or collection of labels
+            Labels that the rules do not know are ignored.
+        n : int
+        by : str
+            The measure that ranks the rules.
+        """
+        n, recommender = checks.whole_number("n", n, 0), self._recommender(by)
+        items = list(items_in_row(recommender.vocabulary, basket))
+        return recommender.recommend(ItemLists.of([items]), n, Runner())[0]
+
+    def recommend_many(
+        self, baskets: Any, n: int = 5, by: Quantity = "confidence", *, threads: int | None = None
+    ) -> list[list[Recommendation]]:
+        """What `recommend` gives for each row of a table or list of baskets, but much faster."""
+        n, recommender = checks.whole_number("n", n, 0), self._recommender(by)
+        return recommender.recommend(rows_in(recommender.vocabulary, baskets), n, _runner(threads))
+
+    def _recommender(self, by: str) -> RuleRecommender:
+        by = quantity_named(by)
+        recommender: RuleRecommender = self._cached(
+            (RuleRecommender, by), lambda: RuleRecommender(self, by)
+        )
+        return recommender
+
+    def to_pandas(self, measures: Sequence[Quantity] = MAIN_MEASURES) -> pandas.DataFrame:
+        """A frame of ``antecedents`` and ``consequents`` (frozensets), measures and the counts."""
+        pd = require("pandas", "to_pandas")
+        left, right = self._sides(frozenset)
+        numbers = self._measures([*as_names(measures), *COUNTS])
+        return pd.DataFrame({"antecedents": left, "consequents": right, **numbers}, copy=False)
+
+    def save(self, path: FilePath | TextIO, measures: Sequence[Quantity] = MAIN_MEASURES) -> None:
+        """Write the rules to a file. If that fails, an old file stays as it was.
+
+        Parameters
+        ----------
+        path : path or text stream
+            A ``.parquet`` file loads again whole, less any stored examples. ``.csv`` and ``.xlsx``
+            are exports, in which no label becomes a formula. A stream gets CSV.
+        measures : list of str
+            The columns to write beside the sides and the four counts.
+        """
+        if not is_stream(path) and as_path(path).suffix.lower() == ".parquet":
+            save_parquet(self.arrays, self.notes, self._measures(measures), as_path(path))
+            return
+        left, right = self._sides(items_text)
+        numbers = self._measures([*as_names(measures), *COUNTS])
+        export({"left": left, "right": right, **numbers}, path, "rules")
+
+    @classmethod
+    def load(cls, path: FilePath) -> AssociationRules:
+        """Read rules that `save` wrote as ``.parquet``."""
+        return cls.from_arrays(*load_parquet(as_path(path)))
+
+    def _measures(self, names: str | Iterable[str]) -> dict[str, NDArray[Any]]:
+        return {name: self.measure(name) for name in map(quantity_named, as_names(names))}
+
+    def _sides(self, function: Callable[[tuple[Hashable, ...]], Any]) -> list[NDArray[Any]]:
+        def column(side: str) -> NDArray[Any]:
+            return self._column(
+                lambda arrays: arrays.map_sides(getattr(arrays, side), function),
+                lambda rules: np.fromiter(
+                    (function(getattr(rule, f"{side}_items")) for rule in rules), object
+                ),
+            )
+
+        return [column("left"), column("right")]
+
+    def __str__(self) -> str:
+        n_more = len(self) - _PRINTED_RULES
+        more = [f"and {n_more:,} more"] if n_more > 0 else []
+        return f"<{', '.join([*map(str, self[:_PRINTED_RULES]), *more])}>"
+
+    def _preview(self) -> tuple[NamedColumns, list[str]]:
+        shown = self[:SHOWN_ROWS]
+        columns: dict[str, list[Any]] = {
+            name: shown.measure(name).tolist() for name in _SHOWN_MEASURES
+        }
+        columns["rule"] = [rule_text(rule.left_items, rule.right_items) for rule in shown]
+        return columns, [size_line(len(self), "rule"), *self.notes]
+
+
+def _runner(threads: int | None) -> Runner:
+    return Runner(checks.optional(checks.whole_number)("threads", threads))

@@ -1,0 +1,235 @@
+"""The versioned Parquet file of rules. docs/saved-rules.md describes it."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from orangish.common.writing import replacing
+from orangish.engine.lists import ItemLists, offsets_of
+from orangish.errors import (
+    FileAccessError,
+    FormatError,
+    InvalidValue,
+    MissingFile,
+    in_python,
+    option,
+)
+from orangish.extras import require
+from orangish.items.vocabulary import Vocabulary
+from orangish.rules.arrays import COUNTS, RuleArrays, are_possible, one_if_equal
+from orangish.rules.joining import used_items
+from orangish.rules.storage.vocabulary_json import vocabulary_from_json, vocabulary_to_json
+
+FORMAT_VERSION = 2
+
+_VERSION_KEY = b"orangish.version"
+_RULES_KEY = b"orangish.rules"
+_CHECKSUM_KEY = b"orangish.crc32"
+_SIDES = ("left_items", "right_items")
+_LONGEST_HEADER = 2**31 - 1  # PyArrow's own limit, 100 MB, would refuse rules with many labels
+_ROW_GROUP = 1 << 20  # part of the format, since the checksum runs group by group
+
+
+# For each older version, what turns its JSON into that of the next.
+_MIGRATIONS: dict[int, Callable[[Any], Any]] = {1: lambda header: header | {"statistics": []}}
+
+
+def save_parquet(
+    arrays: RuleArrays, notes: Sequence[str], measures: Mapping[str, NDArray[Any]], path: Path
+) -> None:
+    """Labels as text and `measures` are there for other programs; loading does not read them."""
+    pa, pq = (require(name, "Saving Parquet") for name in ("pyarrow", "pyarrow.parquet"))
+    is_possible = are_possible(*arrays.counts)
+    if not is_possible.all():
+        raise InvalidValue(
+            f"Rule {is_possible.argmin()} has counts that are unset or that no data gives, so it "
+            "cannot be saved whole. Set its four counts, or export the rules to .csv."
+        )
+    arrays = _with_only_used_items(arrays)
+    described = {
+        "vocabulary": vocabulary_to_json(arrays.vocabulary),
+        "notes": list(map(str, notes)),
+        "statistics": list(arrays.statistics),
+    }
+    header = json.dumps(described).encode()
+    metadata = {
+        _VERSION_KEY: b"%d" % FORMAT_VERSION,
+        _RULES_KEY: header,
+        _CHECKSUM_KEY: _checksum(header, arrays),
+    }
+    with replacing(path) as file:
+        labels = pa.array(map(str, arrays.vocabulary.labels), pa.large_string())
+
+        def rows(chunk: slice) -> Any:
+            numbers = {name: values[chunk] for name, values in measures.items()}
+            return pa.table(_columns(arrays.take(chunk), numbers, labels, pa), metadata=metadata)
+
+        with pq.ParquetWriter(file, rows(slice(0)).schema) as writer:
+            for chunk in _chunks(arrays):
+                writer.write_table(rows(chunk))
+
+
+def _with_only_used_items(arrays: RuleArrays) -> RuleArrays:
+    arrays = arrays.compact()
+    vocabulary, new_item = arrays.vocabulary.only(used_items(arrays))
+    return attrs.evolve(arrays, vocabulary=vocabulary, sides=arrays.sides.recoded(new_item))
+
+
+def _chunks(arrays: RuleArrays) -> list[slice]:
+    return [slice(start, start + _ROW_GROUP) for start in range(0, len(arrays), _ROW_GROUP)]
+
+
+def _columns(
+    arrays: RuleArrays, measures: Mapping[str, NDArray[Any]], labels: Any, pa: Any
+) -> dict[str, Any]:
+    left, right = arrays.sides.take(arrays.left), arrays.sides.take(arrays.right)
+    lists = pa.LargeListArray.from_arrays
+    return {
+        "left": lists(left.offsets, labels.take(left.items)),
+        "right": lists(right.offsets, labels.take(right.items)),
+        **measures,
+        **arrays.statistics,
+        **dict(zip(COUNTS, map(np.ascontiguousarray, arrays.counts), strict=True)),
+        "left_items": lists(left.offsets, left.items),
+        "right_items": lists(right.offsets, right.items),
+    }
+
+
+def load_parquet(path: Path) -> tuple[RuleArrays, list[str]]:
+    """The rules and their notes. Nothing in the file is trusted, since kernels trust the arrays."""
+    pa, pq = (require(name, "Loading rules") for name in ("pyarrow", "pyarrow.parquet"))
+    try:
+        content = pa.BufferReader(path.read_bytes())
+    except FileNotFoundError:
+        raise MissingFile(f"There is no file {path}.") from None
+    except OSError as error:
+        raise FileAccessError(f"Cannot read {path}: {error.strerror}.") from error
+    try:
+        file = pq.ParquetFile(content, thrift_string_size_limit=_LONGEST_HEADER)
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise FormatError(
+            f"{path} is not a Parquet file, or is damaged ({error}). Only rules that were saved "
+            "as .parquet load again; .csv and .xlsx are exports."
+        ) from error
+    metadata = file.metadata.metadata or {}
+    version = _version(metadata, path)
+    try:
+        header = metadata[_RULES_KEY]
+        described = json.loads(header)
+        for older in range(version, FORMAT_VERSION):
+            described = _MIGRATIONS[older](described)
+        vocabulary, statistics = (
+            vocabulary_from_json(described["vocabulary"]),
+            described["statistics"],
+        )
+        arrays = _read_rules(file.read([*_SIDES, *COUNTS, *statistics]), vocabulary, statistics, pa)
+        if metadata[_CHECKSUM_KEY] != _checksum(header, arrays):
+            raise ValueError("it fails its checksum")
+        return arrays, list(map(str, described["notes"]))
+    except (
+        pa.ArrowException,
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        RecursionError,
+    ) as error:
+        raise FormatError(f"{path} is damaged ({error}). Save the rules again.") from error
+
+
+def _checksum(header: bytes, arrays: RuleArrays) -> bytes:
+    """Of the rules themselves: Parquet's page checksums miss damage to its own headers."""
+    checksum = zlib.crc32(header)
+    for chunk in _chunks(arrays):
+        some = arrays.take(chunk)
+        left, right = some.sides.take(some.left), some.sides.take(some.right)
+        for numbers in (
+            left.sizes,
+            left.items,
+            right.sizes,
+            right.items,
+            *some.counts,
+            *some.statistics.values(),
+        ):
+            checksum = zlib.crc32(np.asarray(numbers, "<f8").tobytes(), checksum)
+    return b"%08x" % checksum
+
+
+def _version(metadata: Mapping[bytes, bytes], path: Path) -> int:
+    if _VERSION_KEY not in metadata:
+        raise FormatError(
+            f"{path} holds no saved rules: it was not written by "
+            + option("output", text="AssociationRules.save")
+            + "."
+            + in_python(" To mine a Parquet file of data, read it with Table.")
+        )
+    version = metadata[_VERSION_KEY][:20].decode("ascii", "replace")
+    if version not in map(str, range(1, FORMAT_VERSION + 1)):
+        raise FormatError(
+            f"{path} has format version {version}, and this orangish reads up to version "
+            f"{FORMAT_VERSION}. If a newer orangish saved it, upgrade to load it."
+        )
+    return int(version)
+
+
+def _read_rules(table: Any, vocabulary: Vocabulary, statistics: list[str], pa: Any) -> RuleArrays:
+    table.validate(full=True)
+    lefts, rights = (_read_sides(table[name], len(vocabulary), pa) for name in _SIDES)
+    if _share_an_item(lefts, rights, len(vocabulary)):
+        raise ValueError("a rule has an item on both sides")
+    if any(table[name].type not in (pa.int64(), pa.float64()) for name in (*COUNTS, *statistics)):
+        raise ValueError("its counts or statistics are not 64-bit numbers")
+    left, right, both, n = (table[name].to_numpy() for name in COUNTS)
+    if not _are_ordered(left, right, both, n).all():
+        raise ValueError("a rule has counts that no data gives")
+    positions = np.arange(table.num_rows)
+    sides = ItemLists.joined([lefts, rights])
+    return RuleArrays(
+        vocabulary,
+        sides,
+        positions,
+        positions + len(lefts),
+        left,
+        right,
+        both,
+        one_if_equal(n),
+        statistics={name: table[name].to_numpy().astype(float) for name in statistics},
+    )
+
+
+def _read_sides(column: Any, n_items: int, pa: Any) -> ItemLists:
+    lists = column.cast(pa.large_list(pa.int32())).combine_chunks()
+    items = lists.flatten()
+    if lists.null_count or items.null_count:
+        raise ValueError("a side or an item is missing")
+    sides = ItemLists(offsets_of(lists.value_lengths().to_numpy()), items.to_numpy())
+    if len(items) and not 0 <= sides.items.min() <= sides.items.max() < n_items:
+        raise ValueError("an item is not in its list of items")
+    if (np.diff(_keys(sides, n_items)) <= 0).any():
+        raise ValueError("the items of a side do not ascend")
+    return sides
+
+
+def _keys(sides: ItemLists, n_items: int) -> NDArray[np.int64]:
+    """A number for each pair of a side and one of its items."""
+    return sides.owners() * n_items + sides.items
+
+
+def _share_an_item(lefts: ItemLists, rights: ItemLists, n_items: int) -> bool:
+    keys = np.concatenate([_keys(lefts, n_items), _keys(rights, n_items)])
+    return not np.diff(np.sort(keys, kind="stable")).all()
+
+
+def _are_ordered(*counts: NDArray[Any]) -> NDArray[np.bool_]:
+    """Less strict than `are_possible`, since version 1 saved any counts that pass this."""
+    left, right, both, n = counts
+    ordered = (both >= 0) & (both <= np.minimum(left, right)) & (np.maximum(left, right) <= n)
+    return np.asarray(ordered & np.isfinite(n))

@@ -1,0 +1,75 @@
+"""A vocabulary as JSON, for saved rules."""
+
+import math
+from collections.abc import Hashable
+from itertools import pairwise
+from typing import Any, get_args
+
+import numpy as np
+
+from orangish.errors import InvalidType
+from orangish.items.column_vocabulary import ColumnVocabulary, Scheme
+from orangish.items.variables import Binned, Continuous, Descriptor, Discrete, String
+from orangish.items.vocabulary import Vocabulary
+
+
+def vocabulary_to_json(vocabulary: Vocabulary) -> dict[str, Any]:
+    """The columns or, if there are none, the basket items. Meta attributes are left out."""
+    if isinstance(vocabulary, ColumnVocabulary):
+        scheme, has_class, labels = vocabulary.scheme, vocabulary.has_class, []
+    else:
+        scheme, has_class, labels = "presence", False, list(map(_label_to_json, vocabulary.labels))
+    columns = list(map(_column_to_json, vocabulary.columns))
+    return {"scheme": scheme, "columns": columns, "has_class": has_class, "items": labels}
+
+
+def vocabulary_from_json(state: Any) -> Vocabulary:
+    """Raises LookupError, TypeError or ValueError if `vocabulary_to_json` cannot have made it."""
+    columns = list(map(_column_from_json, state["columns"]))
+    labels = list(map(_label_to_json, state["items"]))
+    if len(set(labels)) < len(labels):
+        raise ValueError("an item is listed twice")
+    if state["scheme"] not in get_args(Scheme) or (state["has_class"] and not columns):
+        raise ValueError("its items have no scheme, or a class with no column")
+    if columns:
+        return ColumnVocabulary.of(columns, state["scheme"], bool(state["has_class"]))
+    return Vocabulary.of_labels(labels)
+
+
+def _label_to_json(label: Hashable) -> Hashable:
+    plain = label.item() if isinstance(label, np.number | np.bool_) else label
+    if isinstance(plain, str | int) or (isinstance(plain, float) and math.isfinite(plain)):
+        return plain
+    raise InvalidType(
+        f"The item {label!r} is a {type(label).__name__}, and only text and numbers can be saved "
+        "whole. Turn the items into text before mining, or export the rules to .csv."
+    )
+
+
+def _column_to_json(variable: Descriptor) -> dict[str, Any]:
+    if isinstance(variable, Binned):
+        binned = {"name": variable.name, "kind": "binned", "cuts": list(variable.cuts)}
+        return binned | ({"spans": list(map(list, variable.spans))} if variable.spans else {})
+    if isinstance(variable, Discrete):
+        return {"name": variable.name, "kind": "discrete", "values": list(variable.values)}
+    if isinstance(variable, Continuous):
+        return {"name": variable.name, "kind": "continuous", "decimals": variable.decimals}
+    return {"name": variable.name, "kind": "string"}
+
+
+def _column_from_json(column: dict[str, Any]) -> Descriptor:
+    name, kind = str(column["name"]), column["kind"]
+    if kind == "binned":
+        binned = Binned(name, column["cuts"], column.get("spans", ()))
+        if not all(low < high for low, high in pairwise(binned.cuts)):
+            raise ValueError(f"the cuts of {name} do not ascend")
+        if not all(0 <= first < last <= len(binned.cuts) for first, last in binned.spans):
+            raise ValueError(f"a span of {name} is no run of its bins")
+        return binned
+    if kind == "discrete":
+        return Discrete(name, column["values"])
+    if kind == "continuous":
+        return Continuous(name, column["decimals"])
+    if kind == "string":
+        return String(name)
+    raise ValueError(f"{name} is of the unknown kind {kind}")

@@ -1,0 +1,180 @@
+"""What a teacher writes on the board for a trace, and for each kind of step."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from functools import singledispatch
+
+from orangish.common.wording import counted
+from orangish.teach.display import Block, FigureCell, Heading, Mark, TableFigure, braces, label_text
+from orangish.teach.steps import EquivalenceClass, Growth, Itemset, Level, Step
+from orangish.teach.trace import Trace
+from orangish.teach.tree_figure import TreeFigure
+
+_SHOWN_STEPS = 30
+_SHOWN_TIDS = 12
+_SHOWN_TRANSACTIONS = 20
+
+
+@singledispatch
+def board(shown: object) -> Iterable[Block]:
+    """What a teacher would write for this. The functions below give it for each kind."""
+    raise NotImplementedError
+
+
+@board.register
+def _trace(trace: Trace) -> Iterator[Block]:
+    yield Heading(f"{trace.algorithm} on {counted(trace.n_rows, 'transaction')}")
+    yield f"An itemset is frequent if its count is at least {trace.min_count:,}."
+    if 0 < trace.n_rows <= _SHOWN_TRANSACTIONS and not isinstance(trace.steps[0], Growth):
+        held = [braces(filter(row.__contains__, trace.items)) for row in trace.transactions]
+        yield TableFigure("", ["tid", "items"], list(enumerate(held, 1)))
+    if trace.items:
+        for step in trace.steps[:_SHOWN_STEPS]:
+            yield from board(step)
+    if (hidden := len(trace.steps) - _SHOWN_STEPS) > 0:
+        yield Heading(f"... and {counted(hidden, 'more step')}")
+        yield f"Show them one at a time, from trace.steps[{_SHOWN_STEPS}] on."
+    yield from _result(trace)
+
+
+def _result(trace: Trace) -> Iterator[Block]:
+    found = [
+        (sorted(map(trace.items.index, itemset)), count)
+        for itemset, count in trace.itemsets.items()
+    ]
+    found.sort(key=lambda entry: (len(entry[0]), entry))
+    yield Heading("Result")
+    yield f"{counted(len(found), 'frequent itemset')}, of {len(trace.counted):,} counted."
+    if found:
+        rows = [(braces(trace.items[i] for i in positions), count) for positions, count in found]
+        yield TableFigure("", ["itemset", "count"], rows)
+
+
+@board.register
+def _level(level: Level) -> Iterator[Block]:
+    k = level.k
+    yield Heading(f"Level {k}")
+    if k == 1:
+        yield "Every item is a candidate. One pass over the transactions counts them."
+        yield _counts("", "candidate", level, level.counted)
+    elif not level.joined:
+        yield f"No two itemsets of L{k - 1} differ only in their last item, so the search ends."
+        return
+    else:
+        if k == 2:
+            yield "Join every two items of L1, and count the pairs."
+        else:
+            yield (
+                f"Join the itemsets of L{k - 1} that differ only in their last item. Prune those "
+                f"with a subset that is not in L{k - 1}, and count the rest."
+            )
+        rows = [
+            (braces(itemset), f"{braces(p)} + {braces(q)}", *_fate(level, itemset))
+            for itemset, (p, q) in level.joined.items()
+        ]
+        marks = [_mark(level, itemset) for itemset in level.joined]
+        yield TableFigure("", ["candidate", "joined from", "count", "outcome"], rows, marks)
+    tally = f"{len(level.joined):,} joined, {len(level.pruned):,} pruned, " if k > 1 else ""
+    ending = "" if level.frequent else " The search ends."
+    yield f"{tally}{len(level.counted):,} counted, {len(level.frequent):,} kept as L{k}.{ending}"
+
+
+def _fate(level: Level, itemset: Itemset) -> tuple[int | None, str]:
+    if itemset in level.pruned:
+        return None, f"pruned: {braces(level.pruned[itemset])} is not frequent"
+    return level.counted[itemset], _mark(level, itemset)
+
+
+@board.register
+def _equivalence_class(step: EquivalenceClass) -> Iterator[Block]:
+    marks = [_mark(step, itemset) for itemset in step.tid_lists]
+    rows: list[list[FigureCell]] = [
+        [braces(itemset), _tids(tids), len(tids), mark]
+        for (itemset, tids), mark in zip(step.tid_lists.items(), marks, strict=True)
+    ]
+    header = ["itemset", "tid-list", "count", "outcome"]
+    if step.prefix:
+        yield Heading(f"Prefix {braces(step.prefix)}")
+        yield f"Intersect its tid-list, [{_tids(step.parents[step.prefix])}], with each later one."
+        header[1:2] = ["joined with", "its tid-list", "intersection"]
+        for row, itemset in zip(rows, step.tid_lists, strict=True):
+            other = (*step.prefix[:-1], itemset[-1])
+            row[1:1] = [braces(other), _tids(step.parents[other])]
+    else:
+        yield Heading("The vertical layout")
+        yield "One pass lists the transactions that hold each item. A list's length is the count."
+    yield TableFigure("", header, rows, marks)
+
+
+def _tids(tids: Collection[int]) -> str:
+    shown = " ".join(map(str, sorted(tids)[:_SHOWN_TIDS])) or "empty"
+    return f"{shown} ..." if len(tids) > _SHOWN_TIDS else shown
+
+
+@board.register
+def _growth(step: Growth) -> Iterator[Block]:
+    extended = [itemset for itemset in step.counted if len(itemset) == len(step.suffix) + 1]
+    extended.sort(key=lambda itemset: -step.counted[itemset])
+    yield from (_conditional_tree if step.suffix else _whole_tree)(step, extended)
+    if combined := [itemset for itemset in step.counted if len(itemset) > len(step.suffix) + 1]:
+        yield "The tree is a single path, so every combination of its nodes is frequent too."
+        yield _counts("", "pattern", step, combined)
+    elif not step.tree.is_single_path():
+        yield "The tree branches, so each of its items joins the suffix in turn, the rarest first."
+
+
+def _whole_tree(step: Growth, items: list[Itemset]) -> Iterator[Block]:
+    yield Heading("The FP-tree")
+    yield (
+        "The first scan counts the items. The second puts each transaction's frequent items in "
+        "that order, the commonest first, and inserts them as a path from the root."
+    )
+    yield _counts("First scan", "item", step, items)
+    if step.frequent:
+        yield _second_scan(step)
+        yield TreeFigure("FP-tree", step.tree)
+
+
+def _second_scan(step: Growth) -> TableFigure:
+    """Each transaction with its path or, if there are many, each different path with its count."""
+    transactions = [held for held, _ in step.base]
+    paths = list(map(step.tree.path_of, transactions))
+    if len(paths) > _SHOWN_TRANSACTIONS:
+        counts = [(_path(path), count) for path, count in Counter(paths).most_common() if path]
+        return TableFigure("Second scan", ["path", "transactions"], counts)
+    rows = [(i + 1, braces(transactions[i]), _path(path)) for i, path in enumerate(paths)]
+    return TableFigure("Second scan", ["tid", "items", "path"], rows)
+
+
+def _conditional_tree(step: Growth, patterns: list[Itemset]) -> Iterator[Block]:
+    yield Heading(f"Suffix {braces(step.suffix)}")
+    source = f"the tree of {braces(step.suffix[1:])}" if step.suffix[1:] else "the FP-tree"
+    item = label_text(step.suffix[0])
+    if not step.base:
+        yield f"Nothing lies above {item} in {source}, so this suffix grows no further."
+        return
+    yield f"Collect the paths above {item} in {source}, and count the items on them."
+    paths = [(_path(path), count) for path, count in step.base]
+    yield TableFigure("Conditional pattern base", ["prefix path", "count"], paths)
+    yield _counts("Each item with the suffix", "pattern", step, patterns)
+    if step.frequent:
+        yield TreeFigure("Conditional FP-tree", step.tree)
+    else:
+        yield "None is frequent, so the conditional FP-tree is empty."
+
+
+def _path(items: Itemset) -> str:
+    return ", ".join(map(label_text, items))
+
+
+def _counts(caption: str, noun: str, step: Step, itemsets: Collection[Itemset]) -> TableFigure:
+    rows = [(braces(itemset), step.counted[itemset], _mark(step, itemset)) for itemset in itemsets]
+    return TableFigure(caption, [noun, "count", "outcome"], rows, [mark for _, _, mark in rows])
+
+
+def _mark(step: Step, itemset: Itemset) -> Mark:
+    if itemset not in step.counted:
+        return "pruned"
+    return "frequent" if itemset in step.frequent else "infrequent"
