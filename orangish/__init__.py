@@ -15,7 +15,9 @@ from orangish.associate import (
     sort,
 )
 from orangish.data import Domain, Instance, Table, Value, new_meta_id
+from orangish.data.reading import read
 from orangish.errors import OrangishError, OrangishWarning, TooManyResults
+from orangish.formats.plan import Plan
 from orangish.items import variables as feature
 from orangish.rules import AssociationRule, AssociationRules, Recommendation
 
@@ -31,6 +33,7 @@ __all__ = [
     "Itemsets",
     "OrangishError",
     "OrangishWarning",
+    "Plan",
     "Recommendation",
     "SignificantRulesInducer",
     "Table",
@@ -42,6 +45,7 @@ __all__ = [
     "feature",
     "new_meta_id",
     "print_rules",
+    "read",
     "sort",
 ]
 

@@ -28,6 +28,20 @@ class _NoData:
 
 NO_DATA: Any = _NoData()
 
+# What other tools call the options. The nearest spelling is often another option altogether.
+_ELSEWHERE = {
+    spelling: name
+    for name, spellings in {
+        "min_size": ("minlength", "minlen", "minitems"),
+        "max_size": ("maxlength", "maxlen", "maxitems"),
+        "support": ("minsupport", "minsup", "supp"),
+        "confidence": ("minconfidence", "minconf", "conf"),
+        "thresholds": ("minlift", "lift", "minthreshold", "metric"),
+        "threads": ("njobs",),
+    }.items()
+    for spelling in spellings
+}
+
 
 class Inducer(OrangeSpellings, ABC):
     """`Inducer(**options)` is an inducer; `Inducer(data, weight_id, **options)` is its rules.
@@ -109,7 +123,9 @@ class Inducer(OrangeSpellings, ABC):
     @classmethod
     def _no_such_option(cls, name: str) -> str:
         known = sorted(cls._option_names)
-        remedy = suggestion(name, known) or f" Its options are {', '.join(known)}."
+        meant = _ELSEWHERE.get(name.replace("_", "").lower())
+        remedy = f" Did you mean {meant!r}?" if meant in known else suggestion(name, known)
+        remedy = remedy or f" Its options are {', '.join(known)}."
         return f"{cls.__name__} has no option {name!r}.{remedy}"
 
     def _runner(self) -> Runner:

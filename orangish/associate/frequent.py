@@ -17,7 +17,7 @@ from orangish.associate.options import Option, measure_bounds, optional
 from orangish.associate.source import Source, TableSource
 from orangish.common import checks
 from orangish.data.encoding import Examples, transactions_of
-from orangish.data.table import as_table
+from orangish.data.table import as_table, notes_of
 from orangish.engine.itemsets.most_frequent import most_frequent
 from orangish.engine.itemsets.query import (
     FoundSets,
@@ -74,7 +74,7 @@ class FrequentInducer(Inducer):
                 itemsets, rule_query, partial(source.count, runner=runner), runner
             )
             arrays = _as_arrays(found.take(self._order(found)), source, examples)
-        return AssociationRules.from_arrays(arrays, notes)
+        return AssociationRules.from_arrays(arrays, notes + notes_of(data))
 
     def get_itemsets(self, data: Any, weight_id: Any = None, kind: Kind = "frequent") -> Itemsets:
         """Find the itemsets. Options that concern a rule's sides or measures play no part.
@@ -97,6 +97,7 @@ class FrequentInducer(Inducer):
         examples = source.examples() if self.store_examples else None
         with self._refusing_too_many("itemsets"):
             found, notes = self._mine(source, self._itemset_query(source, kind))
+        notes += notes_of(data)
         return Itemsets(found, source.vocabulary, source.total, source.scale, examples, notes)
 
     @abstractmethod
@@ -130,6 +131,7 @@ class FrequentInducer(Inducer):
             min_size=self.min_size or 0,
             max_size=self.max_size,
             quotas=containing_quotas(source.vocabulary, self.containing or ()),
+            implied=source.vocabulary.implied,
         )
 
     def _rule_query(self, source: Source) -> RuleQuery:

@@ -114,6 +114,13 @@ class SignificantRulesInducer(Inducer, keywords=SignificantOptions):
             excluding=self.excluding or (),
         )
         refuse_weights(mined.weights)
+        if mined.vocabulary.implied and not mined.vocabulary.columns:
+            raise InvalidValue(
+                "Significant rules are found at one level at a time, since an item and its group "
+                "would both count toward a basket's size. Give "
+                + option("level", text="at_level")
+                + " one level."
+            )
         constraints = self._constraints(mined.vocabulary)
         kept = mined.without(np.flatnonzero(~constraints.allowed)) if self.excluding else mined
         space = SearchSpace(
@@ -146,7 +153,9 @@ class SignificantRulesInducer(Inducer, keywords=SignificantOptions):
         if not len(found.rights):
             notes.append(self._empty_note(space))
         examples = Examples(table.copy(), mined) if self.store_examples else None
-        return AssociationRules.from_arrays(self._arrays(found, mined, examples), notes)
+        return AssociationRules.from_arrays(
+            self._arrays(found, mined, examples), notes + table.notes
+        )
 
     def _order(self, vocabulary: Vocabulary) -> Order:
         if self.classification_rules:

@@ -20,7 +20,7 @@ from orangish.formats.columns import check_distinct, coded_column
 from orangish.formats.flags import are_zero_or_one
 from orangish.formats.parsed import Column, Columns
 from orangish.formats.sheet import Sheet, as_text
-from orangish.formats.sources import is_path, opened
+from orangish.formats.sources import frame_sheet, is_path
 from orangish.items.variables import Descriptor, as_number
 
 _UNKNOWN = "?"
@@ -41,7 +41,7 @@ def frame_table(estimator: Any, X: Any, fitted: Sequence[Descriptor] | None = No
 
     Sets the estimator's feature names and number or, with `fitted`, checks them.
     """
-    source: Any = opened(X, None, None) if hasattr(X, "columns") else None
+    source: Any = frame_sheet(X) if hasattr(X, "columns") else None
     if isinstance(source, Sheet) and len(source) and source.names:
         check_distinct(source.names, "X")
     else:

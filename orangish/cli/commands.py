@@ -66,15 +66,16 @@ def rules(
 ) -> None:
     """All rules that meet a support and a confidence."""
     by = quantity_named(sort or "lift")
-    results.check_target(output, given["file"], of_rules=True)
-    inducer, data = _frequent_inducer(given)
+    source, settings = _split(given)
+    results.check_target(output, source, of_rules=True)
+    inducer, data = _frequent_inducer(source, settings)
     inducer.right_from = _right_from(right_from, data)
     found = inducer(data.table)
     if not found:
         say(advice.why_no_rules(inducer, data))
     if output is not None:
         kept = found.top(top or len(found), by) if sort or top else found
-        results.save_rules(kept, output, by, given["file"])
+        results.save_rules(kept, output, by, source.name)
     elif found:
         best = found.top(top or results.SHOWN_ROWS, by)
         columns = results.rule_columns(best, ["support", "confidence", "lift", by])
@@ -96,8 +97,9 @@ def rules(
 @options.input_and_output
 def itemsets(kind: Kind, top: int | None, output: str | None, **given: Any) -> None:
     """Sets of items that often occur together."""
-    results.check_target(output, given["file"], of_rules=False)
-    inducer, data = _frequent_inducer(given)
+    source, settings = _split(given)
+    results.check_target(output, source, of_rules=False)
+    inducer, data = _frequent_inducer(source, settings)
     found = inducer.get_itemsets(data.table, kind=kind)
     if not found:
         say(advice.why_no_itemsets(inducer, data, kind))
@@ -140,8 +142,8 @@ def discover(k: int | None, right_from: tuple[str, ...], output: str | None, **g
 
     There is no threshold to guess.
     """
-    results.check_target(output, given["file"], of_rules=True)
     source, settings = _split(given)
+    results.check_target(output, source, of_rules=True)
     inducer = SignificantRulesInducer(**settings)
     if k is not None:
         inducer.k = k if output is not None else 2 * k  # a line may stand for two rules
@@ -149,9 +151,9 @@ def discover(k: int | None, right_from: tuple[str, ...], output: str | None, **g
     inducer = SignificantRulesInducer(**vars(inducer), **data.options)
     inducer.right_from = _right_from(right_from, data)
     found = inducer(data.table)
-    say(*found.notes)
+    say(*(note for note in found.notes if note not in data.table.notes))
     if output is not None:
-        results.save_rules(found, output, inducer.by, source.file)
+        results.save_rules(found, output, inducer.by, source.name)
         for sentence in in_words(found[0], data.row_noun) if found else ():
             say(sentence)
     elif found:
@@ -195,13 +197,11 @@ def recommend(file: str, items: tuple[str, ...], n: int, by: str) -> None:
 
 def _split(given: dict[str, Any]) -> tuple[Input, dict[str, Any]]:
     """The options about the data, and those that the user set for the inducer."""
-    about_data = {name: given[name] for name in Input.__match_args__ if name in given}
-    settings = {name: given[name] for name in given if name not in about_data}
-    return Input(**about_data), {name: v for name, v in settings.items() if v is not None}
+    source = Input.taken_from(given)
+    return source, {name: value for name, value in given.items() if value is not None}
 
 
-def _frequent_inducer(given: dict[str, Any]) -> tuple[advice.Frequent, Data]:
-    source, settings = _split(given)
+def _frequent_inducer(source: Input, settings: dict[str, Any]) -> tuple[advice.Frequent, Data]:
     if "support" in settings and "min_count" in settings:
         raise Mistake("Give --support or --min-count, not both.")
     AssociationRulesSparseInducer(**settings)  # a bad value is refused before the file is read

@@ -1,30 +1,30 @@
-"""From the FILE argument and its options to a table that is ready to mine."""
+"""From the files and their options to a table that is ready to mine."""
 
 from __future__ import annotations
 
-import os
+import sys
 import unicodedata
-from collections.abc import Hashable, Iterable
-from itertools import pairwise
+import warnings
+from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from orangish import formats
+from orangish.cli.catalogue import catalogued
 from orangish.cli.messages import Mistake, say
-from orangish.common.wording import listed
+from orangish.common.wording import counted, listed
 from orangish.data import Binned, Continuous, Discrete, Table
 from orangish.data.display import summary
-from orangish.data.table import bundled_file, store_of
+from orangish.data.loading import load
+from orangish.data.selection import column_named
+from orangish.data.table import store_of
+from orangish.errors import OrangishWarning, option
+from orangish.formats.options import ReadOptions
+from orangish.formats.plan import LAYOUTS, as_columns
 
-LAYOUTS = {
-    "baskets": "one basket a line",
-    "long": "one purchase a line",
-    "onehot": "a column for each item",
-    "table": "attribute values",
-}
-_COLUMNS_SHOWN = 20
+_READING = ("layout", *ReadOptions.__annotations__)
+_ROLES_SHOWN = ("basket", "item", "customer", "time", "price", "amount")
 _CLASS_BINS = 3
 
 
@@ -55,98 +55,114 @@ class Data:
 class Input:
     """What the command line says about the data."""
 
-    file: str
-    layout: str | None
-    basket: tuple[str, ...]
-    item: str | None
-    quantity: str | None
-    no_quantity: bool
+    files: tuple[str, ...]
     excluding: tuple[str, ...]
     bins: int | None
-    encoding: str | None
-    sep: str | None
-    class_var: str | None = None
+    where: tuple[str, ...]
+    since: str | None
+    before: str | None
+    catalogue: str | None
+    catalogue_key: str | None
+    catalogue_name: str | None
+    level: tuple[str, ...]
+    reading: dict[str, Any]  # for `read`
 
-    def load(self) -> Data:
-        """Read the file, and say how it was read."""
-        asked = self._layout_asked_for()
-        layout = asked or self._evident_layout()
-        chosen = ""
-        if layout == "table" or bundled_file(self.file):
-            table = Table(self.file, self.class_var, **self._text_options)
-            layout = "table" if table.domain.variables else "baskets"
-            if asked not in (None, layout):
-                raise Mistake(f"{self.file} holds {LAYOUTS[layout]}. Give --layout {layout}.")
-        elif layout == "long":
-            table, chosen = self._read_long()
-        else:
-            read = Table.from_baskets if layout == "baskets" else Table.from_onehot
-            table = read(self.file, **self._text_options)
+    @classmethod
+    def taken_from(cls, given: dict[str, Any]) -> Input:
+        """Take the options about the data out of a command's arguments."""
+        own = {name: given.pop(name) for name in attrs.fields_dict(cls) if name != "reading"}
+        reading = {name: given.pop(name) for name in _READING if name in given}
+        for name, value in reading.items():
+            if isinstance(value, tuple):
+                reading[name] = list(value) if len(value) > 1 else value[0] if value else None
+        for name in ("quantity", "customer", "time"):
+            if given.pop(f"no_{name}"):
+                if reading[name] is not None:
+                    raise Mistake(f"Give --{name} or --no-{name}, not both.")
+                reading[name] = False
+        if reading["sep"] in ("\\t", "tab"):
+            reading["sep"] = "\t"
+        return cls(**own, reading={name: v for name, v in reading.items() if v is not None})
 
-        has_class = self.class_var is not None
+    @property
+    def name(self) -> str:
+        if len(self.files) > 1:
+            return f"{self.files[0]} and {counted(len(self.files) - 1, 'other file')}"
+        return "standard input" if self.files == ("-",) else self.files[0]
+
+    def load(self, needed: Sequence[str] = ()) -> Data:
+        """Read the files, and say how they were read. Columns that are `needed` are kept."""
+        conditions = self._conditions()
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", OrangishWarning)  # each of these is a note too
+            table = self._selected(self._read([*conditions, *needed]), conditions)
+            table = self._with_catalogue(table)
+        has_class = "class_var" in self.reading
         size = summary(store_of(table), with_class=has_class)
-        say(f"Read {self.file} as {LAYOUTS[layout]} (--layout {layout}{chosen}): {size}.")
-        say(*table.notes)
+        say(f"Read {self.name} as " + self._decided(table) + f": {size}.", *table.notes)
         excluding = labels_meant(self.excluding, table.domain.item_labels)
+        # A column that every row now has the same value in would join every itemset.
+        excluding += [
+            name
+            for name, values in conditions.items()
+            if len(values) == 1 and column_named(table.domain, name) in range(len(table.domain))
+        ]
         table = self._binned(table, excluding)
         uncut = [each.name for each in table.domain if isinstance(each, Binned) and not each.cuts]
         if uncut:
             say(f"Left out {listed(uncut)}, in which no cut was found.")
         return Data(table, [*excluding, *uncut], has_class)
 
-    @property
-    def _text_options(self) -> dict[str, Any]:
-        return {"encoding": self.encoding, "sep": "\t" if self.sep in ("\\t", "tab") else self.sep}
+    def _read(self, needed: Sequence[str]) -> Table:
+        if "-" in self.files and len(self.files) > 1:
+            raise Mistake("Standard input (-) cannot be read together with files.")
+        source: Any = list(map(Path, self.files)) if len(self.files) > 1 else self.files[0]
+        options = dict(self.reading)
+        layout: Any = options.pop("layout", None)
+        if self.bins is not None and layout not in (None, "table"):
+            raise Mistake(f"--bins is for --layout table, so it cannot go with --layout {layout}.")
+        layout = "table" if self.bins is not None else layout
+        return Table._of(
+            *load(sys.stdin.buffer if source == "-" else source, layout, options, needed=needed)
+        )
 
-    def _layout_asked_for(self) -> str | None:
-        """The layout that --layout names, or that another option implies."""
-        asked = [
-            (option, layout)
-            for option, layout, given in (
-                (f"--layout {self.layout}", self.layout, self.layout is not None),
-                ("--basket", "long", self.basket),
-                ("--item", "long", self.item is not None),
-                ("--quantity", "long", self.quantity is not None),
-                ("--no-quantity", "long", self.no_quantity),
-                ("--class", "table", self.class_var is not None),
-                ("--bins", "table", self.bins is not None),
-            )
-            if given
-        ]
-        for (first, layout), (second, other) in pairwise(asked):
-            if other != layout:
-                raise Mistake(f"{second} is for --layout {other}, so it cannot go with {first}.")
-        return asked[0][1] if asked else None
+    def _decided(self, table: Table) -> str:
+        """The layout, and the options that were guessed."""
+        assert table.plan is not None
+        layout = table.plan.layout
+        text = f"{LAYOUTS[layout]} (" + option("layout", layout)
+        for name in _ROLES_SHOWN if layout == "long" else ("customer", "time"):
+            if name not in self.reading and as_columns(guess := getattr(table.plan, name)):
+                text += " " + option(name, guess)
+        return text + ")"
 
-    def _evident_layout(self) -> str:
-        if os.path.exists(self.file) and Path(self.file).is_fifo():
-            raise Mistake(f"{self.file} is a pipe, which can be read only once. Give --layout.")
-        name = bundled_file(self.file) or self.file
-        if evident := formats.evident_layout(name, **self._text_options):
-            return evident
-        choices = ", ".join(f"{layout} ({meaning})" for layout, meaning in LAYOUTS.items())
-        raise Mistake(f"The layout of {self.file} is not evident. Give --layout: {choices}.")
+    def _conditions(self) -> dict[str, list[str]]:
+        conditions: dict[str, list[str]] = {}
+        for text in self.where:
+            name, equals, value = text.partition("=")
+            if not equals:
+                raise Mistake(f"--where {text}: write COLUMN=VALUE, such as Country=France.")
+            conditions.setdefault(_plain(name), []).append(_plain(value))
+        return conditions
 
-    def _read_long(self) -> tuple[Table, str]:
-        if self.no_quantity and self.quantity is not None:
-            raise Mistake("Give --quantity or --no-quantity, not both.")
-        basket: Any = list(self.basket)
-        item: Any = self.item
-        chosen = ""
-        if not basket or item is None:
-            columns = formats.long_columns(self.file, **self._text_options)
-            if not basket:
-                basket, chosen = columns.basket, f" --basket {columns.basket!r}"
-            if item is None:
-                item, chosen = columns.item, f"{chosen} --item {columns.item!r}"
-            if basket is None or item is None:
-                raise Mistake(
-                    f"To read {self.file} as one purchase a line (--layout long), name its columns "
-                    "with --basket and --item. Repeat --basket if several columns make the key. "
-                    f"The columns are {listed(columns.names, _COLUMNS_SHOWN) or 'not named'}."
-                )
-        quantity = False if self.no_quantity else self.quantity
-        return Table.from_long(self.file, basket, item, quantity, **self._text_options), chosen
+    def _selected(self, table: Table, conditions: dict[str, list[str]]) -> Table:
+        if not conditions and self.since is None and self.before is None:
+            return table
+        chosen = table.where(conditions, since=self.since, before=self.before)
+        if not len(chosen):
+            reasons = chosen.notes[len(table.notes) :]
+            raise Mistake(" ".join(reasons) or "No row meets --where, --since and --before.")
+        return chosen
+
+    def _with_catalogue(self, table: Table) -> Table:
+        if self.catalogue is None:
+            if self.level or self.catalogue_key or self.catalogue_name:
+                raise Mistake("--level, --catalogue-key and --catalogue-name need --catalogue.")
+            return table
+        table = catalogued(
+            table, self.catalogue, self.catalogue_key, self.catalogue_name, self.level
+        )
+        return table.at_level(self.level) if self.level else table
 
     def _binned(self, table: Table, excluding: list[Hashable]) -> Table:
         domain = table.domain
@@ -155,7 +171,7 @@ class Input:
         names = [each.name for each in numeric if each not in excluded]
         if not names:
             return table.discretize() if numeric else table
-        if self.bins is None and self.class_var is None:
+        if self.bins is None and "class_var" not in self.reading:
             raise Mistake(
                 f"The numbers in {listed(names)} must be cut into bins. Give --bins 3 for "
                 "bins of equal counts. For rules that predict one column, --class COLUMN chooses "

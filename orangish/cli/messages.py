@@ -9,8 +9,10 @@ import click
 
 from orangish.common.wording import printable
 from orangish.errors import Mention, Message, OrangishError
+from orangish.formats.plan import as_columns
 
 _MISTAKE, _INTERRUPTED = 2, 130
+_PARAMETERS = {"key": "catalogue_key", "name": "catalogue_name", "levels": "level"}
 
 
 def in_flags(message: str) -> str:
@@ -24,12 +26,16 @@ def _as_flag(mention: Mention) -> str:
     group = cast(click.Group, click.get_current_context().find_root().command)
     known = {each.name: each for command in group.commands.values() for each in command.params}
     value = mention.value
-    flag = known.get(f"no_{mention.name}" if value is False else mention.name)
+    flag = known.get(f"no_{mention.name}") if value is False else None
+    flag = flag or known.get(_PARAMETERS.get(mention.name, mention.name))
     if flag is None:
         return mention.text
+    if value is False and flag.secondary_opts:
+        return flag.secondary_opts[0]
     if value is None or isinstance(value, bool):
         return flag.opts[0]
-    return f"{flag.opts[0]} {value if isinstance(flag.type, click.Choice) else repr(value)}"
+    written = str if isinstance(flag.type, click.Choice) else repr
+    return " ".join(f"{flag.opts[0]} {written(each)}" for each in as_columns(value))
 
 
 def say(*sentences: str) -> None:

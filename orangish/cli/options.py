@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
-from orangish.cli.loading import LAYOUTS
 from orangish.data.discretization import MOST_BINS
+from orangish.formats.plan import LAYOUTS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -62,8 +62,13 @@ right_side = _together(
     ),
 )
 
-input_and_output = _together(
-    click.argument("file"),
+
+def _column(name: str, help: str, **settings: Any) -> Callable[[Command], Command]:
+    return click.option(name, metavar="COLUMN", help=help, **settings)
+
+
+data = _together(
+    click.argument("files", metavar="FILE...", nargs=-1, required=True),
     click.option(
         "--exclude",
         "excluding",
@@ -72,32 +77,61 @@ input_and_output = _together(
         help="Leave out this item or column. May be repeated.",
     ),
     click.option(
+        "--where",
+        multiple=True,
+        metavar="COLUMN=VALUE",
+        help="Only the rows with this value. May be repeated, for other values or columns.",
+    ),
+    click.option("--since", metavar="DATE", help="Only the rows from this time on."),
+    click.option("--before", metavar="DATE", help="Only the rows before this time."),
+    click.option("--catalogue", metavar="FILE", help="The items' names and groups, a line each."),
+    _column("--catalogue-key", "Its column of items.  [default: the one that holds the most]"),
+    _column("--catalogue-name", "Its column of names.  [default: by name]"),
+    _column(
+        "--level",
+        "Mine the groups in this column of the catalogue. May be repeated; item is the items.",
+        multiple=True,
+    ),
+    click.option(
         "--layout",
         type=click.Choice(list(LAYOUTS), case_sensitive=False),
         help="; ".join(f"{name}: {meaning}" for name, meaning in LAYOUTS.items())
         + ". By default, the one that is evident.",
     ),
+    _column("--basket", "The column that identifies a basket. May be repeated.", multiple=True),
+    _column("--item", "The column that names the item, or holds the items.", multiple=True),
+    click.option("--joiner", metavar="TEXT", help="What stands between the items in one cell."),
+    _column("--quantity", "Drop lines where this is 0 or less.  [default: quantity or qty]"),
+    click.option("--no-quantity", is_flag=True, help="Keep those lines."),
+    _column("--customer", "Whose row it is.  [default: by name]"),
+    click.option("--no-customer", is_flag=True, help="Count each row as a customer of its own."),
+    _column("--time", "The date; repeat it for a time of day.  [default: by name]", multiple=True),
+    click.option("--no-time", is_flag=True, help="Read no time."),
     click.option(
-        "--basket",
-        multiple=True,
-        metavar="COLUMN",
-        help="Long layout: the column that identifies a basket. May be repeated.",
+        "--dayfirst/--monthfirst", default=None, help="Whether 01/02/2024 is in February."
     ),
-    click.option("--item", metavar="COLUMN", help="Long layout: the column that names the item."),
-    click.option(
-        "--quantity",
-        metavar="COLUMN",
-        help="Long layout: drop lines where this is 0 or less.  [default: quantity or qty]",
-    ),
-    click.option("--no-quantity", is_flag=True, help="Long layout: keep those lines."),
+    _column("--price", "The money for one of an item.  [default: by name]"),
+    _column("--amount", "The money for a whole line, in place of --price."),
+    _column("--keep", "A column that is no item. May be repeated.", multiple=True),
     click.option(
         "--bins",
         type=click.IntRange(2, MOST_BINS),
         metavar="N",
         help="Table layout: cut numeric columns into N bins of about equal counts.",
     ),
+    click.option(
+        "--header/--no-header",
+        default=None,
+        help="Whether the first line names the columns. If not, they are column1, column2...",
+    ),
+    number("--skip", "Pass over N lines first."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the first]"),
     click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1250."),
     click.option("--sep", metavar="CHARACTER", help="The file's separator, such as ';' or tab."),
+)
+
+input_and_output = _together(
+    data,
     number("--result-limit", "Refuse a search that gives more results.  [default: 50000000]"),
     click.option(
         "-o",

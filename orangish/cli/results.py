@@ -10,10 +10,12 @@ from typing import TextIO
 
 import click
 
+from orangish.cli.loading import Input
 from orangish.cli.messages import Mistake, say
 from orangish.common.tables import NamedColumns, TextTable, table_text
 from orangish.common.wording import counted
 from orangish.extras import require
+from orangish.formats.sources import paths_in
 from orangish.rules.itemsets import Itemsets
 from orangish.rules.names import Quantity
 from orangish.rules.rules import MAIN_MEASURES, AssociationRules
@@ -24,7 +26,7 @@ _EXPORTS = {".csv": None, ".xlsx": "xlsxwriter", ".parquet": "pyarrow"}  # and w
 _REPORTS = {".html": "plotly", ".htm": "plotly"}
 
 
-def check_target(target: str | None, source: str, *, of_rules: bool) -> None:
+def check_target(target: str | None, source: Input, *, of_rules: bool) -> None:
     """Refuse before the search what would fail, or do harm, after it."""
     if target is None or target == "-":
         return
@@ -37,9 +39,9 @@ def check_target(target: str | None, source: str, *, of_rules: bool) -> None:
         )
     if not os.path.isdir(path.parent):
         raise Mistake(f"-o {target}: there is no folder {path.parent}.")
-    source = os.path.expanduser(source)
-    if os.path.exists(path) and os.path.exists(source) and path.samefile(source):
-        raise Mistake(f"-o {target} would overwrite the data. Give another name.")
+    for name in filter(None, [*source.files, source.catalogue]) if os.path.exists(path) else ():
+        if any(os.path.exists(each) and path.samefile(each) for each in paths_in(name)):
+            raise Mistake(f"-o {target} would overwrite the data. Give another name.")
     if module := needs[suffix]:
         require(module, f"Writing {suffix} files")
 

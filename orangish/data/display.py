@@ -21,6 +21,8 @@ def summary(store: Store, *, with_class: bool = True) -> str:
         parts = [counted(store.n_rows, "row"), counted(len(domain), "column")]
     if with_class and domain.class_var is not None:
         parts.append(f"class {domain.class_var.name!r}")
+    if (customers := store.baskets.row_columns.get("customer")) is not None:
+        parts.append(counted(len(customers.compact().values), "customer"))
     if "weight" in store.baskets.row_columns:
         parts.append("weighted")
     return ", ".join(parts)

@@ -14,8 +14,16 @@ from orangish.data.domain import Domain
 from orangish.engine.lists import ItemLists, Positions
 from orangish.formats.cells import Field
 from orangish.formats.parsed import DONT_CARE, DONT_KNOW, Baskets, Column, Columns
-from orangish.items.transactions import Transactions
-from orangish.items.variables import Cell, Continuous, Descriptor, Discrete, String, Unknown
+from orangish.items.transactions import EntryColumn, Transactions
+from orangish.items.variables import (
+    FIRST_META_ID,
+    Cell,
+    Continuous,
+    Descriptor,
+    Discrete,
+    String,
+    Unknown,
+)
 from orangish.items.vocabulary import Vocabulary
 
 _CODE_OF = {Unknown.DONT_KNOW: DONT_KNOW, Unknown.DONT_CARE: DONT_CARE}
@@ -37,23 +45,18 @@ class Store:
     _unshared: set[int] = attrs.field(factory=set, init=False)
 
     @classmethod
-    def of_baskets(cls, parsed: Baskets) -> Store:
-        rows = ItemLists(parsed.offsets, parsed.codes)
-        baskets = Transactions(rows, Vocabulary(parsed.labels))
-        if parsed.quantities is not None:
-            baskets = attrs.evolve(baskets, entry_columns={"quantity": parsed.quantities})
-        if parsed.keys is not None:
-            keys = Field(np.arange(len(rows), dtype=np.int32), parsed.keys)
-            baskets = baskets.with_row_column("key", keys)
-        return cls(Domain._of(baskets.vocabulary), baskets)
-
-    @classmethod
-    def of_columns(cls, table: Columns) -> Store:
-        baskets = Transactions.empty(table.n_rows)
-        if table.baskets is not None:
-            baskets = cls.of_baskets(table.baskets).baskets
+    def of_parsed(cls, parsed: Baskets | Columns) -> Store:
+        columns = list(parsed.context.kept)
+        if isinstance(parsed, Baskets):
+            baskets = _transactions(parsed)
+        else:
+            columns[:0] = parsed.columns
+            own = parsed.baskets
+            baskets = Transactions.empty(parsed.n_rows) if own is None else _transactions(own)
+        baskets = baskets.with_row_column("customer", parsed.context.customers)
+        baskets = baskets.with_row_column("time", parsed.context.times)
         features, classes, metas = (
-            [column for column in table.columns if column.role == role]
+            [column for column in columns if column.role == role]
             for role in ("feature", "class", "meta")
         )
         below_items = -2 - len(baskets.vocabulary)
@@ -96,6 +99,17 @@ class Store:
         columns = {index: column[rows] for index, column in self.columns.items()}
         return Store(self.domain.copy(), self.baskets.take(rows), columns)
 
+    def with_baskets(self, baskets: Transactions) -> Store:
+        """The same rows with other items. The ids of a file's meta attributes follow the items'."""
+        shift = len(self.baskets.vocabulary) - len(baskets.vocabulary)
+
+        def moved(by_id: dict[int, Any]) -> dict[int, Any]:
+            return {id + shift * (id > FIRST_META_ID): each for id, each in by_id.items()}
+
+        self._unshared.clear()
+        domain = Domain._of(baskets.vocabulary, metas=moved(self.domain.metas))
+        return Store(domain, baskets, moved(self.columns))
+
     def column(self, index: int) -> NDArray[Any]:
         """A column, meta attribute or item's quantities, unknown in the rows that lack it."""
         if index in self.columns:
@@ -110,11 +124,11 @@ class Store:
             lists = self.baskets.rows
             entries = np.flatnonzero(lists.items == self.baskets.vocabulary.ids.index(index))
             rows = np.searchsorted(lists.offsets, entries, side="right") - 1
-            numbers[rows] = self._quantities[entries]
+            numbers[rows] = self.quantities[entries]
         return numbers
 
     @property
-    def _quantities(self) -> NDArray[np.float64]:
+    def quantities(self) -> NDArray[np.float64]:
         ones = np.broadcast_to(1.0, len(self.baskets.rows.items))
         return self.baskets.entry_columns.get("quantity", ones)
 
@@ -131,7 +145,7 @@ class Store:
         metas: dict[int, Cell] = {}
         if end > start:
             ids = map(self.baskets.vocabulary.ids.__getitem__, self.baskets.rows[row].tolist())
-            metas = dict(zip(ids, self._quantities[start:end].tolist(), strict=True))
+            metas = dict(zip(ids, self.quantities[start:end].tolist(), strict=True))
         for id in self.columns:
             if id < 0:
                 cell = self.get(row, id)
@@ -159,7 +173,7 @@ class Store:
         """An unknown quantity takes the item out of the basket."""
         lists = self.baskets.rows
         offsets, items = lists.offsets.copy(), lists.items
-        amounts = {**self.baskets.entry_columns, "quantity": self._quantities.copy()}
+        amounts = {**self.baskets.entry_columns, "quantity": self.quantities.copy()}
         found = np.flatnonzero(lists[row] == item)
         entry = offsets[row] + found[0] if len(found) else offsets[row + 1]
         if not len(found):
@@ -174,6 +188,14 @@ class Store:
             amounts["quantity"][entry] = cell
         rows = ItemLists(offsets, items)
         self.baskets = attrs.evolve(self.baskets, rows=rows, entry_columns=amounts)
+
+
+def _transactions(parsed: Baskets) -> Transactions:
+    rows = ItemLists(parsed.offsets, parsed.codes)
+    amounts: dict[EntryColumn, Any] = {"quantity": parsed.quantities, "money": parsed.money}
+    known = {name: each for name, each in amounts.items() if each is not None}
+    keys = None if parsed.keys is None else Field(np.arange(len(rows), dtype=np.int32), parsed.keys)
+    return Transactions(rows, Vocabulary(parsed.labels), {}, known).with_row_column("key", keys)
 
 
 def _descriptor(column: Column) -> Descriptor:

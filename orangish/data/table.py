@@ -2,50 +2,44 @@
 
 from __future__ import annotations
 
-import itertools
 import os
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from importlib import resources
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish import formats
+from orangish.common import checks
 from orangish.common.orange_names import OrangeSpellings
 from orangish.common.wording import listed
 from orangish.data import discretization, display
+from orangish.data.catalogue import at_levels, with_catalogue
 from orangish.data.column_cells import ColumnCells
+from orangish.data.context import customers_of, times_of
 from orangish.data.domain import Domain, Key
+from orangish.data.frames import as_frame
 from orangish.data.instance import Instance, TableRow, descriptor_at
+from orangish.data.loading import holds_instances, store_of_instances, with_instances_listed
+from orangish.data.selection import matching_rows, row_values, rows_by_value
 from orangish.data.store import Store
+from orangish.data.table_readers import TableReaders
 from orangish.data.value import cell_of
-from orangish.errors import InvalidIndex, InvalidKey, InvalidType, InvalidValue, option
-from orangish.formats.parsed import Baskets, Columns
+from orangish.errors import InvalidIndex, InvalidKey, InvalidType, InvalidValue, option, warn
+from orangish.formats.options import FileOptions, RowOptions
+from orangish.formats.reading import read_sheet
 from orangish.items.variables import Binned
 from orangish.items.weights import Weights, checked_weights
 
-BUNDLED = {
-    "lenses": "lenses.tab",
-    "titanic": "titanic.tab",
-    "market-basket": "market-basket.basket",
-}
+if TYPE_CHECKING:
+    import pandas
 
 
-def bundled_file(source: object) -> str | None:
-    """The name of the bundled file that `source` stands for. A real file of that name wins."""
-    if not isinstance(source, str | os.PathLike) or os.path.isfile(source):
-        return None
-    name = os.fspath(source)
-    return name if name in BUNDLED.values() else BUNDLED.get(name)
-
-
-class Table(OrangeSpellings):
+class Table(TableReaders, OrangeSpellings):
     """Data to mine: baskets of items, or rows with a value in each column.
 
     A table is a sequence of `Instance`. A slice, a mask or a list of positions gives a new table.
-    Baskets in other layouts are read by `from_baskets`, `from_long` and `from_onehot`.
+    `read` finds a source's layout; `from_baskets`, `from_long` and `from_onehot` each expect one.
 
     Parameters
     ----------
@@ -56,13 +50,15 @@ class Table(OrangeSpellings):
     class_var : str, optional
         The class column. By default it is the one that the file marks, or else the last
         (but a ``.tab`` file that marks none has none).
-    encoding, sep : str, optional
-        A text file's encoding and separator, if they should not be worked out.
+    encoding, sep, sheet, skip, header, drop_lines, customer, time, keep, dayfirst : optional
+        As for `read`.
 
     Attributes
     ----------
     notes : list of str
         What was dropped or assumed in reading the data.
+    plan : Plan or None
+        How it was read.
 
     Examples
     --------
@@ -73,155 +69,29 @@ class Table(OrangeSpellings):
     ['young', 'myope', 'no', 'normal', 'soft']
     """
 
-    _store: Store
-    notes: list[str]
-
     def __init__(
         self,
         source: Any,
-        class_var: str | None = None,
-        *,
-        encoding: str | None = None,
-        sep: str | None = None,
+        class_var: Hashable = None,
+        **options: Unpack[RowOptions],
     ) -> None:
-        source = _peeked_at(source)
-        if isinstance(source, Table) or _holds_instances(source):
-            if class_var is not None:
-                raise InvalidValue(
-                    f"class_var={class_var!r} cannot be applied to rows that have a domain. "
-                    "Give it when the file or frame is read."
-                )
-            table = (
-                source.copy()
-                if isinstance(source, Table)
-                else self._of(_store_of_instances(source))
+        source = with_instances_listed(source)
+        if not (isinstance(source, Table) or holds_instances(source)):
+            table = self._read(source, "table", {"class_var": class_var, **options})
+        elif given := {
+            name: value
+            for name, value in {"class_var": class_var, **options}.items()
+            if value is not None
+        }:
+            raise InvalidValue(
+                option(*given.popitem()) + " cannot be applied to rows that have a domain. "
+                "Give it when the file or frame is read."
             )
-        elif name := bundled_file(source):
-            with resources.as_file(resources.files("orangish.datasets") / name) as path:
-                table = self._of_parsed(formats.read_table(path, class_var))
         else:
-            parsed = formats.read_table(source, class_var, encoding=encoding, sep=sep)
-            table = self._of_parsed(parsed)
-        self._store, self.notes = table._store, table.notes
-
-    @classmethod
-    def _of(cls, store: Store, notes: Iterable[str] = ()) -> Table:
-        table = cls.__new__(cls)
-        table._store, table.notes = store, list(notes)
-        return table
-
-    @classmethod
-    def _of_parsed(cls, parsed: Baskets | Columns) -> Table:
-        if isinstance(parsed, Columns):
-            return cls.from_columns(parsed)
-        return cls._of(Store.of_baskets(parsed), parsed.notes)
-
-    @classmethod
-    def from_columns(cls, columns: Columns) -> Table:
-        """An attribute-value table from arrays, as `orangish.formats.parsed.Columns`.
-
-        Examples
-        --------
-        >>> from orangish.formats.parsed import Column
-        >>> age = Column("age", "continuous", "feature", np.array([31, np.nan]))
-        >>> buys = Column("buys", "discrete", "class", np.array([1, 0]), ["no", "yes"])
-        >>> list(Table.from_columns(Columns(2, [age, buys])))
-        [[31, 'yes'], [?, 'no']]
-        """
-        table = cls._of(Store.of_columns(columns), columns.notes)
-        if table.domain.variables and table.domain.item_ids:
-            table.notes.append(
-                f"The {len(table.domain.item_ids):,} items of the basket column are not mined, "
-                "since the table has ordinary columns. Mark those 'meta' to mine the baskets."
+            table = (
+                source.copy() if isinstance(source, Table) else self._of(store_of_instances(source))
             )
-        return table
-
-    @classmethod
-    def from_baskets(
-        cls,
-        source: Any,
-        weights: Iterable[float] | None = None,
-        *,
-        encoding: str | None = None,
-        sep: str | None = None,
-    ) -> Table:
-        """Baskets from lists, or from a file or frame with one basket a row.
-
-        Parameters
-        ----------
-        source : iterable of iterables, path or data frame
-            Rows may be ragged or padded, or hold one list or one joined cell.
-        weights : iterable of float, optional
-            One for each basket.
-        encoding, sep : str, optional
-
-        Examples
-        --------
-        >>> Table.from_baskets([["tea", "jam"], ["tea"]])[0].basket()
-        ['tea', 'jam']
-        """
-        source = _peeked_at(source)
-        if isinstance(source, Table) or _holds_instances(source):
-            raise InvalidType("These rows are already instances of a table. Use Table(rows).")
-        table = cls._of_parsed(formats.read_baskets(source, encoding=encoding, sep=sep))
-        table.weights = weights
-        return table
-
-    @classmethod
-    def from_long(
-        cls,
-        source: Any,
-        basket: str | Sequence[str],
-        item: str,
-        quantity: str | bool | None = None,
-        *,
-        encoding: str | None = None,
-        sep: str | None = None,
-    ) -> Table:
-        """Baskets from a file or frame with one line for each purchase.
-
-        Baskets come in order of first appearance, and `keys` holds their keys. Lines with no key,
-        no item, or a quantity of zero or less are dropped, and `notes` says how many.
-
-        Parameters
-        ----------
-        source : path or data frame
-        basket : str or list of str
-            The column or columns that identify a basket.
-        item : str
-            The column that names the item.
-        quantity : str or False, optional
-            By default a column named ``quantity`` or ``qty``. False keeps returns.
-        encoding, sep : str, optional
-        """
-        lines = formats.read_long(source, basket, item, quantity, encoding=encoding, sep=sep)
-        return cls._of_parsed(lines)
-
-    @classmethod
-    def from_onehot(
-        cls,
-        source: Any,
-        names: Sequence[Hashable] | None = None,
-        *,
-        encoding: str | None = None,
-        sep: str | None = None,
-    ) -> Table:
-        """Baskets from a column for each item, holding 0/1, true/false, yes/no or counts.
-
-        Parameters
-        ----------
-        source : path, data frame, ndarray or SciPy sparse matrix
-            Sparse data is never made dense.
-        names : sequence, optional
-            The items' labels, one for each column.
-        encoding, sep : str, optional
-
-        Examples
-        --------
-        >>> Table.from_onehot(np.array([[1, 0], [1, 1]]), ["tea", "jam"])[1].basket()
-        ['tea', 'jam']
-        """
-        return cls._of_parsed(formats.read_onehot(source, names, encoding=encoding, sep=sep))
+        vars(self).update(vars(table))
 
     @property
     def domain(self) -> Domain:
@@ -244,6 +114,28 @@ class Table(OrangeSpellings):
     def weights(self, weights: Iterable[float] | None) -> None:
         checked = None if weights is None else checked_weights(weights, len(self), "weights")
         self._store.baskets = self._store.baskets.with_row_column("weight", checked)
+
+    @property
+    def customers(self) -> list[Hashable] | None:
+        """Each row's customer, with None where it is unknown. Set them all at once."""
+        customers = self._store.baskets.row_columns.get("customer")
+        return None if customers is None else list(customers.cells)
+
+    @customers.setter
+    def customers(self, labels: Iterable[Hashable] | None) -> None:
+        checked = None if labels is None else customers_of(labels, len(self))
+        self._store.baskets = self._store.baskets.with_row_column("customer", checked)
+
+    @property
+    def times(self) -> NDArray[Any] | None:
+        """Each row's time, as ``datetime64`` or a number. Set them all at once."""
+        times = self._store.baskets.row_columns.get("time")
+        return None if times is None else np.broadcast_to(times, len(self))
+
+    @times.setter
+    def times(self, times: Iterable[Any] | None) -> None:
+        checked = None if times is None else times_of(times, len(self))
+        self._store.baskets = self._store.baskets.with_row_column("time", checked)
 
     def __len__(self) -> int:
         return self._store.n_rows
@@ -268,7 +160,7 @@ class Table(OrangeSpellings):
             raise InvalidIndex(f"These rows cannot be taken from the table: {error}.") from None
         if positions.ndim != 1:
             raise InvalidType("Give a row's position, a slice, a mask or a list of positions.")
-        return self._of(self._store.take(positions), self.notes)
+        return self._with(self._store.take(positions))
 
     def __repr__(self) -> str:
         return f"<Table: {display.summary(self._store)}>"
@@ -278,7 +170,7 @@ class Table(OrangeSpellings):
 
     def copy(self) -> Table:
         """A table that later changes to this one do not reach. No cell is copied until then."""
-        return self._of(self._store.copy(), self.notes)
+        return self._with(self._store.copy())
 
     __copy__ = copy
 
@@ -299,6 +191,86 @@ class Table(OrangeSpellings):
         index = self.domain.index(id)
         self.domain.check_meta_id(index)
         self._store.set(slice(None), index, cell_of(descriptor_at(self.domain, index), value))
+
+    def where(
+        self,
+        conditions: Mapping[Any, Any] | None = None,
+        /,
+        *,
+        since: Any = None,
+        before: Any = None,
+        **values: Any,
+    ) -> Table:
+        """The rows that have these values, from the time `since` up to but not at `before`.
+
+        A name is a column, ``customer`` or a period, as in `groups`. It takes a value or a list of
+        them, and None is an unknown one. `conditions` is for names that cannot be keywords.
+
+        Examples
+        --------
+        >>> len(Table("titanic").where(sex="female", status=["first", "second"]))
+        251
+        """
+        if not isinstance(conditions, Mapping | None):
+            raise InvalidType("where takes column=value, or a dict. For a mask, use table[mask].")
+        rows, notes = matching_rows(self._store, {**(conditions or {}), **values}, since, before)
+        for note in notes:
+            warn(note)
+        return self._with(self._store.take(np.flatnonzero(rows)), notes)
+
+    def groups(self, by: Hashable) -> dict[Hashable, Table]:
+        """A table for each value, in sorted order. Rows with no value are in none.
+
+        `by` is a column, or else ``"customer"`` or a period: ``"day"``, ``"week"``, ``"month"``,
+        ``"quarter"`` or ``"year"``, whose values are like "2011-03-31", "2011-W13", "2011-03",
+        "2011Q1" and "2011".
+
+        Examples
+        --------
+        >>> {sex: len(part) for sex, part in Table("titanic").groups("sex").items()}
+        {'female': 470, 'male': 1731}
+        """
+        parts = rows_by_value(row_values(self._store, by, "by"))
+        return {value: self._with(self._store.take(rows)) for value, rows in parts.items()}
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """A frame with a row for each row, under its key. Baskets are lists in ``items``.
+
+        What else is known follows as ``customer``, ``time``, ``weight`` and ``amount``.
+        """
+        return as_frame(self._store)
+
+    def with_items(
+        self,
+        catalogue: Any,
+        key: Hashable,
+        name: Hashable = None,
+        levels: Iterable[Hashable] | Hashable = (),
+        **options: Unpack[FileOptions],
+    ) -> Table:
+        """The baskets with their items named and grouped by a file or frame with a line for each.
+
+        `key` is the column that holds the items as they are now, `name` their new labels, and
+        `levels` their groups for `at_level`. Two items of one name stay apart, as ``name (key)``.
+        An item that the catalogue lacks keeps its label and has no group.
+
+        Examples
+        --------
+        >>> catalogue = {"sku": [1, 2], "name": ["Brie", "Feta"], "kind": ["Cheese", "Cheese"]}
+        >>> table = Table.from_baskets([["1", "2"]]).with_items(catalogue, "sku", "name", ["kind"])
+        >>> table[0].basket(), table.at_level("kind")[0].basket()
+        (['Brie', 'Feta'], ['Cheese'])
+        """
+        sheet, columns = read_sheet(catalogue, key, options), checks.labels("levels", levels)
+        return self._with(*with_catalogue(self._store, sheet, key, name, columns))
+
+    def at_level(self, level: Iterable[str] | str) -> Table:
+        """Baskets of the items' groups at a level of `with_items`. Quantities and money add up.
+
+        A list such as ``["item", "category"]`` gives several levels at once, with groups labelled
+        like ``category=Cheese``. No itemset or rule then holds an item with a group of its own.
+        """
+        return self._with(*at_levels(self._store, checks.labels("level", level)))
 
     def discretize(self, method: discretization.Method = "frequency", bins: int = 3) -> Table:
         """A new table with the numeric columns cut into bins.
@@ -330,7 +302,7 @@ class Table(OrangeSpellings):
         return self._binned(discretization.bins_like(self.domain, learnt))
 
     def _binned(self, bins: dict[int, Binned]) -> Table:
-        return self._of(discretization.binned(self._store, bins), self.notes)
+        return self._with(discretization.binned(self._store, bins))
 
 
 def as_table(data: Any) -> Table:
@@ -345,44 +317,19 @@ def as_table(data: Any) -> Table:
     if isinstance(data, str | bytes | os.PathLike) or len(getattr(data, "shape", ())) == 2:
         what = repr(data) if isinstance(data, str | os.PathLike) else f"a {type(data).__name__}"
         raise InvalidType(
-            f"data must be a Table or a list of baskets, not {what}. Say what its layout is with "
-            "Table(...), Table.from_baskets(...), Table.from_long(...) or Table.from_onehot(...)."
+            f"data must be a Table or a list of baskets, not {what}. Read it first, with "
+            "orangish.read(...), or by its layout with Table, Table.from_baskets, Table.from_long "
+            "or Table.from_onehot."
         )
-    data = _peeked_at(data)
-    return Table(data) if _holds_instances(data) else Table.from_baskets(data)
-
-
-def _holds_instances(source: object) -> bool:
-    return isinstance(source, list | tuple) and bool(source) and isinstance(source[0], Instance)
-
-
-def _peeked_at(source: Any) -> Any:
-    """The source, with an iterator of instances turned into a list.
-
-    Only its first element tells an iterator of instances from one of baskets.
-    """
-    if not isinstance(source, Iterator) or hasattr(source, "__arrow_c_stream__"):
-        return source
-    head = list(itertools.islice(source, 1))
-    return [*head, *source] if _holds_instances(head) else itertools.chain(head, source)
-
-
-def _store_of_instances(instances: Sequence[Any]) -> Store:
-    """The instances, which share a domain, as the rows of one store."""
-    first = instances[0]
-    if all(isinstance(row, TableRow) and row.store is first.store for row in instances):
-        store: Store = first.store
-        return store.take(np.array([row.position for row in instances]))
-    for position, row in enumerate(instances):
-        if not isinstance(row, Instance) or row.domain != first.domain:
-            raise InvalidValue(
-                f"Row {position}, {row!r}, is not an instance of the first row's domain. "
-                "Take all of the rows from one table."
-            )
-    cells = [dict(enumerate(row.cells())) | row.meta_cells() for row in instances]
-    return Store.of_cells(first.domain.copy(), cells)
+    data = with_instances_listed(data)
+    return Table(data) if holds_instances(data) else Table.from_baskets(data)
 
 
 def store_of(table: Table) -> Store:
     """The arrays under a table, for the rest of orangish. They are no part of its interface."""
     return table._store
+
+
+def notes_of(data: object) -> list[str]:
+    """The notes on reading the data, which its results carry on."""
+    return list(data.notes) if isinstance(data, Table) else []

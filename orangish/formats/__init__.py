@@ -1,14 +1,5 @@
-"""Files, frames and lists to columns or baskets. Knows nothing of `Table`."""
+"""Files, frames and lists to columns or baskets.
 
-from orangish.formats.guessing.layout import LongColumns, evident_layout, long_columns
-from orangish.formats.reading import read_baskets, read_long, read_onehot, read_table
-
-__all__ = [
-    "LongColumns",
-    "evident_layout",
-    "long_columns",
-    "read_baskets",
-    "read_long",
-    "read_onehot",
-    "read_table",
-]
+`sources` opens what the user gave, `guessing` looks at a sample and returns a `Plan`, and a reader
+in `layouts` obeys the plan. `reading` joins those steps.
+"""

@@ -3,9 +3,9 @@
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property
-from itertools import chain, count
-from typing import Any
+from functools import cached_property, partial
+from itertools import accumulate, chain, count
+from typing import Any, TypeVar
 
 import attrs
 import numpy as np
@@ -20,6 +20,7 @@ from orangish.formats.parsed import Baskets
 EMPTY = -1
 
 Codes = NDArray[np.int32]
+Taken = TypeVar("Taken")
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -82,6 +83,12 @@ class Grid:
         codes = self.codes[self.offsets[index] :][: self.widths[index]]
         return ["" if code == EMPTY else str(self.values[code]) for code in codes.tolist()]
 
+    def rows(self) -> list[list[str]]:
+        """`row` for every row."""
+        texts = take([*map(str, self.values), ""], self.codes)
+        bounds = zip(self.offsets.tolist(), self.widths.tolist(), strict=False)
+        return [texts[start : start + width] for start, width in bounds]
+
     def column(self, index: int) -> Field:
         places = self.offsets[:-1] + index
         codes = self.codes.take(places, mode="clip") if len(self.codes) else places.astype(np.int32)
@@ -91,7 +98,10 @@ class Grid:
     def columns(self, name: str, n_columns: int) -> list[Field]:
         """The first columns, with short rows padded."""
         limits.check_cells(name, len(self), n_columns)
-        return [self.column(index) for index in range(n_columns)]
+        if not (np.diff(self.offsets) == n_columns).all():
+            return [self.column(index) for index in range(n_columns)]
+        by_column = self.codes.reshape(len(self), n_columns).T
+        return [Field(codes, self.values).compact() for codes in by_column]
 
     def check_width(self, name: str, n_columns: int, remedy: str) -> None:
         """Refuse rows with text beyond the last column."""
@@ -99,7 +109,7 @@ class Grid:
             row = int(np.argmax(self.widths > n_columns))
             raise FormatError(
                 f"{name}, line {self.lines[row]} has {self.widths[row]} cells, but the header "
-                f"has {n_columns}. {remedy}"
+                f"has {n_columns}. " + remedy
             )
 
 
@@ -114,6 +124,17 @@ def field_of(cells: Iterable[Hashable]) -> Field:
     code_of: dict[Hashable, int] = defaultdict(count().__next__, {None: EMPTY, "": EMPTY})
     codes = np.fromiter(map(code_of.__getitem__, cells), np.int32)
     return Field(codes, list(code_of)[2:])
+
+
+def joined_fields(parts: Sequence[Field]) -> Field:
+    """The cells of one field after another's, with equal values merged."""
+    values = field_of(chain.from_iterable(part.values for part in parts))
+    starts = accumulate((len(part.values) for part in parts), initial=0)
+    codes = [
+        spread(values.codes[start : start + len(part.values)], part.codes, EMPTY)
+        for part, start in zip(parts, starts, strict=False)
+    ]
+    return Field(np.concatenate([np.empty(0, np.int32), *codes]), values.values)
 
 
 def grid_of(rows: Sequence[Sequence[Hashable]], lines: Sequence[int] | Codes) -> Grid:
@@ -131,7 +152,7 @@ def spread(by_code: NDArray[Any], codes: Codes, empty: object) -> NDArray[Any]:
     return np.append(by_code, np.array(empty, by_code.dtype))[codes]
 
 
-def take(values: Sequence[Hashable], codes: Codes) -> list[Hashable]:
+def take(values: Sequence[Taken], codes: Codes) -> list[Taken]:
     return [values[code] for code in codes.tolist()]
 
 
@@ -140,13 +161,23 @@ def baskets_of(
     cells: Field,
     amounts: NDArray[np.float64] | None = None,
     *,
+    money: NDArray[np.float64] | None = None,
     keys: Sequence[Hashable] | None = None,
     notes: Sequence[str] = (),
 ) -> Baskets:
     """Rows of cells as baskets: empty cells go, and repeats merge and add up their amounts."""
-    offsets, codes, old, sums = collect(offsets, cells.codes, len(cells.values), amounts)
+    merge = partial(collect, offsets, cells.codes, len(cells.values))
+    offsets, codes, old, sums = merge(amounts)
     quantities = None if sums is None or (sums == 1).all() else sums
-    return Baskets(offsets, codes, take(cells.values, old), quantities, keys, notes)
+    return Baskets(
+        offsets,
+        codes,
+        take(cells.values, old),
+        quantities,
+        keys,
+        notes,
+        None if money is None else merge(money)[3],
+    )
 
 
 def kept_offsets(offsets: NDArray[np.int64], keep: NDArray[np.bool_]) -> NDArray[np.int64]:

@@ -1,7 +1,7 @@
 """Single passes over integer codes, in which -1 stands for an empty cell."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from orangish.formats.hashing cimport first_slot
 
@@ -145,3 +145,18 @@ cdef class IntegerCodes:
                     with gil:
                         self.resize(self.bits + 2)
         return codes.base
+
+
+def first_known(const int32_t[::1] rows, Py_ssize_t n_rows, const int32_t[::1] codes):
+    """For each row, the first code among its lines; and which rows have another one too."""
+    cdef int32_t[::1] first = np.full(n_rows, -1, np.int32)
+    cdef uint8_t[::1] differs = np.zeros(n_rows, np.uint8)
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(rows.shape[0]):
+            if rows[i] >= 0 and codes[i] >= 0:
+                if first[rows[i]] < 0:
+                    first[rows[i]] = codes[i]
+                elif first[rows[i]] != codes[i]:
+                    differs[rows[i]] = 1
+    return first.base, differs.base.view(bool)

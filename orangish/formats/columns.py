@@ -1,17 +1,20 @@
 """What the readers of attribute-value tables share: value order, unknowns, names and the class."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Literal
+from numbers import Integral
+from typing import Any, Literal, cast
 
 import attrs
 import numpy as np
 
 from orangish.common.wording import listed, suggestion
-from orangish.errors import FormatError, InvalidValue, option
+from orangish.errors import FormatError, InvalidType, InvalidValue, option
 from orangish.formats.cells import Field, spread
 from orangish.formats.files.scanner import clean
 from orangish.formats.parsed import DONT_CARE, DONT_KNOW, Column, Columns
+from orangish.formats.plan import as_columns
 
 Role = Literal["feature", "class", "meta"]
 
@@ -21,6 +24,7 @@ MISSING_WORDS = frozenset(
     [*UNKNOWN, *_SPREADSHEET_ERRORS, "N/A", "n/a", "NaN", "nan", "NULL", "null", "\\N"]
 )
 
+_UNNAMED = re.compile(r"(unnamed: \d+|__index_level_\d+__|)")
 _BASE_VALUES = ("no", "none", "absent", "normal")
 
 
@@ -52,9 +56,17 @@ def loose(name: Hashable) -> str:
     return clean(str(name)).casefold()
 
 
-def find_column(names: Sequence[Hashable], wanted: Hashable, argument: str, source: str) -> int:
-    """The position of the column that an option names."""
+def is_position(wanted: object) -> bool:
+    return isinstance(wanted, Integral) and not isinstance(wanted, bool)
+
+
+def find_column(names: Sequence[Hashable], wanted: Any, argument: str, source: str) -> int:
+    """The position of the column that an option gives by name or, failing that, by position."""
+    if not isinstance(wanted, Hashable):
+        raise InvalidType(option(argument, wanted) + " is not a column's name. Give the name.")
     found = [i for i, name in enumerate(names) if name == wanted]
+    if not found and is_position(wanted) and 0 <= cast(int, wanted) < len(names):
+        return int(cast(int, wanted))
     found = found or [i for i, name in enumerate(names) if loose(name) == loose(wanted)]
     if len(found) == 1:
         return found[0]
@@ -67,6 +79,26 @@ def find_column(names: Sequence[Hashable], wanted: Hashable, argument: str, sour
         option(argument, wanted) + f" is not a column of {source}.{suggestion(wanted, names)} "
         f"Its columns are {listed(names, 20)}."
     )
+
+
+def find_columns(names: Sequence[Hashable], role: Any, argument: str, source: str) -> list[int]:
+    """`find_column` for an option that may give none, one or several."""
+    return [find_column(names, wanted, argument, source) for wanted in as_columns(role)]
+
+
+def is_unnamed(name: Hashable) -> bool:
+    return name is None or bool(_UNNAMED.fullmatch(loose(name)))
+
+
+def numbered_repeats(names: Sequence[str]) -> list[str]:
+    """The names, with a number after each that repeats an earlier one."""
+    taken, seen, distinct = set(names), Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
+            seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
 
 
 def check_distinct(names: Iterable[Hashable], source: str) -> None:

@@ -13,7 +13,15 @@ FLAGS = PRESENT_WORDS | ABSENT_WORDS | {"0", "1", "0.0", "1.0", "0,0", "1,0"}
 
 
 def are_flags(cells: Iterable[str]) -> bool:
-    return all(not cell or cell.casefold() in FLAGS for cell in cells)
+    return all(not cell or cell.casefold() in FLAGS or _is_zero_or_one(cell) for cell in cells)
+
+
+def _is_zero_or_one(cell: str) -> bool:
+    """In another notation, such as NumPy's `1.000e+00`. A code such as `01` is not."""
+    try:
+        return float(cell) in (0, 1) and not (len(cell) > 1 and cell.isdigit())
+    except ValueError:
+        return False
 
 
 def are_zero_or_one(numbers: NDArray[Any]) -> bool:

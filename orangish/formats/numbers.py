@@ -75,7 +75,10 @@ def _parse(texts: Sequence[str], decimal: str) -> Numbers:
     values = np.full(len(texts), np.nan)
     decimals = 0
     for index, text in enumerate(texts):
-        if match := _match(text, decimal):
+        whole, _, fraction = text.partition(decimal)
+        if text.isascii() and (whole + fraction).isdigit():  # the usual case, at thrice the speed
+            values[index], decimals = float(f"{whole}.{fraction}"), max(decimals, len(fraction))
+        elif match := _match(text, decimal):
             minus, bracket, whole, fraction, exponent, late_minus = match.groups("")
             digits = whole if whole.isdigit() else "".join(filter(str.isdigit, whole))
             number = float(f"0{digits}.{fraction}e{exponent or 0}")

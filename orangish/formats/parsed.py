@@ -1,11 +1,16 @@
 """What every reader returns: baskets or columns."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from orangish.formats.cells import Field
 
 DONT_KNOW = -1
 DONT_CARE = -2
@@ -24,6 +29,8 @@ class Baskets:
     quantities: NDArray[np.float64] | None = None  # beside `codes`; None when all are 1
     keys: Sequence[Hashable] | None = None
     notes: Sequence[str] = ()
+    money: NDArray[np.float64] | None = None  # beside `codes`
+    context: Context = attrs.field(factory=lambda: Context())
 
 
 @attrs.frozen(eq=False)
@@ -40,6 +47,7 @@ class Column:
     cells: NDArray[Any]
     values: Sequence[str] = ()
     decimals: int | None = None  # the most that a continuous cell was written with
+    is_ordinal: bool = False  # a discrete column of single digits, which may be amounts
 
 
 @attrs.frozen(eq=False)
@@ -50,3 +58,13 @@ class Columns:
     columns: Sequence[Column]
     baskets: Baskets | None = None  # the basket column of a .tab file
     notes: Sequence[str] = ()
+    context: Context = attrs.field(factory=lambda: Context())
+
+
+@attrs.frozen(eq=False)
+class Context:
+    """What is known about each row beside its items."""
+
+    customers: Field | None = None
+    times: NDArray[Any] | None = None  # datetime64 with NaT, or numbers with NaN
+    kept: Sequence[Column] = ()

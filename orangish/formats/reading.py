@@ -1,181 +1,284 @@
-"""The ways in. Each reads a source of any format in one layout."""
+"""The way in: open a source, make a plan for it, and obey the plan."""
+
+from __future__ import annotations
 
 import os
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, cast
 
-import numpy as np
+import attrs
 
-from orangish.common.labels import is_missing
-from orangish.errors import FormatError, InvalidType, InvalidValue, in_python, option
+from orangish.common import checks
+from orangish.common.wording import counted, listed
+from orangish.errors import FormatError, InvalidType, InvalidValue, option
 from orangish.formats.columns import with_class
-from orangish.formats.files.delimited import Page, TextSheet
-from orangish.formats.files.text import File
-from orangish.formats.flags import are_flags
-from orangish.formats.guessing.headers import header_row, is_data, row_naming
-from orangish.formats.layouts.baskets import baskets_of_page, baskets_of_sheet
-from orangish.formats.layouts.long import baskets_of_lines
-from orangish.formats.layouts.onehot import baskets_of_flags, baskets_of_matrix
-from orangish.formats.layouts.table import table_of
-from orangish.formats.mentions import AS_BASKETS, AS_ONEHOT, AS_TABLE
+from orangish.formats.files.delimited import Page
+from orangish.formats.guessing.planning import Planner
+from orangish.formats.layouts.baskets import read_baskets
+from orangish.formats.layouts.context import ContextReader, UnreadableColumn
+from orangish.formats.layouts.in_memory import (
+    baskets_of_flags,
+    baskets_of_lists,
+    is_matrix_of_flags,
+)
+from orangish.formats.layouts.long import read_long
+from orangish.formats.layouts.onehot import read_onehot
+from orangish.formats.layouts.table import read_table
+from orangish.formats.mentions import AS_BASKETS, AS_LONG, AS_ONEHOT, AS_TABLE
+from orangish.formats.options import check_layout_takes, checked_options
 from orangish.formats.parsed import Baskets, Columns
-from orangish.formats.python_lists import encode_lists
-from orangish.formats.sheet import ColumnsSheet, Sheet
-from orangish.formats.sources import is_path, opened
+from orangish.formats.parts import JoinedSheet, joined_baskets
+from orangish.formats.plan import FILE_OPTIONS, LAYOUTS, ROLE_OPTIONS, Layout, Plan
+from orangish.formats.sheet import ColumnsSheet, Sheet, ValuesSheet
+from orangish.formats.sources import Parts, is_path, open_parts
+
+_READERS: dict[Layout, Callable[[Sheet, Plan], Baskets | Columns]] = {
+    "baskets": read_baskets,
+    "long": read_long,
+    "onehot": read_onehot,
+    "table": read_table,
+}
+_GIVEN_UP_IF_UNREADABLE = ("time", "price", "amount")
+_OF_LISTS = Plan(layout="baskets")
 
 
-def read_table(
-    source: Any, class_var: Hashable = None, *, encoding: str | None = None, sep: str | None = None
-) -> Baskets | Columns:
-    """Read baskets or an attribute-value table, as the source's format implies."""
-    content = opened(source, encoding, sep)
-    if content is None:
+def read_source(
+    source: Any,
+    layout: Layout | None,
+    options: Mapping[str, Any],
+    *,
+    guarded: bool = False,
+    needed: Sequence[str] = (),
+) -> tuple[Baskets | Columns, Plan]:
+    """Read a source in a layout, or else in the one that is evident.
+
+    `guarded` is for `Table` and its `from_*` methods. They refuse what evidently has another
+    layout, and guess no time or money. Those of the names in `needed` that prove to be columns
+    beside baskets are kept.
+    """
+    given = checked_options(options)
+    if layout is not None:
+        check_layout_takes(checks.one_of(*LAYOUTS)("layout", layout), given)
+    # `Table` reads baskets too, from the formats that say so.
+    parts = open_parts(source, None if guarded and layout == "table" else layout, given)
+    if not isinstance(parts, Parts):
+        return _read_in_memory(parts, layout, given, guarded)
+    written = _as_written(source)
+    if _are_declared(parts, layout, given, guarded):
+        parsed, plan = _read_declared(parts, layout, given, written)
+    else:
+        planner, layout, sheet, settled = _as_one_sheet(parts, layout, given, written, guarded)
+        roles = planner.roles(layout, sheet, needed, with_context=not guarded)
+        parsed, plan = _obey(sheet, Plan(layout=layout, source=written, **(settled | roles)), given)
+        if layout == "table" and guarded and planner.evident_layout() == "long":
+            note = "Read each line as a row. To group lines into baskets, use " + AS_LONG + "."
+            parsed = attrs.evolve(parsed, notes=[*parsed.notes, note])
+    if isinstance(parsed, Baskets):
+        parsed = attrs.evolve(parsed, notes=[*parsed.notes, *_notes_on_alike_labels(parsed.labels)])
+    return parsed, plan
+
+
+def read_sheet(source: Any, named: Any, options: Mapping[str, Any]) -> Sheet:
+    """The columns of a file or frame that has a header, such as a catalogue. One is `named`."""
+    given = checked_options(options)
+    if isinstance(source, Mapping):
+        return ValuesSheet({name: list(cells) for name, cells in source.items()}, "the dict")
+    parts = open_parts(source, "long", given)
+    if not isinstance(parts, Parts) or any(isinstance(part.content, Baskets) for part in parts):
+        raise InvalidType(f"A file or frame with named columns is needed, not {source!r:.60}.")
+    return _as_one_sheet(parts, "table", given | {"item": named}, "data", guarded=False)[2]
+
+
+def _read_in_memory(
+    source: Any, layout: Layout | None, given: dict[str, Any], guarded: bool
+) -> tuple[Baskets, Plan]:
+    if layout in ("long", "table"):
         raise InvalidType(
-            f"Table reads a path or a data frame, not {type(source).__name__}. Use "
+            f"For {LAYOUTS[layout]}, give a path or a data frame, not {type(source).__name__}. Use "
             + AS_BASKETS
             + " for lists of items, and "
             + AS_ONEHOT
             + " for arrays."
         )
-    name = _name(source)
-    if isinstance(content, Baskets):
-        if class_var is not None:
-            raise InvalidValue(
-                option("class_var", class_var) + f" needs columns, but {name} holds baskets. "
-                "Choose the right side of rules with " + option("right_from") + "."
-            )
-        return content
-    if isinstance(content, Columns):
-        is_arff = File(source).suffix == ".arff"
-        return with_class(content, class_var, name, or_last=is_arff)
-    if isinstance(content, Page):
-        content = TextSheet(content, header_row(content.rows, content.lines))
-    return with_class(table_of(content, class_var), class_var, name, or_last=True)
-
-
-def read_baskets(source: Any, *, encoding: str | None = None, sep: str | None = None) -> Baskets:
-    """Read one basket a row. In a frame, `sep` is what joins the items of a cell."""
-    content = opened(source, encoding, sep)
-    if content is None:
-        return _baskets_of_lists(source)
-    if isinstance(content, Baskets):
-        return content
-    if isinstance(content, Page):
-        return baskets_of_page(content)
-    if isinstance(content, Sheet):
-        return baskets_of_sheet(content, sep)
-    if content.baskets is None:
-        raise FormatError(
-            f"{_name(source)} declares a column for each attribute. Read it with "
-            + AS_TABLE
-            + " or, if "
-            "each column is an item, with " + AS_ONEHOT + "."
-        )
-    return content.baskets
-
-
-def _baskets_of_lists(source: Any) -> Baskets:
-    if isinstance(source, Mapping):
-        offsets, codes, labels = encode_lists(source.values())
-        return Baskets(offsets, codes, labels, keys=list(source))
-    is_grid = isinstance(source, np.ndarray) and source.ndim == 2 and source.dtype.kind in "biuf"
-    if hasattr(source, "tocsr") or (
-        is_grid and source.shape[1] > 1 and source.size and np.isin(source, (0, 1)).all()
-    ):
-        raise FormatError(
-            "The matrix has a column for each item, and its 0 and 1 would be mined as items. "
-            "Read it with " + AS_ONEHOT + "."
-        )
-    return Baskets(*encode_lists(source))
-
-
-def read_long(
-    source: Any,
-    basket: Hashable | Sequence[Hashable],
-    item: Hashable,
-    quantity: Hashable = None,
-    *,
-    encoding: str | None = None,
-    sep: str | None = None,
-) -> Baskets:
-    """Read one line for each purchase, and only the columns that are named."""
-    key = list(basket) if isinstance(basket, list | tuple) else [basket]
-    if not key:
-        raise InvalidValue("basket names no column. Give the column that identifies a basket.")
-    for argument, names in (("basket", key), ("item", [item]), ("quantity", [quantity])):
-        if not all(isinstance(name, Hashable) for name in names):
-            raise InvalidType(f"{argument}={names[0]!r:.60} is not a column's name. Give the name.")
-    content = opened(source, encoding, sep, with_index=True)
-    if content is None:
-        raise InvalidType(
-            f"from_long reads a path or a data frame, not {type(source).__name__}. "
-            "Make a frame of it first, as in pandas.DataFrame(lines)."
-        )
-    if isinstance(content, Page):
-        row = row_naming(content.rows, [*key, item])
-        content = TextSheet(
-            content, header_row(content.rows, content.lines) if row is None else row
-        )
-    return baskets_of_lines(_sheet(content, source), key, item, quantity)
-
-
-def read_onehot(
-    source: Any,
-    names: Iterable[Hashable] | None = None,
-    *,
-    encoding: str | None = None,
-    sep: str | None = None,
-) -> Baskets:
-    """Read a column for each item. Without `names`, an array's labels are 0, 1, 2 and so on."""
-    labels = None if names is None else _labels(names)
-    content = opened(source, encoding, sep)
-    if content is None:
-        return baskets_of_matrix(source if hasattr(source, "tocsr") else _array(source), labels)
-    if isinstance(content, Page):
-        content = _onehot_sheet(content, labels)
-    return baskets_of_flags(_sheet(content, source), labels)
-
-
-def _labels(names: Iterable[Hashable]) -> list[Hashable]:
-    if isinstance(names, Iterable) and not isinstance(names, str | set | frozenset):
-        labels = list(names.tolist() if isinstance(names, np.ndarray) else names)
-        if all(isinstance(label, Hashable) and not is_missing(label) for label in labels):
-            return labels
-    raise InvalidType(f"names={names!r:.60} is not a list of labels. Give one for each column.")
-
-
-def _array(source: Any) -> Any:
-    try:
-        return np.asanyarray(source)
-    except ValueError:
+    if for_columns := [name for name in given if name not in ("names", "encoding", "sep")]:
         raise InvalidValue(
-            "One-hot rows must all have the same length. For lists of items, use "
+            option(for_columns[0]) + f" is for files and frames, not for {type(source).__name__}."
+        )
+    if layout == "onehot" or (layout is None and ("names" in given or is_matrix_of_flags(source))):
+        return baskets_of_flags(source, given.get("names")), Plan(
+            layout="onehot", names=given.get("names")
+        )
+    return baskets_of_lists(source, guarded=guarded), _OF_LISTS
+
+
+def _as_written(source: Any) -> str:
+    """The source as an argument in a call."""
+    if is_path(source):
+        return repr(os.fsdecode(source))
+    if isinstance(source, list | tuple) and all(map(is_path, source)):
+        return repr(list(map(os.fsdecode, source)))
+    return "data"
+
+
+def _are_declared(
+    parts: Parts, layout: Layout | None, given: Mapping[str, Any], guarded: bool
+) -> bool:
+    """Whether the format itself gives the layout, and nothing else is asked for."""
+    first = parts[0]
+    if any(isinstance(part.content, Baskets) for part in parts):
+        if not all(isinstance(part.content, Baskets) for part in parts):
+            raise FormatError(
+                f"Some of {listed([part.name for part in parts])} have columns, and others only "
+                "baskets. Read them apart."
+            )
+        if needs_columns := [name for name in given if name not in FILE_OPTIONS]:
+            raise InvalidValue(
+                option(needs_columns[0], given[needs_columns[0]])
+                + f" needs columns, but {first.name} holds baskets."
+                + (
+                    " Choose the right side of rules with " + option("right_from") + "."
+                    if needs_columns[0] == "class_var"
+                    else ""
+                )
+            )
+        if layout in (None, "baskets") or (layout == "table" and guarded):
+            return True
+        raise FormatError(
+            f"{first.name} holds one basket a line, and no columns. Read it with "
             + AS_BASKETS
             + "."
-        ) from None
-
-
-def _onehot_sheet(page: Page, labels: list[Hashable] | None) -> TextSheet:
-    row = header_row(page.rows, page.lines)
-    first = page.rows[row]
-    repeats = len(set(first)) < len(first) or is_data(first, page.rows[row + 1 :])
-    if not (repeats and are_flags(first)):
-        return TextSheet(page, row)
-    if labels is None:
-        raise FormatError(
-            f"{page.name} has no header: line {page.lines[row]} holds flags. "
-            "Add a line of item names" + in_python(", or pass names=") + "."
         )
-    return TextSheet(page, row, [f"{column + 1}" for column in range(max(map(len, page.rows)))])
-
-
-def _name(source: Any) -> str:
-    return os.fsdecode(source) if is_path(source) else "the frame"
-
-
-def _sheet(content: Baskets | Columns | Sheet, source: Any) -> Sheet:
-    if isinstance(content, Baskets):
+    if not isinstance(first.content, Columns) or len(parts) > 1:
+        return False
+    if layout == "baskets" and first.content.baskets is None and guarded:
         raise FormatError(
-            f"{_name(source)} holds one basket a line. Read it with " + AS_BASKETS + "."
+            f"{first.name} declares a column for each attribute. Read it with "
+            + AS_TABLE
+            + " or, if each column is an item, with "
+            + AS_ONEHOT
+            + "."
         )
-    return ColumnsSheet(content, _name(source)) if isinstance(content, Columns) else content
+    if layout == "baskets":
+        return first.content.baskets is not None
+    return layout == "table" or (
+        layout is None and given.keys() <= {*FILE_OPTIONS, *ROLE_OPTIONS["table"]}
+    )
+
+
+def _read_declared(
+    parts: Parts, layout: Layout | None, given: dict[str, Any], written: str
+) -> tuple[Baskets | Columns, Plan]:
+    first, settled = parts[0], _agreed([part.settled for part in parts]) | given
+    if not isinstance(first.content, Columns):
+        baskets = joined_baskets(
+            [cast(Baskets, part.content) for part in parts], [part.name for part in parts]
+        )
+        return baskets, Plan(layout="baskets", source=written, **settled)
+    if layout == "baskets":
+        return cast(Baskets, first.content.baskets), Plan(
+            layout="baskets", source=written, **settled
+        )
+    plan = Plan(layout="table", source=written, **settled)
+    context = ContextReader(ColumnsSheet(first.content, first.name), plan)
+    columns = [
+        each for place, each in enumerate(first.content.columns) if place not in context.columns
+    ]
+    known = context.read()
+    table = attrs.evolve(
+        first.content, columns=columns, context=known, notes=[*first.content.notes, *context.notes]
+    )
+    return with_class(table, plan.class_var, first.name, or_last=first.is_arff), plan
+
+
+def _as_one_sheet(
+    parts: Parts, layout: Layout | None, given: dict[str, Any], written: str, guarded: bool
+) -> tuple[Planner, Layout, Sheet, dict[str, Any]]:
+    """The parts' planner, layout and columns, and the options that settle how they were opened."""
+    contents = [
+        ColumnsSheet(part.content, part.name)
+        if isinstance(part.content, Columns)
+        else cast(Page | Sheet, part.content)
+        for part in parts
+    ]
+    has_pages = any(isinstance(content, Page) for content in contents)
+    if not has_pages:
+        given = _for_frames(given, layout, parts[0].name)
+    constants = [part.constants for part in parts]
+
+    def joined(sheets: list[Sheet]) -> Sheet:
+        is_whole = len(sheets) == 1 and not constants[0]
+        return (
+            sheets[0]
+            if is_whole
+            else JoinedSheet(sheets, constants, f"{parts[0].name} and the other parts")
+        )
+
+    # The first text shows the layout. Frames are joined first, as their folders may add columns.
+    planners = [Planner(content, given, written) for content in contents]
+    planner = (
+        planners[0] if has_pages else Planner(joined(cast(list[Sheet], contents)), given, written)
+    )
+    if layout is None:
+        layout = planner.layout()
+        check_layout_takes(layout, given)
+    elif guarded:
+        planner.refuse_other_layouts(layout)
+    sheets, lines = zip(
+        *(each.sheet(layout) for each in (planners if has_pages else [planner])), strict=True
+    )
+    sheet = joined(list(sheets)) if has_pages else sheets[0]
+    return planner, layout, sheet, _agreed([part.settled for part in parts]) | _agreed(lines)
+
+
+def _for_frames(given: dict[str, Any], layout: Layout | None, source: str) -> dict[str, Any]:
+    """A frame has no lines. For baskets, its `sep` is what joins the items of a cell."""
+    for name in ("skip", "drop_lines", "header"):
+        if given.get(name, True) is not True and (name == "header" or given[name]):
+            raise InvalidValue(
+                option(name)
+                + f" is for text files and workbooks, and {source} has its columns already."
+            )
+    return {"joiner": given["sep"]} | given if layout == "baskets" and "sep" in given else given
+
+
+def _agreed(settings: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """What holds for every part. If their lines differ, each part's are guessed again."""
+    agreed = {
+        name: value
+        for name, value in settings[0].items()
+        if all(each.get(name) == value for each in settings)
+    }
+    lines = {"skip", "header", "drop_lines"}
+    return (
+        agreed if lines <= agreed.keys() else {name: agreed[name] for name in agreed.keys() - lines}
+    )
+
+
+def _obey(sheet: Sheet, plan: Plan, given: Mapping[str, Any]) -> tuple[Baskets | Columns, Plan]:
+    """A time or money column that was only guessed, and proves unreadable, is left unread."""
+    try:
+        return _READERS[plan.layout](sheet, plan), plan
+    except UnreadableColumn as error:
+        if error.role in given or error.role not in _GIVEN_UP_IF_UNREADABLE:
+            raise
+        note = f"Read no {error.role}. " + error.message
+        parsed, plan = _obey(sheet, attrs.evolve(plan, **cast(Any, {error.role: False})), given)
+        return attrs.evolve(parsed, notes=[*parsed.notes, note]), plan
+
+
+def _notes_on_alike_labels(labels: Sequence[Hashable]) -> list[str]:
+    first_of: dict[str, str] = {}
+    alike = []
+    for label in labels if labels and isinstance(labels[0], str) else ():
+        if (
+            isinstance(label, str)
+            and (first := first_of.setdefault(" ".join(label.casefold().split()), label))
+            is not label
+        ):
+            alike.append((first, label))
+    if not alike:
+        return []
+    return [
+        f"Kept {counted(len(alike), 'label')} apart from another that differs only in case or "
+        f"spaces, such as {alike[0][1]!r:.60} from {alike[0][0]!r:.60}."
+    ]

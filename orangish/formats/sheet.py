@@ -1,19 +1,33 @@
 """Named columns, read on request: what layouts need of a file or frame, whatever its format."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common.labels import is_missing
-from orangish.formats.cells import EMPTY, Field
+from orangish.errors import InvalidType
+from orangish.formats.cells import EMPTY, Field, field_of
+from orangish.formats.mentions import AS_BASKETS
 from orangish.formats.parsed import Baskets, Columns
+from orangish.formats.python_lists import encode_lists
 
 SAMPLE_ROWS = 1000
 SAMPLE_CELLS = 50_000
-LEAST_SAMPLE_ROWS = 40
+LEAST_SAMPLE_ROWS = 12
+
+Rows = list[list[str]]
+
+
+class PlainNumbers(NamedTuple):
+    """A column of text in which every cell is empty or a number with no sign of being a code."""
+
+    numbers: NDArray[np.float64]
+    decimals: int
+    are_digits: bool
 
 
 class Sheet(ABC):
@@ -23,13 +37,14 @@ class Sheet(ABC):
     names: Sequence[Hashable]
     notes: list[str]
     decimal: str | None = None
+    is_text = False  # whether the cells are text that may spell numbers, rather than typed values
 
     @abstractmethod
     def field(self, column: int) -> Field:
         """A column's cells."""
 
     @abstractmethod
-    def sample(self) -> list[list[str]]:
+    def sample(self) -> Rows:
         """The first rows as text, each without its last empty cells."""
 
     def prefetch(self, columns: Sequence[int]) -> None:  # noqa: B027
@@ -37,6 +52,14 @@ class Sheet(ABC):
 
     def numbers(self, column: int) -> NDArray[Any] | None:
         """A column of a numeric or Boolean type, with NaN for missing; else None."""
+        return None
+
+    def plain_numbers(self, columns: Sequence[int]) -> dict[int, PlainNumbers]:
+        """Those of these columns that can be read as numbers without making a text of each cell."""
+        return {}
+
+    def dates(self, column: int) -> NDArray[Any] | None:
+        """A column of a type for dates, as datetime64 on the local clock; else None."""
         return None
 
     def nonzero(self, column: int) -> tuple[NDArray[Any], NDArray[Any]] | None:
@@ -88,10 +111,51 @@ class ColumnsSheet(Sheet):
         source = self.table.columns[column]
         return source.cells if source.kind == "continuous" else None
 
-    def sample(self) -> list[list[str]]:
+    def sample(self) -> Rows:
         fields = map(self.field, range(len(self.names)))
         size = sample_size(len(self.names))
         return as_sample([Field(field.codes[:size], field.values).cells for field in fields])
+
+
+class ValuesSheet(Sheet):
+    """Columns of Python values, as JSON has them."""
+
+    def __init__(self, columns: Mapping[Hashable, Sequence[Any]], name: str) -> None:
+        self.name, self.notes, self.names = name, [], list(columns)
+        self._columns = list(columns.values())
+
+    def __len__(self) -> int:
+        return len(self._columns[0]) if self._columns else 0
+
+    def field(self, column: int) -> Field:
+        try:
+            return without_missing(field_of(self._columns[column]))
+        except TypeError:
+            raise holds_collections(self, column) from None
+
+    def numbers(self, column: int) -> NDArray[Any] | None:
+        cells = self._columns[column]
+        kinds = set(map(type, cells)) - {type(None)}
+        if not kinds or not kinds <= {int, float, bool}:
+            return None
+        return np.array(
+            [math.nan if cell is None else max(min(cell, 1e308), -1e308) for cell in cells]
+        )
+
+    def lists(self, column: int) -> Baskets | None:
+        first = next((cell for cell in self._columns[column] if cell is not None), None)
+        return Baskets(*encode_lists(self._columns[column])) if isinstance(first, list) else None
+
+    def sample(self) -> Rows:
+        return as_sample([cells[: sample_size(len(self.names))] for cells in self._columns])
+
+
+def holds_collections(sheet: Sheet, column: int) -> InvalidType:
+    return InvalidType(
+        f"Column {sheet.names[column]!r} of {sheet.name} holds collections, not single values. "
+        "Read a column of lists with " + AS_BASKETS + ". Flatten nested records first, as "
+        "pandas.json_normalize does."
+    )
 
 
 def sample_size(n_columns: int) -> int:
@@ -100,14 +164,16 @@ def sample_size(n_columns: int) -> int:
 
 def as_text(value: object) -> str:
     """A cell as a spreadsheet shows it: empty if missing, and 7 for 7.0."""
-    if isinstance(value, np.ndarray):
-        return str(value.tolist())
+    if isinstance(value, str):
+        return value
+    if getattr(value, "ndim", 0):  # an array of NumPy or pandas
+        return str(list(cast(Any, value).tolist()))
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
         return str(int(value))
     return "" if is_missing(value) else str(value)
 
 
-def as_sample(columns: Sequence[Sequence[object]]) -> list[list[str]]:
+def as_sample(columns: Sequence[Sequence[object]]) -> Rows:
     rows = [list(map(as_text, row)) for row in zip(*columns, strict=True)]
     for row in rows:
         while row and not row[-1]:

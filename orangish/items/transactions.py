@@ -19,8 +19,9 @@ from orangish.formats.codes import collect
 from orangish.items.vocabulary import NO_ITEM, Vocabulary
 from orangish.items.weights import Scale, scaled
 
-RowColumn = Literal["key", "weight", "position"]  # a row's position in the table that it came from
-EntryColumn = Literal["quantity"]
+# Keys and customers are fields. "position" is a row's place in the table that it came from.
+RowColumn = Literal["key", "weight", "customer", "time", "position"]
+EntryColumn = Literal["quantity", "money"]
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -72,12 +73,17 @@ class Transactions:
     def recoded(self, new_item: Positions, vocabulary: Vocabulary) -> Transactions:
         """The rows with `new_item[item]` for each item, and without those where it is negative.
 
-        Items that become one are merged, and their amounts add up.
+        Items that become one are merged, and their amounts add up. If `new_item` has several
+        columns, an item becomes one of each.
         """
-        items = np.asarray(new_item, np.int32)[self.rows.items]
-        merge = partial(collect, self.rows.offsets, items, len(vocabulary))
+        width = new_item.shape[1] if new_item.ndim > 1 else 1
+        items = np.asarray(new_item, np.int32)[self.rows.items].ravel()
+        merge = partial(collect, self.rows.offsets * width, items, len(vocabulary))
         offsets, codes, item_of_code, _ = merge()
-        amounts = {name: cast(Any, merge(each)[3]) for name, each in self.entry_columns.items()}
+        amounts = {
+            name: cast(Any, merge(each.repeat(width))[3])
+            for name, each in self.entry_columns.items()
+        }
         rows = ItemLists(offsets, item_of_code[codes])
         return Transactions(rows, vocabulary, self.row_columns, amounts)
 

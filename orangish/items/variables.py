@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 from orangish.formats.parsed import DONT_KNOW
 
 # Items are numbered with 32 bits, so their ids never come down this far.
-_meta_ids = itertools.count(-(2**32), -1)
+FIRST_META_ID = -(2**32)
+_meta_ids = itertools.count(FIRST_META_ID, -1)
 
 
 class Unknown(enum.Enum):

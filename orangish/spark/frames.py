@@ -10,7 +10,7 @@ from typing import Any
 from orangish.common.wording import counted
 from orangish.errors import InvalidType, InvalidValue, MissingDependency
 from orangish.formats.columns import find_column
-from orangish.formats.layouts.long import find_quantity
+from orangish.formats.names import column_for
 from orangish.formats.numbers import NO_NUMBER
 from orangish.spark import modules
 
@@ -68,7 +68,7 @@ class Lines:
             f"with no {key_name}": reduce(operator.or_, map(missing, keys)),
             f"with no {fields[bought].name!r}": missing(bought),
         }
-        amount = find_quantity([each.name for each in fields], quantity, [*keys, bought], _SOURCE)
+        amount = _quantity_position(fields, quantity, [*keys, bought])
         if amount is not None:
             reason = f"whose {fields[amount].name!r} is zero or less"
             self._reasons[reason] = _as_number(self._df[amount], fields[amount]) <= 0
@@ -128,6 +128,14 @@ def _check_label(kind: Any, argument: str) -> None:
             f"{argument} holds values of type {kind.simpleString()}, which cannot be items. "
             "Items are text, numbers, dates, booleans or bytes: cast them, or select one field."
         )
+
+
+def _quantity_position(fields: list[Any], quantity: object, used: list[int]) -> int | None:
+    if quantity is None:
+        return column_for(
+            "quantity", ["" if i in used else each.name for i, each in enumerate(fields)]
+        )
+    return None if quantity is False else _find(fields, quantity, "quantity")
 
 
 def _as_number(column: Any, field: Any) -> Any:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import orangish as og
+from orangish.cli.loading import Input
 
 
 def rows(result):
@@ -131,10 +132,8 @@ def test_a_report_is_named_for_the_file_but_not_its_folder(run, tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "layout", "advice"),
     [
-        ("a.dat", "1 2\n", "onehot", "with --layout baskets."),
-        ("a.tab", "a\nd\n\nx\n", "baskets", "with --layout table or"),
         ("a.log", "a,b\n", "baskets", "give --sep."),
-        ("a.csv", "1,0\n0,0\n1,1\n", "onehot", "Add a line of item names."),
+        ("a.csv", "1,0\n0,0\n1,1\n", "onehot", "Give --no-header if"),
     ],
 )
 def test_the_readers_advice_names_options(run, name, text, layout, advice):
@@ -192,23 +191,22 @@ def test_other_empty_results_say_why(run, line, words):
         ("rules baskets.csv --confidence 2", "--confidence must"),
         ("rules baskets.csv --support 0.1 --min-count 2", "not both"),
         ("rules baskets.csv --sort lfit", "'lift'"),
-        ("rules baskets.csv --layout table", "with --layout baskets."),
+        ("rules baskets.csv --layout table", "use --layout baskets."),
         ("rules baskets.csv --exclude lemn", "--exclude: the data has no item 'lemn'"),
         ("rules baskets.csv --encoding nope", "--encoding 'nope'"),
-        ("rules baskets.csv --layout baskets --item x", "cannot go with --layout baskets"),
+        ("rules baskets.csv --layout baskets --price x", "cannot go with --layout baskets"),
         ("rules baskets.csv -o out.doc", ".xlsx"),
         ("rules baskets.csv -o no/out.csv", "no folder"),
         ("rules baskets.csv -o ./baskets.csv", "overwrite"),
-        ("rules lines.csv --layout baskets", "--layout long"),
         ("rules lines.csv --item prodct", "--item 'prodct'"),
-        ("rules lines.csv --quantity product", "--no-quantity"),
+        ("rules lines.csv --item qty --quantity product", "--no-quantity"),
         ("rules lines.csv --quantity qty --no-quantity", "not both"),
         ("rules people.csv --layout baskets --sep ab", "--sep 'ab'"),
         ("itemsets baskets.csv -o out.html", ".parquet. For CSV"),
         ("rules visits.csv --layout long", "'who', 'day', 'what'"),
         ("rules people.csv", "--bins"),
         ("rules people.csv --class byus", "--class 'byus'"),
-        ("rules lenses --layout long", "--layout table"),
+        ("rules lenses --layout long", "--basket 'age'"),
         ("discover baskets.csv --alpha 0", "--alpha must"),
         ("recommend baskets.csv tea", ".parquet"),
     ],
@@ -234,7 +232,7 @@ def test_ctrl_c_is_quiet(run, monkeypatch):
     def interrupt(*arguments, **options):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(og.Table, "from_baskets", interrupt)
+    monkeypatch.setattr(Input, "load", interrupt)
     assert not run("rules baskets.csv", 130).output
 
 
@@ -247,3 +245,25 @@ def test_a_closed_pipe_is_quiet_and_csv_needs_no_extra(run):
         errors = child.stderr.read()
     assert "orangish.cli" in errors
     assert not re.search("Traceback|Exception| (pyarrow|pandas|scipy|matplotlib)", errors)
+
+
+def test_several_files_a_filter_and_a_catalogue(run):
+    Path("1.csv").write_text("order,sku,shop,date\n1,7,N,2024-01-05\n1,8,N,2024-01-05\n")
+    Path("2.csv").write_text("order,sku,shop,date\n2,7,S,2024-02-05\n3,9,N,2024-03-05\n")
+    Path("c.csv").write_text("name,code,kind\nBrie,7,Cheese\nFeta,8,Cheese\nTea,9,Drink\n")
+    line = "itemsets 1.csv 2.csv --catalogue c.csv --max-size 1 -o - "
+    assert counts(run(line + "--since 2024-02-01")) == {
+        frozenset(["Brie"]): 1,
+        frozenset(["Tea"]): 1,
+    }
+    by_kind = counts(run(line + "--where shop=N --level kind"))
+    assert by_kind == {frozenset(["Cheese"]): 1, frozenset(["Drink"]): 1}
+    assert "No row has 'W'" in run(line + "--where shop=W", 2).stderr
+    assert "overwrite" in run("itemsets '[12].csv' -o 2.csv", 2).stderr
+
+
+def test_standard_input():
+    command = [sys.executable, "-m", "orangish", "itemsets", "-", "--no-header", "-o", "-"]
+    flags = ["--basket", "column1", "--item", "column2", "--min-count", "2"]
+    done = subprocess.run(command + flags, input=b"1,tea\n1,jam\n2,tea\n", capture_output=True)
+    assert done.stdout.splitlines()[1:] == [b'"tea",1.0,2']

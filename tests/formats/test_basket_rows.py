@@ -6,7 +6,7 @@ import pytest
 import scipy.sparse
 
 from orangish.errors import FormatError
-from orangish.formats import evident_layout, read_baskets, read_table
+from tests.formats.readers import evident_layout, read_baskets, read_table
 from tests.formats.views import noted, rows
 
 BASKETS = [["tea", "jam"], ["bun"], ["jam", "bun", "tea"]]
@@ -55,6 +55,7 @@ def test_ways_to_save_baskets(write, text):
     ("text", "expected"),
     [
         ("0,1,2\n1,5\n", [["0", "1", "2"], ["1", "5"]]),
+        ("1 2 3\n2 3\n", [["1", "2", "3"], ["2", "3"]]),
         ("B1,B2\nB2,C\n", [["B1", "B2"], ["B2", "C"]]),
         ('tea\n"tea,jam"\n', [["tea"], ["tea", "jam"]]),
         ("tea;jam\nbun;nuts, salted\n", [["tea", "jam"], ["bun", "nuts, salted"]]),
@@ -89,7 +90,6 @@ def test_a_title_without_a_header_is_pointed_out(write):
     [
         ("tea,jam,bun\n1,0,1\n0,1,1\n", "from_onehot"),
         ("order,item\n1,tea\n1,jam\n", "from_long"),
-        ("1 2 3\n2 3\n", "sep=' '"),
         ('tea,jam\nbun,"jam\ntea\n', "line 2: a cell opens"),
     ],
 )

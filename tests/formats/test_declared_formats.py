@@ -3,8 +3,8 @@
 import pytest
 
 from orangish.errors import FormatError, InvalidValue, OrangishWarning
-from orangish.formats import read_baskets, read_long, read_onehot, read_table
 from orangish.formats.parsed import DONT_CARE, DONT_KNOW
+from tests.formats.readers import read_baskets, read_long, read_onehot, read_table
 from tests.formats.views import cells, kinds, noted, rows
 
 
@@ -162,11 +162,10 @@ def test_declared_tables_in_other_layouts(write):
     [
         (".basket", "a\n\nb, c=x\n", "line 3: the quantity in 'c=x'"),
         (".basket", "a;b\nb;c\n", "sep=';'"),
-        (".dat", "1,2\n2,3\n", "sep=','"),
         (".tab", "a\tb\nd\td\n\nx\ty\tz\n", "line 4 has 3 cells"),
         (".tab", "a\tb\nx\ty\nu\tv\nx\tv\n", "three tab-separated header rows"),
         (".tab", "a\tb\nd\td\nx\ty\nu\tv\n", "'x' is no flag"),
-        (".tab", "a,b\nx y,u v\n,class\nx,u\n", "sep="),
+        (".tab", "a,b\nx y,u v\n,class\nx,u\n", "their sep"),
         (".tab", "a\tb\nd\tc\n\nx\t1\nx\tmany\n", "line 5: 'many' is not a number"),
         (".tab", "a\tb\nd\td\nc\tclass\nx\ty\n", "Mark only one"),
         (".tab", "a\ta\nd\td\n\nx\ty\n", "2 columns named 'a'"),

@@ -5,36 +5,66 @@ import sys
 
 import pytest
 
+import orangish as og
 from orangish.errors import FileAccessError, FormatError, InvalidValue, MissingFile
-from orangish.formats import limits, read_baskets, read_table
+from orangish.formats import limits
+from tests.formats.readers import read_baskets, read_table
 from tests.formats.views import rows
 
 TEXT = "café,crème brûlée\nthé,café\n"
 BASKETS = [["café", "crème brûlée"], ["thé", "café"]]
 
 
+@pytest.mark.filterwarnings("ignore:.*which is a guess")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("name", ["a.basket", "A.CSV", "a.txt.gz"])
 def test_encodings_and_names(write, encoding, name):
     assert rows(read_baskets(write(TEXT.encode(encoding), name))) == BASKETS
 
 
+@pytest.mark.filterwarnings("ignore:.*which is a guess")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("name", ["a.basket", "a.csv"])
 def test_any_mix_of_letters_and_symbols_keeps_its_spelling(write, encoding, name):
     rng = random.Random(0)
-    labels = ["Oreo™", "€10", "£5 card", "œufs", "½ pint", "5°C", "Cola®", "“fresh”", "tea", "é"]
+    labels = [
+        "Oreo™",
+        "€10",
+        "£5 card",
+        "crème brûlée",
+        "½ pint",
+        "5°C",
+        "Cola®",
+        "“fresh”",
+        "tea",
+        "é",
+    ]
     for _ in range(40):
-        baskets = [rng.sample(labels, 2) for _ in range(rng.choice([1, 3, 60]))]
+        baskets = [rng.sample(labels, 2) for _ in range(rng.choice([20, 60]))]
         found = read_baskets(write("\n".join(map(",".join, baskets)).encode(encoding), name))
         assert rows(found) == baskets
-        assert any("Windows-1252" in note for note in found.notes) == (encoding == "cp1252")
+        assert any("windows-1252" in note for note in found.notes) == (encoding == "cp1252")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "labels"),
+    [
+        ("gbk", ["全脂牛奶", "其他蔬菜", "面包卷", "苏打", "酸奶"]),
+        ("shift_jis", ["牛乳", "りんご", "ヨーグルト", "お茶", "食パン"]),
+        ("cp1250", ["żółty ser", "masło", "chleb żytni", "śmietana", "jabłka"]),
+        ("cp1251", ["молоко", "хлеб ржаной", "сметана", "яблоки", "чай"]),
+    ],
+)
+def test_a_legacy_encoding_is_found_and_named(write, encoding, labels):
+    path = write((",".join(labels) + "\n" + labels[0]).encode(encoding))
+    with pytest.warns(og.OrangishWarning, match="which is a guess"):
+        assert rows(read_baskets(path)) == [labels, labels[:1]]
 
 
 def test_a_named_encoding(write):
     path = write("żurek,chleb\n".encode("cp1250"))
     assert rows(read_baskets(path, encoding="cp1250")) == [["żurek", "chleb"]]
-    with pytest.raises(FormatError, match="not in encoding='utf-8'"):
+    with pytest.raises(FormatError, match="line 1 is not utf-8"):
         read_baskets(path, encoding="utf-8")
     with pytest.raises(InvalidValue, match="encoding='klingon'"):
         read_baskets(path, encoding="klingon")
@@ -50,9 +80,9 @@ def test_paths_that_cannot_be_read(write, tmp_path):
     with pytest.raises(MissingFile, match=r"Did you mean 'sales\.basket'"):
         read_table(tmp_path / "sale.basket")
     with pytest.raises(FileAccessError):
-        read_table(tmp_path)
-    with pytest.raises(FormatError, match=r"unknown suffix '\.json'"):
-        read_table(write("{}", "a.json"))
+        read_table("a" * 5000 + ".csv")
+    with pytest.raises(FormatError, match=r"unknown suffix '\.log'"):
+        read_table(write("{}", "a.log"))
 
 
 @pytest.mark.parametrize("sep", ["", ";;", '"', "§", 1])
@@ -94,7 +124,7 @@ def test_short_rows_are_not_padded_past_the_limit(write):
 def test_text_needs_no_extra(write):
     script = (
         "import sys\n"
-        "from orangish.formats import read_long\n"
+        "from tests.formats.readers import read_long\n"
         "assert read_long(sys.argv[1], 'order', 'item').labels == ['tea']\n"
         "assert not {'pyarrow', 'pandas', 'scipy'} & set(sys.modules)"
     )

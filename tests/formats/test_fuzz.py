@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from orangish.errors import OrangishError, OrangishWarning
-from orangish.formats import evident_layout, read_baskets, read_long, read_onehot, read_table
 from orangish.formats.parsed import Baskets
+from tests.formats.readers import evident_layout, read_baskets, read_long, read_onehot, read_table
 
 SAMPLES = [
     (".basket", "tea, jam=2 | note\nbun\n"),

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import orangish as og
 from orangish.errors import FormatError, InvalidType, InvalidValue
-from orangish.formats import LongColumns, evident_layout, long_columns, read_long
+from tests.formats.readers import evident_layout, read_long
 from tests.formats.views import noted, rows
 
 LINES = "order,item,Qty\n2,tea,-1\n1,007,2\n2,jam,1.5\n,bun,1\n1,NA,\n3,,1\n1,007,1\n4,tea,0\n"
@@ -140,8 +141,12 @@ def test_mistakes(write, text, columns, error, message):
 )
 def test_evident_columns(write, header, basket, item):
     path = write(f"{header}\n1,2,a\n1,3,b\n")
-    assert long_columns(path) == LongColumns(header.split(","), basket, item)
-    assert evident_layout(path) == "long"
+    if basket is None:
+        with pytest.raises(og.OrangishError, match=r"basket=\['Member_number', 'Date'\]"):
+            og.read(path)
+    else:
+        plan = og.read(path).plan
+        assert (plan.layout, plan.basket, plan.item) == ("long", basket, item)
 
 
 def test_lines_with_unknown_names_are_not_evident(write):

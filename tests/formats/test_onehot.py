@@ -7,8 +7,8 @@ import pytest
 import scipy.sparse
 
 from orangish.errors import FormatError, InvalidType, InvalidValue
-from orangish.formats import evident_layout, read_onehot
 from orangish.formats.files import delimited
+from tests.formats.readers import evident_layout, read_onehot
 from tests.formats.views import noted, rows
 
 NAMES = ["tea", "jam", "bun"]
@@ -47,14 +47,14 @@ def test_counts_negatives_and_unknowns(write):
 def test_columns_that_are_no_items(write):
     baskets = read_onehot(write("tea,jam,day,number\n1,0,Mon,51\n0,1,Mon,52\n1,1,,53\n"))
     assert baskets.labels == ["tea", "number", "jam"]
-    assert noted(baskets, "1 column of text: 'day'")
+    assert noted(baskets, "1 column as meta, and not as items: 'day'")
     assert noted(baskets, "'number' as counts")
 
 
 def test_names_stand_in_for_a_header(write):
     path = write("0,1,0\n0,0,0\n1,1,0\n")
     assert rows(read_onehot(path, NAMES)) == BASKETS
-    with pytest.raises(FormatError, match="names="):
+    with pytest.raises(FormatError, match="header=False"):
         read_onehot(path)
 
 
@@ -115,8 +115,8 @@ def test_sparse_data_stays_sparse():
         (scipy.sparse.coo_array((10**10, 2)), None, FormatError, "limit"),
         (pd.DataFrame({"a": [1, 1], "b": ["no", "red"]}), None, FormatError, "row 1: 'red'"),
         ("a,b\n1,0\n1,red\n", None, FormatError, "line 3: 'red' in column 'b'"),
-        ("order,product,qty\n1,tea,1\n1,jam,2\n", None, FormatError, "each purchase"),
-        ("order_id,product_id\n1,70\n1,71\n", None, FormatError, "each purchase"),
+        ("order,product,qty\n1,tea,1\n1,jam,2\n", None, FormatError, "from_long"),
+        ("order_id,product_id\n1,70\n1,71\n", None, FormatError, "from_long"),
         ("age,rooms,city\n30,2,Bonn\n30,3,Kiel\n", None, FormatError, "'Bonn' in column"),
         ("a,,b\n1,1,0\n1,0,0\n", None, FormatError, "Column 2 .* has no name"),
     ],

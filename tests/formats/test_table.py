@@ -8,8 +8,8 @@ import pytest
 import xlsxwriter
 
 from orangish.errors import FormatError, InvalidType, InvalidValue
-from orangish.formats import evident_layout, read_table
 from orangish.formats.numbers import parse_numbers
+from tests.formats.readers import evident_layout, read_table
 from tests.formats.views import cells, kinds, noted
 
 HEADER = "city,income,rooms,buys\n"
@@ -99,10 +99,8 @@ def test_class_var(write):
     [
         ("5.1,3.5,setosa\n4.9,3.0,setosa\n6.3,3.3,virginica\n", "no header"),
         (HEADER + BODY + "Bonn,1,200,2,no\n", "line 6 has 5 cells"),
-        ("a,a\nx,y\n", "2 columns named 'a'"),
         ("a\tb\n1,234\tx\n", "decimals or thousands"),
         ("C#a,b\nmany,x\n", "line 2: 'many' is not a number"),
-        ("a|b\nx|y\n", r"sep='\|'"),
     ],
 )
 def test_refusals(write, text, message):

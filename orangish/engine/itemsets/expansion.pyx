@@ -13,7 +13,7 @@ from orangish.engine.itemsets.frequent cimport Entry, FrequentSearch
 from orangish.engine.memory cimport Buffer, release, reserve
 from orangish.engine.native cimport atomic_add
 from orangish.engine.itemsets.quotas cimport (
-    Quotas, QuotaCounts, add_item, can_have_enough, has_enough, has_too_many)
+    Quotas, QuotaCounts, add_item, can_have_enough, has_enough, has_too_many, never_join)
 from orangish.engine.itemsets.search cimport MAX_DEPTH, too_long, too_many
 
 import numpy as np
@@ -104,6 +104,7 @@ cdef class Expander:
     cdef Control control
     cdef Quotas *quotas
     cdef Buffer stack
+    cdef int32_t path[MAX_DEPTH + 1]
     cdef int64_t next_node
     cdef int64_t n_results
 
@@ -171,6 +172,16 @@ cdef class Expander:
             or (<int32_t *> self.stack.data)[choices.perfect] < choices.extensions.item
         )
 
+    cdef inline bint meets_a_relative(self, int32_t item, int depth) noexcept nogil:
+        """The search has kept its own path free of implied items, but not the perfect ones."""
+        cdef int above
+        if self.quotas.implied_offsets:
+            self.path[depth] = item
+            for above in range(depth):
+                if never_join(self.quotas, item, self.path[above]):
+                    return True
+        return False
+
     cdef inline int32_t take_next(
         self, int64_t parent, int64_t count, Choices *choices, const QuotaCounts *held, int depth
     ) except -1 nogil:
@@ -195,7 +206,7 @@ cdef class Expander:
         if quotas.n_groups:
             tally = held[0]
             add_item(quotas, &tally, item, 1)
-            if has_too_many(quotas, &tally):
+            if has_too_many(quotas, &tally) or self.meets_a_relative(item, depth):
                 return item
             is_result, has_room = has_enough(quotas, &tally), tally.of[0] < quotas.most.of[0]
         elif not self.out.writes:

@@ -10,7 +10,7 @@ from orangish.engine.itemsets.projection_rows cimport fill
 from orangish.engine.memory cimport Buffer, release, reserve
 from orangish.engine.itemsets.projection cimport Projection, count_branch
 from orangish.engine.itemsets.quotas cimport (
-    Quotas, QuotaCounts, add_item, can_have_enough, full_groups, has_enough)
+    Quotas, QuotaCounts, add_item, can_have_enough, full_groups, has_enough, never_join)
 from orangish.engine.itemsets.search cimport Frame, Walker, too_many
 
 import numpy as np
@@ -53,6 +53,18 @@ cdef bint is_hopeless(
         add_item(quotas, &within_reach, node.columns[i].item, 1)
         i += 1
     return not can_have_enough(quotas, &frame.held, &within_reach)
+
+
+cdef void drop_relatives(const Quotas *quotas, Projection *node) noexcept nogil:
+    """Remove the extensions that imply the node's own item, or that it implies."""
+    cdef int32_t i, n_columns = 0, n_perfect = 0
+    for i in range(node.n_columns):
+        node.columns[n_columns] = node.columns[i]
+        n_columns += not never_join(quotas, node.item, node.columns[i].item)
+    for i in range(node.n_perfect):
+        node.perfect[n_perfect] = node.perfect[i]
+        n_perfect += not never_join(quotas, node.item, node.perfect[i])
+    node.n_columns, node.n_perfect = n_columns, n_perfect
 
 
 cdef class FrequentSearch(Search):
@@ -104,6 +116,8 @@ cdef class FrequentWalker(Walker):
         if self.looks_hopeless(parent, branch, child):
             return 0
         count_branch(&self.space, &parent.node, branch, full_groups(quotas, &child.held), node)
+        if quotas.implied_offsets:
+            drop_relatives(quotas, node)
         if quotas.n_groups:
             for i in range(node.n_perfect):
                 add_item(quotas, &child.with_perfect, node.perfect[i], 1)

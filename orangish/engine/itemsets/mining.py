@@ -29,7 +29,8 @@ _SETS_CHECKED_AT_ONCE = 1 << 16
 def mine(rows: ItemLists, weights: Counts | None, query: Query, runner: Runner) -> FoundSets:
     """The itemsets that `query` asks for. Raises `LimitExceeded` if there are too many."""
     if query.kind in ("closed", "maximal"):
-        return _mine_condensed(rows, weights, query, runner)
+        condense = _mine_condensed_without_implied if query.implied else _mine_condensed
+        return condense(rows, weights, query, runner)
     if query.kind == "generators" and any(quota.least for quota in query.quotas_with_size()):
         return _mine_and_check_generators(rows, weights, query, runner)
     return _mine_tree(rows, weights, query, runner)
@@ -103,3 +104,25 @@ def _mine_condensed(
             break
     offsets, items, counts = search.collect(walkers)
     return in_order(ItemLists(offsets, items), counts, runner)
+
+
+def _mine_condensed_without_implied(
+    rows: ItemLists, weights: Counts | None, query: Query, runner: Runner
+) -> FoundSets:
+    """A closed set holds all that its items imply. It is listed, and judged, without those."""
+    assert query.implied is not None
+    quotas = attrs.evolve(query, implied=None).quotas_with_size()
+    limit = max(query.limit, MOST_HELD) if quotas else query.limit
+    whole = Query(query.min_count, query.allowed, limit, query.kind, floor=query.floor)
+    found = _mine_condensed(rows, weights, whole, runner)
+    sets = found.sets()
+    owners, implied = sets.owners(), query.implied.take(sets.items)
+    is_kept = ~np.isin(owners << 32 | sets.items, owners[implied.owners()] << 32 | implied.items)
+    sets = ItemLists(offsets_of(is_kept)[sets.offsets], sets.items[is_kept])
+    meets = np.ones(len(sets), np.bool_)
+    for quota in quotas:
+        held = np.diff(offsets_of(quota.members[sets.items])[sets.offsets])
+        meets &= (held >= quota.least) & (held <= (held if quota.most is None else quota.most))
+    if meets.sum() > query.limit:
+        raise LimitExceeded
+    return in_order(sets.take(np.flatnonzero(meets)), found.counts[meets], runner)

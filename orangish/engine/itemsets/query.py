@@ -69,11 +69,12 @@ class Query:
     min_size: int = 0
     max_size: int | None = None
     quotas: tuple[Quota, ...] = ()
+    implied: ItemLists | None = None  # by item, those that never join it in a set
     floor: int = 0  # a count that maximal sets must reach, without changing which are maximal
 
     def quotas_with_size(self) -> tuple[Quota, ...]:
         """The quotas as kernels take them: none, or first the one on size."""
-        if self.min_size <= 1 and self.max_size is None and not self.quotas:
+        if self.min_size <= 1 and self.max_size is None and not self.quotas and not self.implied:
             return ()
         least = self.min_size if self.min_size > 1 else 0
         return (Quota(np.ones_like(self.allowed), least, self.max_size), *self.quotas)

@@ -16,6 +16,20 @@ cdef struct Quotas:
     const uint8_t *groups  # by item, a bit for each group that it is in
     QuotaCounts least
     QuotaCounts most
+    const int64_t *implied_offsets  # `Query.implied`, or NULL
+    const int32_t *implied_items
+
+
+cdef inline bint implies(const Quotas *quotas, int32_t item, int32_t other) noexcept nogil:
+    cdef int64_t i
+    for i in range(quotas.implied_offsets[item], quotas.implied_offsets[item + 1]):
+        if quotas.implied_items[i] == other:
+            return True
+    return False
+
+
+cdef inline bint never_join(const Quotas *quotas, int32_t item, int32_t other) noexcept nogil:
+    return implies(quotas, item, other) or implies(quotas, other, item)
 
 
 cdef inline void add_item(

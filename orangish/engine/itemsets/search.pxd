@@ -24,6 +24,8 @@ cdef class Search:
     cdef Workspace space
     cdef Quotas quotas
     cdef const uint8_t[::1] groups
+    cdef const int64_t[::1] implied_offsets
+    cdef const int32_t[::1] implied_items
     cdef int64_t limit
     cdef int64_t n_found
     cdef int64_t next_branch

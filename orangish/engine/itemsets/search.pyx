@@ -65,6 +65,10 @@ cdef class Search:
         self.groups = groups
         self.quotas.n_groups = len(quotas)
         self.quotas.groups = self.space.groups = &self.groups[0]
+        if query.implied:
+            self.implied_offsets, self.implied_items = query.implied.offsets, query.implied.items
+            self.quotas.implied_offsets = &self.implied_offsets[0]
+            self.quotas.implied_items = &self.implied_items[0]
         self.space.min_count = query.min_count
         self.space.keeps_earlier = keeps_earlier
         self.limit = min(query.limit, INT32_MAX - 1)

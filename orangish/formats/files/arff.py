@@ -35,7 +35,7 @@ def read_arff(file: File) -> Columns:
     declarations = _read_header(lines, file.name)
     rows = list(lines)
     limits.check_cells(file.name, len(rows), len(declarations))
-    zeros = [declared.listed[0] if declared.listed else "0" for declared in declarations]
+    zeros = [_quoted(declared.listed[0]) if declared.listed else "0" for declared in declarations]
     cells = field_of(
         cell for number, line in rows for cell in _row(line, zeros, f"{file.name}, line {number}")
     ).mapped(lambda token: _unquoted(str(token)))
@@ -69,7 +69,10 @@ def _declaration(line: str, place: str) -> Declaration:
         )
     name, kind = _unquoted(match[1]) or match[1], match[2]
     if values := _SPARSE_ROW.fullmatch(kind):
-        listed = dict.fromkeys(filter(None, map(_unquoted, _cells(values[1]))))
+        tokens = _cells(values[1])
+        if "," not in re.sub(_QUOTED, "", values[1]):  # Weka takes spaces for commas too
+            tokens = re.findall(rf"{_QUOTED}|\S+", values[1])
+        listed = dict.fromkeys(_unquoted(token) or "" for token in tokens if token.strip())
         return Declaration(name, "discrete", "feature", list(listed))
     word = re.split(r"[\s%]", kind.lower())[0]
     if word not in _KINDS:
@@ -97,6 +100,10 @@ def _cells(line: str) -> list[str]:
     return cells
 
 
+def _quoted(value: str) -> str:
+    return "'" + re.sub(r"(['\\])", r"\\\1", value) + "'"
+
+
 def _unquoted(token: str) -> str | None:
     token = token.strip()
     if len(token) > 1 and token[0] == token[-1] in "'\"":
@@ -109,7 +116,7 @@ def _row(line: str, zeros: list[str], place: str) -> list[str]:
         return _sparse_row(line, zeros, place)
     cells = _cells(line)
     if len(cells) == 1 < len(zeros):
-        cells = line.split()
+        cells = re.findall(rf"{_QUOTED}|\S+", line)
     while len(cells) > len(zeros) and not cells[-1].strip():
         cells.pop()
     if len(cells) != len(zeros):
@@ -140,7 +147,7 @@ def _column(
     declared: Declaration, field: Field, lines: Codes, source: str, notes: list[str]
 ) -> Column:
     if declared.kind == "continuous":
-        return continuous_column(declared, field, lines, source, notes)
+        return continuous_column(declared, field, lines, source, notes, units=False)
     texts = [str(value) for value in field.values]
     if declared.kind == "string":
         return coded_column(declared.name, "string", "meta", field, texts)
@@ -151,4 +158,6 @@ def _column(
                 f"{source}, line {lines[field.first_row(code)]}: {text!r:.60} is not a declared "
                 f"value of {declared.name!r}. Correct it, or add it to the @attribute line."
             )
-    return coded_column(declared.name, "discrete", "feature", field, declared.listed)
+    return coded_column(
+        declared.name, "discrete", "feature", field, list(filter(None, declared.listed))
+    )

@@ -2,20 +2,28 @@
 
 import contextlib
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.errors import FormatError, InvalidType, OrangishError
+from orangish.errors import FormatError, OrangishError
 from orangish.extras import require
 from orangish.formats import limits
-from orangish.formats.cells import EMPTY, Field, baskets_of
+from orangish.formats.cells import EMPTY, Field, baskets_of, field_of, joined_fields
 from orangish.formats.codes import IntegerCodes
+from orangish.formats.dates import TIME_TYPE
 from orangish.formats.files.text import File
-from orangish.formats.mentions import AS_BASKETS
 from orangish.formats.parsed import Baskets
-from orangish.formats.sheet import Sheet, as_sample, sample_size, without_missing
+from orangish.formats.sheet import (
+    Rows,
+    Sheet,
+    as_sample,
+    holds_collections,
+    sample_size,
+    without_missing,
+)
 
 
 class ArrowSheet(Sheet):
@@ -37,10 +45,10 @@ class ArrowSheet(Sheet):
         return self.table.schema, self.table.num_rows
 
     def _read(self, name: Hashable) -> Any:
-        return self.table.column(name)
+        return self.table.column(self.schema.get_all_field_indices(name)[0])
 
-    def _top(self, n_rows: int) -> Any:
-        return self.table.slice(0, n_rows)
+    def _top(self, names: Sequence[Hashable], n_rows: int) -> list[Any]:
+        return [self._read(name).slice(0, n_rows) for name in names]
 
     @contextlib.contextmanager
     def _reading(self) -> Iterator[None]:
@@ -61,35 +69,42 @@ class ArrowSheet(Sheet):
         with self._reading():
             return self.schema.field(self.schema.get_all_field_indices(self.names[column])[0]).type
 
-    def _field(self, cells: Any, name: Hashable) -> Field:
+    def _field(self, cells: Any, column: int) -> Field:
         types = self.arrow.types
-        if types.is_nested(cells.type):
-            raise InvalidType(
-                f"Column {name!r} of {self.name} holds collections, not single values. "
-                "Read a column of lists with " + AS_BASKETS + "."
-            )
+        if types.is_nested(cells.type) and not types.is_run_end_encoded(cells.type):
+            raise holds_collections(self, column)
         if not len(cells) or types.is_null(cells.type):
             return Field(np.full(len(cells), EMPTY, np.int32), [])
         if cells.type in (self.arrow.int32(), self.arrow.int64()) and not cells.null_count:
             book = IntegerCodes()
             codes = np.concatenate([book.encode(chunk.to_numpy()) for chunk in cells.chunks])
             return Field(codes, book.values.tolist())
-        if not types.is_dictionary(cells.type):
-            cells = cells.dictionary_encode()
-        cells = cells.combine_chunks()
+        if types.is_dictionary(cells.type):
+            # Each chunk has a dictionary of its own, in which a value may stand twice.
+            return without_missing(joined_fields(list(map(self._coded, cells.chunks))))
+        try:
+            return without_missing(self._coded(cells.dictionary_encode().combine_chunks()))
+        except self.arrow.ArrowNotImplementedError:  # Arrow cannot hash every type that it has
+            return without_missing(field_of(cells.to_pylist()))
+
+    def _coded(self, cells: Any) -> Field:
         cells.validate(full=True)
         codes = cells.indices.cast(self.arrow.int32()).fill_null(EMPTY).to_numpy()
-        return without_missing(Field(codes, cells.dictionary.to_pylist()))
+        return Field(codes, cells.dictionary.to_pylist())
 
     def field(self, column: int) -> Field:
         with self._reading():
-            field = self._field(self._read(self.names[column]), self.names[column])
+            field = self._field(self._read(self.names[column]), column)
         return field.compact() if self.arrow.types.is_dictionary(self._type(column)) else field
 
-    def sample(self) -> list[list[str]]:
+    def sample(self) -> Rows:
+        return self._sample
+
+    @cached_property
+    def _sample(self) -> Rows:
         with self._reading():
-            top = self._top(sample_size(len(self.names)))
-            return as_sample([top.column(name).to_pylist() for name in self.names])
+            top = self._top(self.names, sample_size(len(self.names)))
+            return as_sample([cells.to_pylist() for cells in top])
 
     def numbers(self, column: int) -> NDArray[Any] | None:
         kind, types = self._type(column), self.arrow.types
@@ -102,11 +117,21 @@ class ArrowSheet(Sheet):
                 cells = cells.cast(self.arrow.float64(), safe=False)
             return np.asarray(cells.to_numpy())
 
+    def dates(self, column: int) -> NDArray[Any] | None:
+        kind = self._type(column)
+        if not (self.arrow.types.is_timestamp(kind) or self.arrow.types.is_date(kind)):
+            return None
+        with self._reading():
+            cells = self._read(self.names[column])
+            if getattr(kind, "tz", None):
+                cells = require("pyarrow.compute", f"Reading {self.name}").local_timestamp(cells)
+            return np.asarray(cells.to_numpy(), TIME_TYPE)
+
     def categories(self, column: int) -> Sequence[Hashable] | None:
         if not self.arrow.types.is_dictionary(self._type(column)):
             return None
         with self._reading():
-            return self._field(self._read(self.names[column]), self.names[column]).values
+            return self._field(self._read(self.names[column]), column).values
 
     def lists(self, column: int) -> Baskets | None:
         if not hasattr(self._type(column), "value_field"):
@@ -115,7 +140,8 @@ class ArrowSheet(Sheet):
         with self._reading():
             cells = self._read(self.names[column])
             sizes = compute.list_value_length(cells).fill_null(0).to_numpy()
-            items = self._field(compute.list_flatten(cells), self.names[column])
+            flat = [chunk.flatten() for chunk in cells.chunks]
+            items = self._field(self.arrow.chunked_array(flat, cells.type.value_type), column)
         return baskets_of(np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)]), items)
 
     def keys(self) -> Sequence[Hashable] | None:
@@ -130,18 +156,41 @@ class ArrowSheet(Sheet):
 
 
 class ParquetSheet(ArrowSheet):
-    """Reads a column only when it is asked for."""
+    """Reads a column only when it is asked for. No file stays open, as a folder may have many."""
 
     def _open(self, source: File) -> tuple[Any, int]:
+        self._parquet = require("pyarrow.parquet", "Reading Parquet")
         with source.open() as stream:
-            self.file = require("pyarrow.parquet", "Reading Parquet").ParquetFile(stream.name)
-        return self.file.schema_arrow, self.file.metadata.num_rows
+            self._path = (
+                stream.name if source.stream is None else self.arrow.py_buffer(stream.read())
+            )
+        with self._parquet.ParquetFile(self._path) as file:
+            self._metadata = file.metadata
+            return file.schema_arrow, file.metadata.num_rows
+
+    def _file(self) -> Any:
+        return self._parquet.ParquetFile(self._path, metadata=self._metadata)
 
     def _read(self, name: Hashable) -> Any:
-        cells = self.file.read([name], use_threads=False).column(name)
+        with self._file() as file:
+            cells = file.read([name], use_threads=False).column(name)
         if len(cells) != self.n_rows:
             raise ValueError(f"column {name!r} has {len(cells):,} of {self.n_rows:,} rows")
         return cells
 
-    def _top(self, n_rows: int) -> Any:
-        return next(self.file.iter_batches(n_rows), None) or self.schema.empty_table()
+    def _top(self, names: Sequence[Hashable], n_rows: int) -> list[Any]:
+        with self._file() as file:
+            top = next(file.iter_batches(n_rows), None) or self.schema.empty_table()
+        return [top.column(name) for name in names]
+
+
+def without_wide_integers(frame: Any, polars: Any) -> Any:
+    """A Polars frame that Arrow can take. Arrow has no 128-bit integers, so those become 64-bit
+    ones or else text.
+    """
+    wide = [name for name, kind in frame.schema.items() if str(kind) in ("Int128", "UInt128")]
+    for name in wide:
+        narrow = frame[name].cast(polars.Int64, strict=False)
+        fits = narrow.null_count() == frame[name].null_count()
+        frame = frame.with_columns(narrow if fits else frame[name].cast(polars.String))
+    return frame

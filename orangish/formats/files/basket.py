@@ -2,15 +2,17 @@
 
 import math
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from orangish.common.wording import counted, listed
 from orangish.errors import FormatError, option
 from orangish.formats.cells import (
     EMPTY,
+    Codes,
     Field,
     Grid,
     baskets_of,
@@ -19,17 +21,32 @@ from orangish.formats.cells import (
     scan,
     spread,
 )
-from orangish.formats.files.scanner import Scanner
+from orangish.formats.files.scanner import Scanner, clean
 from orangish.formats.files.text import File
 from orangish.formats.parsed import Baskets
 
 _MOST_TITLE_LINES = 5
+_SPMF_START = re.compile(r"\s*(?:[#%].*\s+)*@(?:CONVERTED_FROM|ITEM=)")
+_SPMF_NAME = re.compile(r"(?<![^\r\n])@ITEM=(-?\d+)=([^\r\n]*)")
+_SPMF_COMMENT = re.compile(r"(?<![^\r\n])[@#%][^\r\n]*")
 
 
 def read_dat(file: File) -> Baskets:
-    grid = _scan(file, file.text(), " ")
-    baskets = baskets_of(grid.offsets, Field(grid.codes, grid.values))
+    """FIMI's format. SPMF adds comments, and lines such as `@ITEM=1=tea` that name the items."""
+    text = file.text()
+    names = dict(_SPMF_NAME.findall(text)) if is_spmf(text) else None
+    grid = _scan(file, text if names is None else _SPMF_COMMENT.sub("", text), " ")
+    items = Field(grid.codes, grid.values)
+    if names is not None:
+        if "-1" in items.values:
+            raise FormatError(f"{file.name} holds sequences, in which -1 ends each event.")
+        items = items.mapped(lambda code: clean(names.get(code, code)))
+    baskets = baskets_of(grid.offsets, items)
     return attrs.evolve(baskets, notes=title_doubts(baskets, grid))
+
+
+def is_spmf(text: str) -> bool:
+    return bool(_SPMF_START.match(text))
 
 
 def read_basket(file: File) -> Baskets:
@@ -53,7 +70,9 @@ def title_doubts(baskets: Baskets, grid: Grid) -> list[str]:
         if stands_out and len(top) and len(rest) and rest.min() > top.max():
             return [
                 f"Read the top {counted(n_rows, 'line')} as items, though no later basket "
-                f"holds {listed(grid.row(0), 3)}. If that is a title or header, remove it."
+                f"holds {listed(grid.row(0), 3)}. If that is a title or header, leave it out with "
+                + option("skip", int(grid.lines[n_rows - 1]))
+                + "."
             ]
     return []
 
@@ -92,9 +111,19 @@ def with_quantities(grid: Grid, name: str) -> Baskets:
                 f"{name}, line {line}: the quantity in {value!r:.60} is not a number. "
                 "Write an item as name or name=number."
             )
+    return with_amounts(grid.offsets, grid.codes, labels, amounts)
+
+
+def with_amounts(
+    offsets: NDArray[np.int64],
+    codes: Codes,
+    labels: Sequence[Hashable],
+    amounts: NDArray[np.float64],
+) -> Baskets:
+    """Baskets from cells whose codes each stand for a label and an amount of it."""
     items = field_of(labels)
-    cells = Field(spread(items.codes, grid.codes, EMPTY), items.values)
-    baskets = baskets_of(grid.offsets, cells, spread(amounts, grid.codes, 0))
+    cells = Field(spread(items.codes, codes, EMPTY), items.values)
+    baskets = baskets_of(offsets, cells, spread(amounts, codes, 0))
     if baskets.quantities is None or (present := baskets.quantities > 0).all():
         return baskets
     return baskets_of(

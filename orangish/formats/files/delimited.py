@@ -1,64 +1,65 @@
 """Delimited text: `.csv`, `.tsv` and `.txt`."""
 
-import re
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain, islice, zip_longest
 
+import attrs
 import numpy as np
 
 from orangish.common.wording import counted
 from orangish.errors import FormatError
+from orangish.formats import limits
 from orangish.formats.cells import Codes, Field, Grid, scan
 from orangish.formats.files.scanner import Scanner
-from orangish.formats.files.text import File, first_lines, without_code_fence
-from orangish.formats.guessing.headers import Rows, is_footer, is_units
-from orangish.formats.numbers import decimal_mark, is_number
-from orangish.formats.sheet import LEAST_SAMPLE_ROWS, Sheet, sample_size
+from orangish.formats.mentions import AS_BASKETS
+from orangish.formats.numbers import decimal_mark
+from orangish.formats.sheet import (
+    LEAST_SAMPLE_ROWS,
+    SAMPLE_CELLS,
+    PlainNumbers,
+    Rows,
+    Sheet,
+    sample_size,
+)
 
-_SEPARATORS = "\t;,"
-_SEPARATOR_HINT = re.compile(r'"?sep=([\t;,|])"?[\t;,]*(?=[\r\n])', re.IGNORECASE)  # Excel's
-_QUOTED_CELL = re.compile(r'"(?<![^\t;,\r\n ]")[^"]*(?:""[^"]*)*"')
-_SAMPLE_CHARACTERS = 1 << 20
 _BLOCK_CELLS = 1 << 20
-_FOOTER_CHARACTERS = 1 << 18
-_MOST_FOOTER_LINES = 3
+_NOT_PLAIN, _NOT_DIGIT = 1, 2  # as in plain_numbers.pxd
 
 
-def read_delimited(file: File) -> "Page":
-    text = without_code_fence(file.text())
-    hint = _SEPARATOR_HINT.match(text)
-    if hint:
-        return Page(text[hint.end() :], file.name, file.sep or hint[1])
-    return Page(text, file.name, file.sep or _separator(text))
-
-
-def _separator(text: str) -> str:
-    """The one that occurs, outside quotes, in most lines."""
-    lines = _QUOTED_CELL.sub("", text[:_SAMPLE_CHARACTERS]).replace("\r", "\n").split("\n")
-    counts = [sum(sep in line for line in lines) if sep in text else -1 for sep in _SEPARATORS]
-    return _SEPARATORS[counts.index(max(counts))]
-
-
+@attrs.frozen(eq=False, slots=False)
 class Page:
-    """Delimited text whose layout is not known yet. `rows` are its first rows, on `lines`."""
+    """Delimited text whose header is not known yet."""
 
-    def __init__(self, text: str, name: str, sep: str, notes: Sequence[str] = ()) -> None:
-        self.text, self.name, self.sep, self.notes = text, name, sep, list(notes)
-        top = scan(self.scanner(), LEAST_SAMPLE_ROWS)
+    text: str
+    name: str
+    sep: str
+    notes: list[str] = attrs.field(factory=list)
+    utf8: bytes = attrs.field(default=attrs.Factory(lambda page: page.text.encode(), True))
+
+    def scanner(self, dropped: Sequence[int] = ()) -> Scanner:
+        return Scanner(self.utf8, self.name, self.sep, True, dropped)
+
+    @cached_property
+    def _top(self) -> Grid:
+        scanner = self.scanner()
+        top = scan(scanner, LEAST_SAMPLE_ROWS)
         if not len(top):
-            raise FormatError(f"{name} is empty: no line holds a cell.")
-        top = scan(self.scanner(), sample_size(int(top.widths.max())))
-        self.rows: Rows = [top.row(row) for row in range(len(top))]
-        self.lines: list[int] = top.lines.tolist()
+            raise FormatError(f"{self.name} is empty: no line holds a cell.")
+        n_rows = sample_size(int(top.widths.max()))
+        return scan(self.scanner(), n_rows) if n_rows > len(top) else top
 
-    def scanner(self) -> Scanner:
-        return Scanner(self.text, self.name, self.sep, True)
+    @cached_property
+    def rows(self) -> Rows:
+        """The first rows that hold any text."""
+        return self._top.rows()
 
-    def title_notes(self, header: int) -> list[str]:
-        if not header:
-            return []
-        titles = counted(header, "title line")
-        return [f"Skipped {titles} above the header on line {self.lines[header]}."]
+    @cached_property
+    def lines(self) -> list[int]:
+        """The line of each of `rows`, counted from 1."""
+        return [int(line) for line in self._top.lines]
 
 
 def textless_notes(scanner: Scanner) -> list[str]:
@@ -68,113 +69,125 @@ def textless_notes(scanner: Scanner) -> list[str]:
 
 
 class TextSheet(Sheet):
-    """The rows below a page's header, or all its rows if `names` stand in for one."""
+    """The rows of a page below its `n_header` lines of names. Without any, columns are numbered."""
 
-    def __init__(self, page: Page, header: int, names: Sequence[str] | None = None) -> None:
-        self.page, self.name = page, page.name
-        self.notes = page.notes + page.title_notes(header)
-        self.names = page.rows[header] if names is None else names
-        self.start = header + (names is None)
-        self.text = page.text
-        if names is None and len(self.names) > 1:
-            self._drop_repeated_headers(page.lines[header])
-            self._drop_footer()
-            below = page.rows[self.start :]
-            if below and is_units(below[0], below[1:]):
-                self.notes.append(f"Skipped line {page.lines[self.start]}, which gives units.")
-                self.start += 1
-        self.fields: dict[int, Field] = {}
-        self.lines: Codes | None = None
+    is_text = True
 
-    def _drop_repeated_headers(self, line_number: int) -> None:
-        """Remove copies of the header line, which are left where several files were joined."""
-        names = set(self.page.rows[self.start - 1]) - {""}
-        others = (row for row in self.page.rows[self.start :] if row != self.names)
-        if all(map(is_number, names)) or not all(map(names.isdisjoint, others)):
-            return  # such a line could be a row
-        line = first_lines(self.text, line_number)[-1]
-        start = self.text.find(line) + len(line)
-        if self.text.find(line, start) >= 0:
-            whole_line = rf"(?<=[\r\n])\ufeff?{re.escape(line)}(?![^\r\n])"
-            rest, n_dropped = re.subn(whole_line, "", self.text[start:])
-            if n_dropped:
-                self.text = self.text[:start] + rest
-                self.notes.append(f"Skipped {counted(n_dropped, 'repeat')} of the header line.")
+    def __init__(
+        self, page: Page, skip: int, n_header: int, drop_lines: Sequence[int] = ()
+    ) -> None:
+        self.page, self.name, self.notes = page, page.name, list(page.notes)
+        self.n_header = int(n_header)
+        self._dropped = [*range(1, min(skip, len(page.text)) + 1), *drop_lines]
+        dropped = set(self._dropped)
+        top = [row for row, line in zip(page.rows, page.lines, strict=True) if line not in dropped]
+        self.header_line = next((line for line in page.lines if line not in dropped), 0)
+        if not top:
+            raise FormatError(f"{page.name} is empty: no line that is left holds a cell.")
+        self._sample = top[self.n_header :]
+        if self.n_header:
+            self.names = top[0] if self.n_header == 1 else _names_of_two_lines(*top[:2])
+        else:
+            self.names = [f"column{column + 1}" for column in range(max(map(len, top)))]
+        self._fields: dict[int, Field] = {}
+        self._lines: Codes | None = None
 
-    def _drop_footer(self) -> None:
-        for _ in range(_MOST_FOOTER_LINES):
-            tail = self.text[-_FOOTER_CHARACTERS:]
-            kept = tail.rstrip("\r\n\t;, \x1a")
-            start = max(kept.rfind("\n"), kept.rfind("\r")) + 1
-            line, above = kept[start:], kept[:start]
-            if not start or line.count('"') % 2 or len(self.page.rows) <= self.start + 1:
-                return
-            cells = [cell.strip(' "') for cell in line.split(self.page.sep)]
-            gap = above[len(above.rstrip("\r\n\t;, ")) :].replace("\r\n", "\n")
-            set_apart = gap.count("\n") + gap.count("\r") > 1
-            if not is_footer(cells, set_apart, self.page.rows[self.start :]):
-                return
-            self.text = self.text[: len(self.text) - len(tail) + start]
-            self.notes.append(f"Skipped the closing line {line!r:.60}.")
-
-    def _scanner(self) -> Scanner:
-        scanner = Scanner(self.text, self.name, self.page.sep, True)
-        scan(scanner, self.start)
+    def scanner(self) -> Scanner:
+        """One that is about to read the first row below the header."""
+        scanner = self.page.scanner(self._dropped)
+        scan(scanner, self.n_header, wanted=[0])
         return scanner
 
-    def _check_width(self, grid: Grid) -> None:
+    def check_width(self, grid: Grid) -> None:
         grid.check_width(
             self.name,
             len(self.names),
             f"Put cells that hold {self.page.sep!r} in quotes, or name every column. "
-            "If each line is a basket, use Table.from_baskets.",
+            "If each line is a basket, use " + AS_BASKETS + ".",
         )
 
-    def _finish(self, scanner: Scanner, lines: Codes) -> None:
+    def finish(self, scanner: Scanner, lines: Codes) -> None:
+        """Take note of the lines that a scan of all rows has found."""
         if not len(lines):
             raise FormatError(f"{self.name} is empty: it has a header but no rows below it.")
-        if self.lines is None:
+        if self._lines is None:
             self.notes += textless_notes(scanner)
-        self.lines = lines
+        self._lines = lines
+
+    def hold(self, scanner: Scanner, grid: Grid, columns: Sequence[int]) -> None:
+        """Keep some columns of a scan of all rows and cells, so that they need no other."""
+        self._fields.update({column: grid.column(column) for column in columns})
+        self.finish(scanner, grid.lines)
 
     def prefetch(self, columns: Sequence[int]) -> None:
-        wanted = sorted(set(columns) - set(self.fields))
+        wanted = sorted({column for column in columns if column not in self._fields})
         if wanted:
-            scanner = self._scanner()
+            scanner = self.scanner()
             grid = scan(scanner, wanted=wanted)
-            self._check_width(grid)
-            self.fields.update(zip(wanted, grid.columns(self.name, len(wanted)), strict=True))
-            self._finish(scanner, grid.lines)
+            self.check_width(grid)
+            self._fields.update(zip(wanted, grid.columns(self.name, len(wanted)), strict=True))
+            self.finish(scanner, grid.lines)
 
     def blocks(self) -> Iterator[Grid]:
         """All rows, a few at a time. The grids share one growing list of values."""
-        scanner, lines = self._scanner(), [np.empty(0, np.int32)]
+        scanner, lines = self.scanner(), [np.empty(0, np.int32)]
         while len(grid := scan(scanner, 1 + _BLOCK_CELLS // len(self.names))):
-            self._check_width(grid)
+            self.check_width(grid)
             lines.append(grid.lines)
             yield grid
-        self._finish(scanner, np.concatenate(lines))
+        self.finish(scanner, np.concatenate(lines))
 
     def field(self, column: int) -> Field:
         self.prefetch([column])
-        return self.fields[column]
+        return self._fields[column]
+
+    def plain_numbers(self, columns: Sequence[int]) -> dict[int, PlainNumbers]:
+        # Only the columns that start with a number are tried, which keeps the array small.
+        first = self._sample[0] if self._sample else []
+        tried = [i for i in columns if i < len(first) and first[i][-1:].isdigit()]
+        if not tried:
+            return {}
+        limits.check_cells(self.name, len(self), len(tried))
+        slot_of = np.full(len(self.names), -1, np.int32)
+        slot_of[tried] = np.arange(len(tried))
+        numbers, decimals, traits = self.scanner().read_numbers(
+            self.lines, slot_of, self.decimal or "."
+        )
+        found = zip(tried, numbers.T, decimals.tolist(), traits.tolist(), strict=True)
+        return {
+            column: PlainNumbers(cells, places, are_digits=not trait & _NOT_DIGIT)
+            for column, cells, places, trait in found
+            if not trait & _NOT_PLAIN
+        }
 
     def sample(self) -> Rows:
-        top = scan(self._scanner(), sample_size(len(self.names)))
-        return [top.row(row) for row in range(len(top))]
+        return self._sample
 
     @cached_property
     def decimal(self) -> str | None:  # type: ignore[override]
-        return decimal_mark({cell for row in self.sample() for cell in row}, self.page.sep)
+        cells = dict.fromkeys(islice(chain.from_iterable(self._sample), SAMPLE_CELLS))
+        return decimal_mark(cells, self.page.sep)
 
-    def _lines(self) -> Codes:
-        if self.lines is None:
+    @property
+    def lines(self) -> Codes:
+        """The line that each row starts on."""
+        if self._lines is None:
             self.prefetch([0])
-        assert self.lines is not None
-        return self.lines
+        assert self._lines is not None
+        return self._lines
 
     def place(self, row: int) -> str:
-        return f"{self.name}, line {self._lines()[row]}"
+        return f"{self.name}, line {self.lines[row]}"
 
     def __len__(self) -> int:
-        return len(self._lines())
+        return len(self.lines)
+
+
+def _names_of_two_lines(questions: Sequence[str], answers: Sequence[str] = ()) -> list[str]:
+    """A survey has each question above its first column, and below it each answer to tick."""
+    names, question = [], ""
+    for own, answer in zip_longest(questions, answers, fillvalue=""):
+        question = own or question
+        says_more = answer not in ("", question) and not answer.endswith("Response")
+        names.append(f"{question} - {answer}" if question and says_more else question or answer)
+    return names

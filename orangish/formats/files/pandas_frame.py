@@ -1,18 +1,24 @@
 """pandas frames. They are read without Arrow, so that labels stay the user's own objects."""
 
-from collections.abc import Hashable, Sequence, Set
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.errors import InvalidType
 from orangish.formats import limits
 from orangish.formats.cells import Field
-from orangish.formats.mentions import AS_BASKETS
+from orangish.formats.dates import TIME_TYPE
 from orangish.formats.parsed import Baskets
 from orangish.formats.python_lists import encode_lists
-from orangish.formats.sheet import Sheet, as_sample, sample_size, without_missing
+from orangish.formats.sheet import (
+    Rows,
+    Sheet,
+    as_sample,
+    holds_collections,
+    sample_size,
+    without_missing,
+)
 
 
 class PandasSheet(Sheet):
@@ -36,16 +42,17 @@ class PandasSheet(Sheet):
     def field(self, column: int) -> Field:
         try:
             codes, values = self._series(column).factorize()
-        except (TypeError, NotImplementedError) as error:
-            raise InvalidType(
-                f"Column {self.names[column]!r} of the frame holds collections, not single "
-                f"values ({error}). Read a column of lists with " + AS_BASKETS + "."
-            ) from None
+        except (TypeError, NotImplementedError):
+            raise holds_collections(self, column) from None
         return without_missing(Field(codes.astype(np.int32), values.tolist()))
 
-    def sample(self) -> list[list[str]]:
+    def sample(self) -> Rows:
         top = self.frame.iloc[: sample_size(len(self.names))]
-        return as_sample([series.tolist() for _, series in top.items()])
+        if len(self.names) > top.shape[1]:
+            return as_sample(
+                [self._series(i).iloc[: len(top)].tolist() for i in range(len(self.names))]
+            )
+        return as_sample(top.to_numpy(object).T.tolist())
 
     def numbers(self, column: int) -> NDArray[Any] | None:
         series = self._series(column)
@@ -56,6 +63,14 @@ class PandasSheet(Sheet):
         if isinstance(series.dtype, np.dtype):
             return np.asarray(series)
         return np.asarray(series.astype("Float64").to_numpy(np.float64, na_value=np.nan))
+
+    def dates(self, column: int) -> NDArray[Any] | None:
+        series = self._series(column)
+        if series.dtype.kind != "M":
+            return None
+        if getattr(series.dtype, "tz", None) is not None:
+            series = series.dt.tz_localize(None)
+        return None if not isinstance(series.dtype, np.dtype) else np.asarray(series, TIME_TYPE)
 
     def nonzero(self, column: int) -> tuple[NDArray[Any], NDArray[Any]] | None:
         array = self._series(column).array
@@ -70,7 +85,11 @@ class PandasSheet(Sheet):
     def lists(self, column: int) -> Baskets | None:
         series = self._series(column)
         first = series.dropna().iloc[:1].tolist() if series.dtype.kind == "O" else []
-        if first and isinstance(first[0], list | tuple | Set | np.ndarray):
+        if (
+            first
+            and isinstance(first[0], Collection)
+            and not isinstance(first[0], str | bytes | Mapping)
+        ):
             return Baskets(*encode_lists(series.tolist()))
         return None
 

@@ -3,17 +3,19 @@
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
-from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memcmp
+from cpython.unicode cimport PyUnicode_DecodeUTF8
+from libc.math cimport NAN
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memcmp, memcpy
 
+from orangish.formats.files.plain_numbers cimport NOT_PLAIN, Reading, plain_number
 from orangish.formats.hashing cimport first_slot, grown, long_text_key
 
 from unicodedata import normalize
 
 import numpy as np
 
-from orangish.errors import FormatError
+from orangish.errors import FormatError, option
 
 cdef enum:
     EMPTY = -1
@@ -29,6 +31,8 @@ cdef enum:
 # Byte order marks, zero-width spaces, NUL and DOS's end-of-file mark are as invisible as spaces.
 INVISIBLE = "\ufeff\u200b\x00\x1a"
 
+cdef uint64_t EACH_BYTE = 0x0101010101010101
+
 cdef struct Span:
     const uint8_t *start
     Py_ssize_t length
@@ -41,18 +45,20 @@ cdef struct Slot:
 
 
 cpdef str clean(str text):
-    """Trimmed text in Unicode's composed form."""
-    return normalize("NFC", text.strip().strip(INVISIBLE).strip())
+    """Trimmed text in Unicode's composed form, with plain spaces for no-break ones."""
+    text = text.strip().strip(INVISIBLE).strip()
+    return normalize("NFC", text.replace("\u00a0", " ").replace("\u202f", " "))
 
 
-cdef inline uint64_t key_of(Span cell) noexcept:
+cdef inline uint64_t key_of(Span cell, const uint8_t *end) noexcept:
     cdef uint64_t key = 0
-    cdef Py_ssize_t i
     if cell.length > 8:
         return long_text_key(<const char *> cell.start, cell.length)
-    for i in range(cell.length):
-        key = key << 8 | cell.start[i]
-    return key
+    if cell.start + 8 <= end:  # a copy of fixed length is one instruction
+        memcpy(&key, cell.start, 8)
+    else:
+        memcpy(&key, cell.start, cell.length)
+    return key & (~(<uint64_t> 0) >> 8 * (8 - cell.length))
 
 
 cdef inline bint is_plain(Span cell) noexcept:
@@ -61,35 +67,62 @@ cdef inline bint is_plain(Span cell) noexcept:
     return 32 < first < 127 and first != QUOTE
 
 
+cdef inline const uint8_t *past_plain_bytes(
+    const uint8_t *at, const uint8_t *end, uint64_t separators
+) noexcept:
+    """Skip, eight at a time, the bytes that are neither a separator nor a control code.
+
+    The first byte is taken to be a word's lowest, as it is on x86 and ARM.
+    """
+    cdef uint64_t word, unlike, stops
+    while at + 8 <= end:
+        memcpy(&word, at, 8)
+        unlike = word ^ separators
+        # Subtracting sets the top bit of the first byte that is less than what is subtracted.
+        stops = ((unlike - EACH_BYTE) & ~unlike | (word - 14 * EACH_BYTE) & ~word) & 128 * EACH_BYTE
+        if stops:  # the product has the lowest such byte's position in its top byte
+            return at + (((stops & -stops) >> 7) * 0x0001020304050607ULL >> 56)
+        at += 8
+    return at
+
+
 cdef object doubled(array):
     return grown(array, len(array), 2 * len(array))
 
 
 @cython.final
 cdef class Scanner:
-    """Reads rows of a text of under 2 GiB. A space as `sep` stands for any run of spaces and tabs.
+    """Reads a str, or UTF-8, of under 2 GiB. A space as `sep` stands for any run of spaces and tabs.
 
     Rows without text are skipped; `n_textless` counts those among them that had separators.
+    So are the lines whose numbers are in `dropped`, whatever they hold.
     """
 
     cdef readonly list values
     cdef readonly Py_ssize_t n_textless
-    cdef str text, name
+    cdef bytes text
+    cdef str name
     cdef dict code_by_value
     cdef const uint8_t *position
     cdef const uint8_t *end
     cdef int32_t line
+    cdef int32_t[::1] dropped  # ascending, and then a number that no line has
+    cdef Py_ssize_t n_passed  # of those
     cdef bint quoted
     cdef uint8_t kinds[256]
+    cdef uint64_t separators  # in each byte
     cdef Slot *slots
     cdef int bits
     cdef Py_ssize_t filled
 
-    def __cinit__(self, str text not None, str name not None, str sep not None, bint quoted):
-        cdef Py_ssize_t size
-        self.text, self.name, self.quoted, self.line = text, name, quoted, 1
-        self.position = <const uint8_t *> PyUnicode_AsUTF8AndSize(text, &size)
-        self.end = self.position + size
+    def __cinit__(self, text not None, str name not None, str sep not None, bint quoted,
+                  dropped=()):
+        self.dropped = np.append(np.unique(np.array(dropped, np.int32)), np.int32(INT32_MAX))
+        self.text = text.encode() if isinstance(text, str) else text
+        self.name, self.quoted, self.line = name, quoted, 1
+        self.position = self.text
+        self.end = self.position + len(self.text)
+        self.separators = EACH_BYTE * <uint8_t> ord(sep)
         self.values, self.code_by_value = [], {}
         for byte in b" \t\v\f\0\x1a":
             self.kinds[byte] = PADDING
@@ -120,7 +153,7 @@ cdef class Scanner:
         return 0
 
     cdef inline int32_t code_of(self, Span cell) except -2:
-        cdef uint64_t key = key_of(cell)
+        cdef uint64_t key = key_of(cell, self.end)
         cdef size_t place = first_slot(key, self.bits)
         cdef Slot *slot = self.slots + place
         while slot.length:
@@ -149,7 +182,8 @@ cdef class Scanner:
         if "\0" in value:
             raise FormatError(
                 f"{self.name}, line {self.line}: {value!r:.40} holds NUL bytes, so this is not "
-                "plain text. If it is UTF-16, pass encoding='utf-16-le' or 'utf-16-be'."
+                "plain text. If it is UTF-16, give " + option("encoding", "utf-16-le")
+                + " or 'utf-16-be'."
             )
         code = self.code_by_value.setdefault(value, len(self.values))
         if code == len(self.values):
@@ -185,6 +219,7 @@ cdef class Scanner:
         cell.start = at
         if at[0] == QUOTE and self.quoted:
             at = self.after_quotes(at)
+        at = past_plain_bytes(at, end, self.separators)
         while not kinds[at[0]] & (SEPARATOR | LINE_END) and at < end:
             at += 1
         last = at
@@ -200,6 +235,48 @@ cdef class Scanner:
         self.position = at + 1 + (at[0] == CARRIAGE_RETURN and at[1] == b"\n")
         self.line += 1
         return False
+
+    cdef inline bint has_next_row(self) noexcept:
+        """Move past the lines that are dropped."""
+        while self.dropped[self.n_passed] <= self.line and self.position < self.end:
+            if self.dropped[self.n_passed] == self.line:
+                while self.position < self.end and not self.kinds[self.position[0]] & LINE_END:
+                    self.position += 1
+                if self.position < self.end:
+                    self.position += 1 + (
+                        self.position[0] == CARRIAGE_RETURN and self.position[1] == b"\n")
+                self.line += 1
+            self.n_passed += 1
+        return self.position < self.end
+
+    def read_numbers(self, const int32_t[::1] lines, const int32_t[::1] slot_of, str mark not None):
+        """Some columns of the rows on these lines as plain numbers, with NaN for empty cells.
+
+        `slot_of` gives each column's place in the result, or -1. Returns the numbers by row and
+        place, and for each place the most decimals and the traits of `plain_numbers`.
+        """
+        cdef Py_ssize_t n_slots = np.max(slot_of, initial=-1) + 1, row = 0, column, slot
+        cdef double[:, ::1] numbers = np.full((lines.shape[0], n_slots), NAN)
+        cdef int32_t[::1] decimals = np.zeros(n_slots, np.int32)
+        cdef uint8_t[::1] traits = np.zeros(n_slots, np.uint8)
+        cdef uint8_t decimal_mark = <uint8_t> ord(mark)
+        cdef bint goes_on, is_wanted
+        cdef Reading reading
+        cdef Span cell
+        while row < lines.shape[0] and self.has_next_row():
+            PyErr_CheckSignals()
+            column, goes_on, is_wanted = 0, True, self.line == lines[row]
+            while goes_on:
+                goes_on = self.next_cell(&cell)
+                slot = slot_of[column] if is_wanted and column < slot_of.shape[0] else -1
+                column += 1
+                if slot >= 0 and cell.length and not traits[slot] & NOT_PLAIN:
+                    reading = plain_number(cell.start, cell.length, decimal_mark)
+                    numbers[row, slot] = reading.value
+                    decimals[slot] = max(decimals[slot], reading.decimals)
+                    traits[slot] |= reading.traits
+            row += is_wanted
+        return numbers.base, decimals.base, traits.base
 
     def read(self, Py_ssize_t max_rows, const uint8_t[::1] wanted=None):
         """Offsets, codes, widths and line numbers of the next rows.
@@ -218,7 +295,7 @@ cdef class Scanner:
         cdef int32_t code
         cdef Span cell
 
-        while self.position < self.end and row < max_rows:
+        while row < max_rows and self.has_next_row():
             lines[row] = self.line
             column, width, goes_on = 0, 0, True
             while goes_on:

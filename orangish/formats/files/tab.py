@@ -8,13 +8,13 @@ import attrs
 import numpy as np
 
 from orangish.common.wording import counted
-from orangish.errors import FormatError, warn
+from orangish.errors import FormatError, option, warn
 from orangish.formats.cells import EMPTY, Codes, Field, Grid, grid_of, scan, spread
 from orangish.formats.columns import UNKNOWN, Role, check_distinct, coded_column, in_orange_order
 from orangish.formats.files.basket import with_quantities
+from orangish.formats.files.delimited import Page
 from orangish.formats.files.scanner import Scanner, clean
 from orangish.formats.files.text import File, first_lines, without_code_fence
-from orangish.formats.guessing.headers import MOST_TITLE_LINES
 from orangish.formats.numbers import NO_NUMBER, parse_numbers
 from orangish.formats.parsed import Baskets, Column, Columns
 
@@ -32,6 +32,7 @@ _ROLES: dict[str, Role | None] = {
     "multiclass": "meta",
     **dict.fromkeys(["i", "ignore", "s", "skip"]),
 }
+_MOST_TITLE_LINES = 30
 _COMMENT = re.compile(r"\|(?<![^\r\n]\|)[^\r\n]*")
 _UNIT = re.compile(r"(?<=\d) ?[^\W\d]+$")
 
@@ -50,7 +51,7 @@ def read_tab(file: File) -> Columns:
     text = without_code_fence(file.text())
     rows = _COMMENT.sub("", text)
     # The format has tabs and no quoting, but a spreadsheet may have saved it otherwise.
-    top = [line for line in first_lines(rows, MOST_TITLE_LINES) if line]
+    top = [line for line in first_lines(rows, _MOST_TITLE_LINES) if line]
     others = (sep for sep in ";," if any(_are_types(line.split(sep)) for line in top[1:]))
     sep = file.sep or ("\t" if "\t" in rows else next(others, "\t"))
     quoted = sep != "\t" or (len(top) > 1 and top[0][0] == top[1][0] == '"')
@@ -71,7 +72,7 @@ def _are_types(cells: Sequence[str]) -> bool:
 
 def _n_titles(grid: Grid) -> int:
     """The rows above the names. Each has fewer cells than there are types."""
-    rows = [grid.row(row) for row in range(min(len(grid), MOST_TITLE_LINES))]
+    rows = [grid.row(row) for row in range(min(len(grid), _MOST_TITLE_LINES))]
     for start, types in enumerate(rows[1:]):
         if _are_types(types):
             are_short = all(sum(map(bool, row)) < len(types) for row in rows[:start])
@@ -100,7 +101,8 @@ def tab_table(grid: Grid, name: str, comment_lines: Set[int] = frozenset()) -> C
 def _no_header(name: str, reason: str) -> FormatError:
     return FormatError(
         f"{name} lacks the three tab-separated header rows of a .tab file (names, types, flags): "
-        f"{reason}. If it has one header row, give it the suffix .tsv or .csv."
+        + reason
+        + ". If it has one header row, give it the suffix .tsv or .csv."
     )
 
 
@@ -122,7 +124,9 @@ def _declarations(
     source: str, names: list[str], types: list[str], flags: Sequence[str] = ()
 ) -> list[Declaration]:
     if len(names) == 1 and re.search("[,;]", types[0]):
-        raise _no_header(source, "its cells are not separated by tabs, so pass sep=")
+        raise _no_header(
+            source, "its cells are not separated by tabs, so name their " + option("sep")
+        )
     if max(len(types), len(flags)) > len(names):
         raise _no_header(source, f"its first line has only {len(names)} of the names")
     odd = [word for cell in flags for word in _words(cell) if not _is_flag(word)]
@@ -184,11 +188,17 @@ def _text_column(declared: Declaration, field: Field, sorts: bool, notes: list[s
 
 
 def continuous_column(
-    declared: Declaration, field: Field, lines: Codes, source: str, notes: list[str]
+    declared: Declaration,
+    field: Field,
+    lines: Codes,
+    source: str,
+    notes: list[str],
+    units: bool = True,
 ) -> Column:
+    """With `units`, text after a number is ignored, as Orange ignores the "cm" of "4cm"."""
     assert declared.role
     texts = [str(text) for text in field.values]
-    bare = [_UNIT.sub("", text) for text in texts]
+    bare = [_UNIT.sub("", text) for text in texts] if units else texts
     numbers = parse_numbers([text if "." in text else text.replace(",", ".") for text in bare])
     for code in np.flatnonzero(np.isnan(numbers.values)).tolist():
         if texts[code] not in NO_NUMBER:
@@ -208,3 +218,16 @@ def baskets_in_column(field: Field, lines: Codes, source: str) -> Baskets:
     words = [[] if text in UNKNOWN else _words(str(text)) for text in field.values]
     rows = [[] if code == EMPTY else words[code] for code in field.codes.tolist()]
     return with_quantities(grid_of(rows, lines), source)
+
+
+def declares_types(page: Page) -> bool:
+    """Whether a page starts with the three header rows of a `.tab` file."""
+    if len(page.rows) < 3 or len(page.rows[1]) != len(page.rows[0]):
+        return False
+    types, flags = page.rows[1:3]
+    if not any(len(cell) > 6 and cell in TYPES for cell in types) and "class" not in flags:
+        is_blank = page.lines[2] > page.lines[1] + 1 and page.name.lower().endswith(".tsv")
+        return is_blank and all(cell in TYPES for cell in types)
+    n_types = sum(cell in TYPES or " " in cell for cell in types)
+    below = {cell for row in page.rows[3:] for cell in row}
+    return n_types == len(types) > 1 and below.isdisjoint({"class", "discrete", "continuous"})

@@ -1,100 +1,114 @@
 """The long layout: one line for each purchase."""
 
-from collections.abc import Container, Hashable, Sequence
 from itertools import compress
 from typing import Any
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.common.wording import counted, listed
-from orangish.errors import FormatError, InvalidValue, option
+from orangish.common.wording import counted
+from orangish.errors import InvalidValue, option
 from orangish.formats.cells import EMPTY, Field, baskets_of, spread
 from orangish.formats.codes import IntegerCodes, group
-from orangish.formats.columns import MISSING_WORDS, find_column, loose
-from orangish.formats.guessing.evidence import is_long
-from orangish.formats.guessing.headers import Rows, is_data
-from orangish.formats.mentions import AS_LONG
+from orangish.formats.columns import MISSING_WORDS, find_column, find_columns
+from orangish.formats.layouts.context import ContextReader, Grouping, UnreadableColumn
 from orangish.formats.numbers import NO_NUMBER, parse_numbers
 from orangish.formats.parsed import Baskets
+from orangish.formats.plan import Plan, as_columns
 from orangish.formats.sheet import Sheet
 
-_QUANTITY_NAMES = ("quantity", "qty")
 
-
-def baskets_of_lines(
-    sheet: Sheet, basket: Sequence[Hashable], item: Hashable, quantity: Hashable
-) -> Baskets:
-    key_columns = [find_column(sheet.names, name, "basket", sheet.name) for name in basket]
-    item_column = find_column(sheet.names, item, "item", sheet.name)
-    if item_column in key_columns:
-        raise InvalidValue(f"basket and item both name the column {item!r}. Name two columns.")
-    used = [*key_columns, item_column]
-    quantity_column = find_quantity(sheet.names, quantity, used, sheet.name)
-    sheet.prefetch(used if quantity_column is None else [*used, quantity_column])
+def read_long(sheet: Sheet, plan: Plan) -> Baskets:
+    key_columns, item_column, quantity, money = _columns(sheet, plan)
+    context = ContextReader(sheet, plan)
+    sheet.prefetch([*key_columns, item_column, *quantity, *money, *context.columns])
 
     parts = [sheet.field(column) for column in key_columns]
-    keys, items = _joint_key(parts), sheet.field(item_column)
+    all_keys, items = _joint_key(parts), sheet.field(item_column)
     key_name = " or ".join(repr(sheet.names[column]) for column in key_columns)
     reasons = {
-        f"with no {key_name}": keys.codes == EMPTY,
+        f"with no {key_name}": all_keys.codes == EMPTY,
         f"with no {sheet.names[item_column]!r}": items.codes == EMPTY,
     }
-    amounts = None
-    if quantity_column is not None:
-        amounts = _amounts(sheet, quantity_column)
-        reasons[f"whose {sheet.names[quantity_column]!r} is zero or less"] = amounts <= 0
+    amounts = _numbers(sheet, quantity[0], "quantity") if quantity else None
+    if amounts is not None:
+        reasons[f"whose {sheet.names[quantity[0]]!r} is zero or less"] = amounts <= 0
 
-    notes = list(sheet.notes)
-    dropped = np.zeros(len(keys.codes), bool)
+    notes, dropped = [], np.zeros(len(items), bool)
     for reason, lines in reasons.items():
         if number := int(np.count_nonzero(lines & ~dropped)):
             notes.append(f"Dropped {counted(number, 'line')} {reason}.")
             dropped |= lines
-    if dropped.any():
-        n_keys, kept = len(keys.values), ~dropped
-        keys, items = _kept_keys(keys, kept), Field(items.codes[kept], items.values)
-        amounts = None if amounts is None else amounts[kept]
-        if n_keys > len(keys.values):
-            notes.append(
-                f"Dropped {counted(n_keys - len(keys.values), 'basket')} with no line left."
-            )
-    if amounts is not None and (blank := np.isnan(amounts)).any():
-        notes.append(f"Kept {counted(int(blank.sum()), 'line')} with no quantity.")
-        amounts = np.where(blank, 1, amounts)
-    notes += _placeholder_notes(parts)
-
-    offsets, order = group(keys.codes, len(keys.values))
-    return baskets_of(
-        offsets,
-        Field(items.codes[order], items.values),
-        None if amounts is None else amounts[order],
-        keys=keys.values,
-        notes=notes,
+    kept = ~dropped if dropped.any() else slice(None)
+    keys, is_left = _kept_keys(all_keys, kept)
+    if n_emptied := len(all_keys.values) - len(keys.values):
+        notes.append(f"Dropped {counted(n_emptied, 'basket')} with no line left.")
+    if amounts is not None:
+        amounts = _filled(amounts[kept], 1, "Kept {} with no quantity.", notes)
+    paid = None
+    if money:
+        role = "amount" if as_columns(plan.amount) else "price"
+        paid = _filled(
+            _numbers(sheet, money[0], role)[kept],
+            0,
+            f"Counted no money for {{}} with no {role}.",
+            notes,
+        )
+        paid = paid * amounts if role == "price" and amounts is not None else paid
+    known = context.read(
+        Grouping(np.ascontiguousarray(all_keys.codes), len(all_keys.values), is_left)
     )
 
+    offsets, order = group(keys.codes, len(keys.values))
+    baskets = baskets_of(
+        offsets,
+        Field(items.codes[kept][order], items.values),
+        None if amounts is None else amounts[order],
+        money=None if paid is None else paid[order],
+        keys=keys.values,
+        notes=[*sheet.notes, *notes, *_placeholder_notes(parts), *context.notes],
+    )
+    return attrs.evolve(baskets, context=known)
 
-def refuse_long(source: str, names: Sequence[Hashable], rows: Rows) -> None:
-    """Stop the readers of other layouts at what are evidently purchase lines."""
-    if is_long(names, rows) and not is_data(list(map(str, names)), rows):
-        raise FormatError(
-            f"{source} has one line for each purchase, with the columns {listed(names, 20)}. "
-            "Read it with " + AS_LONG + ", which takes the basket and item columns."
+
+def _columns(sheet: Sheet, plan: Plan) -> tuple[list[int], int, list[int], list[int]]:
+    """Those of the key and of the item, and one or none each for the quantity and the money."""
+    keys, quantity, price, amount = (
+        find_columns(sheet.names, getattr(plan, role), role, sheet.name)
+        for role in ("basket", "quantity", "price", "amount")
+    )
+    item = find_column(sheet.names, plan.item, "item", sheet.name)
+    if not keys:
+        raise InvalidValue(
+            option("basket") + " names no column. Give the one that identifies a basket."
         )
-
-
-def find_quantity(
-    names: Sequence[Hashable], quantity: Hashable, used: Container[int], source: str
-) -> int | None:
-    """The column that `quantity` names or, by default, an unused one that is named for it."""
-    if quantity is False:
-        return None
-    if quantity is not None:
-        return find_column(
-            names, str(quantity) if quantity is True else quantity, "quantity", source
+    if item in keys:
+        raise InvalidValue(
+            option("basket")
+            + " and "
+            + option("item")
+            + f" both name the column {plan.item!r}. Name two columns."
         )
-    free = ["" if column in used else loose(name) for column, name in enumerate(names)]
-    return next((free.index(name) for name in _QUANTITY_NAMES if name in free), None)
+    if len(price + amount) > 1 or len(quantity) > 1:
+        raise InvalidValue(
+            "Give one column as "
+            + option("quantity")
+            + ", and one as either "
+            + option("price")
+            + " or "
+            + option("amount")
+            + "."
+        )
+    return keys, item, quantity, price + amount
+
+
+def _filled(numbers: NDArray[Any], value: float, sentence: str, notes: list[str]) -> NDArray[Any]:
+    is_blank = np.isnan(numbers)
+    if not is_blank.any():
+        return numbers
+    notes.append(sentence.format(counted(int(is_blank.sum()), "line")))
+    return np.where(is_blank, value, numbers)
 
 
 def _joint_key(parts: list[Field]) -> Field:
@@ -113,29 +127,42 @@ def _joint_key(parts: list[Field]) -> Field:
     return Field(codes, list(zip(*cells, strict=True)))
 
 
-def _kept_keys(keys: Field, kept: NDArray[np.bool_]) -> Field:
-    """The keys of the kept lines. Baskets stay in the order of their first lines, kept or not."""
+def _kept_keys(keys: Field, kept: NDArray[np.bool_] | slice) -> tuple[Field, Any]:
+    """The keys of the kept lines, and which baskets those are.
+
+    Baskets stay in the order of their first lines, kept or not.
+    """
+    if isinstance(kept, slice):
+        return keys, kept
     codes = keys.codes[kept]
     is_left = np.bincount(codes, minlength=len(keys.values)) > 0
     new_codes = np.cumsum(is_left, dtype=np.int32) - 1
-    return Field(new_codes[codes], list(compress(keys.values, is_left.tolist())))
+    return Field(new_codes[codes], list(compress(keys.values, is_left.tolist()))), is_left
 
 
-def _amounts(sheet: Sheet, column: int) -> NDArray[Any]:
+def _numbers(sheet: Sheet, column: int, role: str) -> NDArray[Any]:
     numbers = sheet.numbers(column)
     if numbers is not None:
         return numbers.astype(np.float64)
     field = sheet.field(column)
     texts = [str(value).strip() for value in field.values]
     parsed = parse_numbers(texts, sheet.decimal)
-    for code in np.flatnonzero(np.isnan(parsed.values)).tolist():
-        if texts[code] not in NO_NUMBER:
-            raise FormatError(
-                f"{sheet.place(field.first_row(code))}: the quantity {texts[code]!r:.60} in column "
-                f"{sheet.names[column]!r} is not a number. Correct it, or pass "
-                + option("quantity", False)
-                + "."
-            )
+    problems = {
+        code: "is not a number"
+        for code in np.flatnonzero(~np.isfinite(parsed.values)).tolist()
+        if texts[code] not in NO_NUMBER
+    }
+    if parsed.doubtful and role != "quantity":
+        problems[texts.index(parsed.doubtful)] = "has a comma that could mark decimals or thousands"
+    if problems:
+        code = min(problems)
+        raise UnreadableColumn.of(
+            role,
+            f"{sheet.place(field.first_row(code))}: the {role} {texts[code]!r:.60} in column "
+            f"{sheet.names[column]!r} {problems[code]}. Correct it, or give "
+            + option(role, False)
+            + ".",
+        )
     return spread(parsed.values, field.codes, np.nan)
 
 

@@ -8,19 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common.wording import counted, listed
-from orangish.errors import FormatError, InvalidType, InvalidValue
+from orangish.errors import FormatError, InvalidType, InvalidValue, option
 from orangish.formats import limits
 from orangish.formats.cells import Field, baskets_of, field_of, spread, take
 from orangish.formats.codes import group
-from orangish.formats.columns import check_distinct
+from orangish.formats.columns import check_distinct, find_columns, is_unnamed
 from orangish.formats.files.delimited import TextSheet
-from orangish.formats.flags import ABSENT_WORDS, PRESENT_WORDS, are_zero_or_one
-from orangish.formats.guessing.evidence import is_onehot, item_column
-from orangish.formats.guessing.headers import is_unnamed, may_identify
-from orangish.formats.layouts.long import refuse_long
-from orangish.formats.mentions import AS_BASKETS, AS_LONG
+from orangish.formats.flags import ABSENT_WORDS, PRESENT_WORDS
+from orangish.formats.layouts.context import ContextReader
+from orangish.formats.mentions import AS_BASKETS, AS_LONG, AS_TABLE
 from orangish.formats.numbers import NO_NUMBER, parse_numbers
 from orangish.formats.parsed import Baskets
+from orangish.formats.plan import Plan
 from orangish.formats.sheet import Sheet, as_text
 
 _BLOCK_CELLS = 1 << 22
@@ -69,20 +68,21 @@ def _dense_cells(block: NDArray[Any], start: int) -> _Cells:
     return rows + start, columns, block[rows, columns]
 
 
-def baskets_of_flags(sheet: Sheet, names: Sequence[Hashable] | None) -> Baskets:
+def read_onehot(sheet: Sheet, plan: Plan) -> Baskets:
     """The rows of a file or frame."""
-    if item_column(sheet.names) is not None and not is_onehot(sheet.names, top := sheet.sample()):
-        refuse_long(sheet.name, sheet.names, top)
-    identifiers = _identifiers(sheet)
-    columns = [column for column in range(len(sheet.names)) if column not in identifiers]
+    key, context = (
+        find_columns(sheet.names, plan.basket, "basket", sheet.name)[:1],
+        ContextReader(sheet, plan),
+    )
+    others = {*key, *context.columns}
+    columns = [column for column in range(len(sheet.names)) if column not in others]
     if isinstance(sheet, TextSheet):
         parts = _text_cells(sheet, columns)
     else:
+        sheet.prefetch(range(len(sheet.names)))
         parts = [_column_cells(sheet, column) for column in columns]
-    remarks = _columns_of_text(sheet, parts, len(columns))
-    if remarks:
-        columns = [column for column in columns if column not in remarks]
-        parts = [_only(part, part[2] != _NO_FLAG) for part in parts]
+    _refuse_other_text(sheet, parts)
+    names = plan.names
     if names is None:
         columns = _named(sheet, columns, parts)
         names = [sheet.names[column] for column in columns]
@@ -92,15 +92,22 @@ def baskets_of_flags(sheet: Sheet, names: Sequence[Hashable] | None) -> Baskets:
     position[columns] = np.arange(len(columns))
     parts = [(rows, position[places], amounts) for rows, places, amounts in parts]
 
-    notes = list(sheet.notes)
-    for name in (sheet.names[column] for column in identifiers):
-        which = "the first column" if is_unnamed(name) else f"column {name!r}"
-        notes.append(f"Read {which} as the rows' keys, since no value in it is repeated.")
-    if remarks:
-        ignored = listed([sheet.names[column] for column in remarks], 5)
-        notes.append(f"Ignored {counted(len(remarks), 'column')} of text: {ignored}.")
-    keys = next(iter(identifiers.values())).cells if identifiers else sheet.keys()
-    return _baskets(parts, len(sheet), _checked_names(names, len(columns)), keys, notes)
+    sheet.prefetch(sorted(others))
+    keys, known = sheet.field(key[0]).cells if key else sheet.keys(), context.read()
+    notes = [*sheet.notes, *context.notes]
+    if key:
+        name = sheet.names[key[0]]
+        notes.append(
+            f"Read {'the first column' if is_unnamed(name) else f'column {name!r}'} as the rows' "
+            "keys."
+        )
+    if known.kept:
+        kept = [column.name for column in known.kept]
+        notes.append(
+            f"Kept {counted(len(kept), 'column')} as meta, and not as items: {listed(kept, 5)}."
+        )
+    baskets = _baskets(parts, len(sheet), _checked_names(names, len(columns)), keys, notes)
+    return attrs.evolve(baskets, context=known)
 
 
 def _named(sheet: Sheet, columns: list[int], parts: list[_Cells]) -> list[int]:
@@ -120,43 +127,12 @@ def _only(cells: _Cells, kept: NDArray[np.bool_]) -> _Cells:
     return cells[0][kept], cells[1][kept], cells[2][kept]
 
 
-def _columns_of_text(sheet: Sheet, parts: list[_Cells], n_columns: int) -> list[int]:
-    """A few columns with no flag at all, such as dates, are remarks. Any other text is a fault."""
-    found = {
-        int(column) for _, columns, amounts in parts for column in set(columns[amounts == _NO_FLAG])
-    }
-    # Numbers that fill nearly every other cell are a table's attributes, not counts.
-    n_present = sum(np.count_nonzero(amounts > 0) for _, _, amounts in parts)
-    is_full = n_present > 0.8 * len(sheet) * (n_columns - len(found))
-    are_few = 2 * len(found) < n_columns and not is_full
-    sheet.prefetch(sorted(found)[: None if are_few else 1])
-    for column in sorted(found):
-        field = sheet.field(column)
-        amounts = _amounts(field.values, sheet.decimal)
-        if not are_few or (amounts > _NO_FLAG).any():
-            code = int(np.argmax(amounts == _NO_FLAG))
-            raise _no_flag(
-                sheet.place(field.first_row(code)), field.values[code], sheet.names[column]
-            )
-    return sorted(found)
-
-
-def _identifiers(sheet: Sheet) -> dict[int, Field]:
-    candidates = [i for i in range(len(sheet.names)) if i == 0 or may_identify(sheet.names, i)]
-    sheet.prefetch(candidates)
-    fields = {column: sheet.field(column) for column in candidates}
-    return {
-        column: field
-        for column, field in fields.items()
-        if field.is_unique()
-        and (may_identify(sheet.names, column) or (goes_beyond_flags(field) and not sheet.keys()))
-    }
-
-
-def goes_beyond_flags(field: Field) -> bool:
-    """Whether a column holds something other than 0, 1 and their like."""
-    amounts = _amounts(field.values[:100], None)
-    return not are_zero_or_one(amounts)
+def _refuse_other_text(sheet: Sheet, parts: list[_Cells]) -> None:
+    for rows, columns, amounts in parts:
+        if (is_text := amounts == _NO_FLAG).any():
+            row, column = int(rows[is_text.argmax()]), int(columns[is_text.argmax()])
+            field = sheet.field(column)
+            raise _no_flag(sheet.place(row), field.values[field.codes[row]], sheet.names[column])
 
 
 def _amounts(values: Sequence[Hashable], decimal: str | None) -> NDArray[np.float64]:
@@ -174,7 +150,15 @@ def _amounts(values: Sequence[Hashable], decimal: str | None) -> NDArray[np.floa
 def _no_flag(place: str, value: Hashable, name: Hashable) -> FormatError:
     return FormatError(
         f"{place}: {value!r:.60} in column {name!r} is not 0/1, true/false, yes/no or a count. "
-        "Remove the column, or read the data with Table, " + AS_BASKETS + " or " + AS_LONG + "."
+        "Name the column in "
+        + option("keep")
+        + ", or read the data with "
+        + AS_TABLE
+        + ", "
+        + AS_BASKETS
+        + " or "
+        + AS_LONG
+        + "."
     )
 
 

@@ -1,0 +1,56 @@
+"""Which columns of the file that `--catalogue` names are the key, the name and the levels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from orangish.data.catalogue import ITEM_LEVEL, catalogue_rows, with_catalogue
+from orangish.data.table import Table, store_of
+from orangish.formats.cells import EMPTY, Field
+from orangish.formats.columns import loose
+from orangish.formats.guessing.sample import are_numbers
+from orangish.formats.names import names_a_code, role_of
+from orangish.formats.reading import read_sheet
+from orangish.formats.sheet import as_text
+
+_NAMES = ("name", "title", "label")
+
+
+def catalogued(
+    table: Table, file: str, key: str | None, name: str | None, levels: Sequence[str]
+) -> Table:
+    """The table with its items named and grouped. A column that is not given is looked for."""
+    sheet = read_sheet(file, key, {})
+    sheet.prefetch(range(len(sheet.names)))
+    fields = {str(own): sheet.field(column) for column, own in enumerate(sheet.names)}
+    if key is None:
+        labels = table.domain.item_labels
+        key = max(fields, key=lambda own: np.sum(catalogue_rows(labels, fields[own]) != EMPTY))
+    others = [own for own in fields if loose(own) != loose(key)]
+    if name is None:
+        name = next((own for own in others if _names_items(own, fields[own])), None)
+    chosen = [level for level in levels if loose(level) != ITEM_LEVEL]
+    if not levels:
+        chosen = [own for own in others if own != name and _groups_items(own, fields[own])]
+        chosen.sort(key=lambda own: -len(fields[own].values))
+    named = table._with(*with_catalogue(store_of(table), sheet, key, name, chosen))
+    note = f"Found the items in column {key!r} of {file}"
+    named.notes.append(note + (f", and their names in {name!r}." if name else "."))
+    return named
+
+
+def _names_items(name: str, field: Field) -> bool:
+    is_named = loose(name) in _NAMES or (role_of(name) == "item" and not names_a_code(name))
+    return is_named and 2 * len(field.values) > len(field)
+
+
+def _groups_items(name: str, field: Field) -> bool:
+    """Values repeat, and are words or codes. Prices and weights are no groups."""
+    are_amounts = are_numbers(map(as_text, field.values)) and not names_a_code(name)
+    return (
+        1 < len(field.values) < np.sum(field.codes != EMPTY)
+        and not are_amounts
+        and name != ITEM_LEVEL
+    )

@@ -1,0 +1,168 @@
+"""Rows by the value of a column, by customer, or by time."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orangish.common.wording import listed, suggestion
+from orangish.data.domain import Domain
+from orangish.data.store import Store
+from orangish.engine.lists import ItemLists, Mask, Positions
+from orangish.errors import InvalidValue, in_python, option
+from orangish.formats.cells import EMPTY, Field, field_of, spread, take
+from orangish.formats.codes import group
+from orangish.formats.dates import AmbiguousDates, parse_dates
+from orangish.formats.sheet import as_text
+from orangish.items.column_vocabulary import position_named
+from orangish.items.variables import Binned, Descriptor, Discrete, Unknown, as_number
+
+PERIODS = ("day", "week", "month", "quarter", "year")
+
+_UNITS = {"day": "D", "week": "D", "month": "M", "quarter": "M", "year": "Y"}
+
+
+def column_named(domain: Domain, name: Hashable) -> int | None:
+    """The position of a column, or the id of a meta attribute. An item is neither."""
+    named = dict(enumerate(domain)) | domain.metas
+    wanted = name.name if isinstance(name, Descriptor) else name
+    place = position_named([each.name for each in named.values()], wanted)
+    return None if place is None else list(named)[place]
+
+
+def row_values(store: Store, by: Hashable, argument: str) -> Field:
+    """Each row's value of a column, a period or "customer". The values are in sorted order."""
+    if (index := column_named(store.domain, by)) is not None:
+        return _values_of_column(store.domain[index], store.column(index))
+    word = by.casefold() if isinstance(by, str) else None
+    if word in PERIODS:
+        return _periods(_dates(store, option(argument, by)), word)
+    if word == "customer":
+        if "customer" not in store.baskets.row_columns:
+            raise _lacks(option(argument, by), "customer")
+        return _sorted(store.baskets.row_columns["customer"])
+    names = [each.name for each in (*store.domain, *store.domain.metas.values())]
+    known = f" Its columns are {listed(names, 20)}." if names else ""
+    advice = (
+        ""
+        if store.domain.variables
+        else " To keep a column of the source, name it in " + option("keep") + "."
+    )
+    raise InvalidValue(
+        option(argument, by)
+        + f" is no column of the table, nor 'customer' or a period ({', '.join(PERIODS)})."
+        + (suggestion(by, [*names, *PERIODS, "customer"]) or known + advice)
+    )
+
+
+def _values_of_column(variable: Descriptor, cells: NDArray[Any]) -> Field:
+    if isinstance(variable, Discrete):
+        field = Field(np.maximum(cells, EMPTY), variable.values)
+        return field if isinstance(variable, Binned) else _sorted(field)
+    if cells.dtype.kind == "O":
+        return _sorted(field_of(None if isinstance(cell, Unknown) else cell for cell in cells))
+    numbers = np.unique(cells[~np.isnan(cells)])
+    codes = np.where(np.isnan(cells), EMPTY, np.searchsorted(numbers, cells)).astype(np.int32)
+    return Field(codes, [int(each) if each.is_integer() else each for each in numbers.tolist()])
+
+
+def _sorted(field: Field) -> Field:
+    """Texts that all spell numbers are in the numbers' order, so that store 9 precedes store 10."""
+    numbers = np.array([as_number(value) for value in field.values])
+    keys = np.array(list(map(str, field.values)), object) if np.isnan(numbers).any() else numbers
+    order = np.argsort(keys, kind="stable").astype(np.int32)
+    codes = spread(np.argsort(order).astype(np.int32), field.codes, EMPTY)
+    return Field(codes, take(field.values, order))
+
+
+def _periods(times: NDArray[Any], period: str) -> Field:
+    is_known = ~np.isnat(times)
+    starts, places = np.unique(
+        times[is_known].astype(f"datetime64[{_UNITS[period]}]"), return_inverse=True
+    )
+    codes = np.full(len(times), EMPTY, np.int32)
+    codes[is_known] = places
+    names = list(map(str, starts))
+    if period == "week":
+        names = ["{}-W{:02}".format(*day.isocalendar()) for day in starts.tolist()]
+    elif period == "quarter":
+        names = [f"{day.year}Q{(day.month + 2) // 3}" for day in starts.tolist()]
+    merged = field_of(names)
+    return Field(spread(merged.codes, codes, EMPTY), merged.values)
+
+
+def _dates(store: Store, asker: str) -> NDArray[Any]:
+    times = times_in(store, asker)
+    if times.dtype.kind != "M":
+        raise InvalidValue(asker + " needs dates, but the table's times are plain numbers.")
+    return times
+
+
+def times_in(store: Store, asker: str) -> NDArray[Any]:
+    """The rows' times, or an error that says what needs them."""
+    if "time" not in store.baskets.row_columns:
+        raise _lacks(asker, "time")
+    times: NDArray[Any] = store.baskets.row_columns["time"]
+    return times
+
+
+def _lacks(asker: str, role: str) -> InvalidValue:
+    return InvalidValue(
+        asker
+        + f" needs each row's {role}, and the table has none. Name that column as "
+        + option(role)
+        + " when the data is read"
+        + in_python(f", or set table.{role}s")
+        + "."
+    )
+
+
+def matching_rows(
+    store: Store, conditions: Mapping[Any, Any], since: Any, before: Any
+) -> tuple[Mask, list[str]]:
+    """The rows that meet every condition, and a note on each value that no row can have."""
+    matches, notes = np.ones(store.n_rows, np.bool_), []
+    for name, wanted in conditions.items():
+        field, codes = row_values(store, name, "where"), []
+        code_of = {as_text(value): code for code, value in enumerate(field.values)} | {"": EMPTY}
+        is_list = isinstance(wanted, Iterable) and not isinstance(wanted, str)
+        for value in wanted if is_list else [wanted]:
+            if (code := code_of.get(as_text(value))) is not None:
+                codes.append(code)
+            else:
+                near = suggestion(value, field.values[:10_000])
+                notes.append(f"No row has {value!r:.60} as its {name!r}.{near}")
+        matches &= np.isin(field.codes, codes)
+    for name, bound, compare in (("since", since, np.greater_equal), ("before", before, np.less)):
+        if bound is not None:
+            times = times_in(store, option(name))
+            matches &= compare(times, _moment(name, bound, times))
+    return matches, notes
+
+
+def _moment(name: str, value: Any, times: NDArray[Any]) -> Any:
+    """A bound on the time, of the same kind as `times`."""
+    if times.dtype.kind == "M":
+        text = as_text(value)
+        with suppress(AmbiguousDates):
+            moment = parse_dates([f"{text}-01" if re.fullmatch(r"\d{4}", text) else text])[0]
+            if not np.isnat(moment):
+                return moment
+    elif not math.isnan(number := as_number(value)):
+        return number
+    kind = (
+        "a date such as '2024-12-31'" if times.dtype.kind == "M" else "a number, as the times are"
+    )
+    raise InvalidValue(option(name, value) + f" must be {kind}.")
+
+
+def rows_by_value(field: Field) -> dict[Hashable, Positions]:
+    """The rows that have each value, for the values that occur."""
+    lists = ItemLists(*group(field.codes + 1, len(field.values) + 1))
+    return {value: lists[code] for code, value in enumerate(field.values, 1) if len(lists[code])}

@@ -1,0 +1,139 @@
+"""Each rule of guessing has a file that is read rightly with it, and not without it."""
+
+import re
+
+import pytest
+
+import orangish as og
+from orangish.formats.guessing import layout, lines, planning, roles, separator
+from orangish.formats.names import EXPORTS
+from tests.formats.readers import evident_layout
+
+LAYOUT_CASES = {
+    layout.exported_baskets: 'Order #,Product(s)\n1,"tea, jam"\n2,tea\n3,jam\n',
+    layout.flags_in_every_column: "tea,jam,Remarks\n1,0,ok\n0,1.0e+00,ok\n1,1,late\n",
+    layout.counts_beside_basket_key: "order,tea,jam\n1,2,0\n2,0,3\n3,1,1\n",
+    layout.joined_cells: 'items\n"tea,jam"\n"bun,tea"\n',
+    layout.items_past_the_header: "TID,Items\n1,tea,jam\n2,bun,oil\n",
+    layout.named_basket_and_item: "order,product\n1,tea\n1,jam\n",
+    layout.numbered_items: "Item1,Item2,Item3\ntea,jam,\nbun,,\noil,rice,salt\n",
+    layout.first_line_is_a_basket: "tea,jam\nbun\njam,bun,tea\n",
+    layout.columns_of_their_own: "age,city,buys\n31,Bonn,yes\n45,Kiel,no\n",
+}
+SEPARATOR_CASES = {
+    separator.spaces_between_codes: ("1 2 3\n2 3\n", " "),
+    separator.bars_in_every_line: ("a|b\nx, y|z\n", "|"),
+    separator.in_most_lines: ("a;b\n1,5;c\n", ";"),
+}
+SALES = "order,item,qty\n1,tea,2\n1,jam,1\n2,tea,1\n"
+LINE_CASES = [
+    (lines, "wider_than_titles", "Sales in March\n" + SALES, {"skip": 1}),
+    (lines, "unlike_its_rows", "Sales,March,2024\n\n" + SALES, {"skip": 2}),
+    (lines, "gives_units", SALES.replace("qty", "qty\n,,pcs"), {"drop_lines": [2]}),
+    (lines, "gives_units", SALES.replace("qty", "qty\n-,,-"), {"drop_lines": [2]}),
+    (lines, "repeats_of_header", SALES + "order,item,qty\n3,jam,1\n", {"drop_lines": [5]}),
+    (lines, "is_total", SALES + "Total,,4\n", {"drop_lines": [5]}),
+    (lines, "is_remark", SALES + "\nMade on Monday\n", {"drop_lines": [6]}),
+    (
+        planning,
+        "has_two_header_lines",
+        "id,Drinks,,Town\n,Tea,Jam,\n1,Tea,,A\n2,,Jam,B\n",
+        {"header": 2},
+    ),
+    (roles, "is_header_of_baskets", "Products\ntea,jam\nbun\njam,bun,tea\n", {"header": True}),
+    (roles, "basket_key", "id,item\n1,tea\n1,jam\n2,tea\n", {"basket": "id"}),
+    (
+        roles,
+        "time_columns",
+        "order,item,Date,Time\n1,tea,2024-01-02,9:30\n",
+        {"time": ["Date", "Time"]},
+    ),
+    (roles, "is_line_total", "order,item,qty,price\n1,tea,1,2.5\n2,tea,2,5\n", {"amount": "price"}),
+]
+
+
+def decided(path, names):
+    try:
+        options = og.read(path).plan.options
+    except og.OrangishError:
+        return None
+    return {name: options.get(name) for name in names}
+
+
+@pytest.mark.parametrize(("rule", "found"), layout.RULES)
+def test_each_rule_of_layout_is_needed(write, monkeypatch, rule, found):
+    path = write(LAYOUT_CASES[rule])
+    assert evident_layout(path) == found
+    monkeypatch.setattr(layout, "RULES", [pair for pair in layout.RULES if pair[0] is not rule])
+    assert decided(path, ["layout"]) != {"layout": found}
+
+
+@pytest.mark.parametrize("rule", separator.RULES)
+def test_each_rule_of_separators_is_needed(monkeypatch, rule):
+    text, sep = SEPARATOR_CASES[rule]
+    assert separator.guess_separator(text) == sep
+    monkeypatch.setattr(separator, "RULES", [each for each in separator.RULES if each is not rule])
+    assert separator.guess_separator(text) != sep
+
+
+@pytest.mark.parametrize(("module", "rule", "text", "expected"), LINE_CASES)
+def test_each_rule_of_lines_and_roles_is_needed(write, monkeypatch, module, rule, text, expected):
+    path = write(text)
+    assert decided(path, expected) == expected
+    nothing = {"repeats_of_header": dict, "time_columns": list, "is_header_of_baskets": bool}.get(
+        rule, type(None)
+    )
+    monkeypatch.setattr(module, rule, lambda *arguments: nothing())
+    assert decided(path, expected) != expected
+
+
+@pytest.mark.parametrize("text", [*LAYOUT_CASES.values(), *(case[2] for case in LINE_CASES)])
+def test_a_plan_prints_as_a_call_that_needs_no_guess(write, monkeypatch, text):
+    table = og.read(write(text))
+    monkeypatch.setattr(layout, "RULES", [])
+    again = eval(repr(table.plan))
+    assert again.plan == table.plan
+    assert list(map(str, again)) == list(map(str, table))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Bon,Ware,Menge\n101,Tee,1\n101,Brot,1\n102,Tee,2\n102,Milch,1\n103,Brot,1\n",
+        "1,tea\n1,jam\n2,tea\n2,bun\n3,jam\n",
+    ],
+)
+def test_the_call_in_a_question_works(write, text):
+    with pytest.raises(og.OrangishError, match="not evident") as question:
+        og.read(write(text))
+    table = eval(re.search(r"og\.read\(.*?\)", str(question.value))[0])
+    assert [len(row.basket()) for row in table] == [2, 2, 1]
+
+
+@pytest.mark.parametrize("export", [each for each in EXPORTS.values() if "joiner" not in each])
+def test_exports_are_known_by_their_names(write, export):
+    cells = {
+        "basket": "#1",
+        "item": "tea",
+        "customer": "a@b.c",
+        "time": "2024-05-01 10:00:00 -0400",
+    }
+    line = ",".join(cells.get(role, "2") for role in export)
+    plan = og.read(write(",".join(export.values()) + f"\n{line}\n{line}\n")).plan
+    assert plan.options.items() >= export.items()
+
+
+def test_two_baskets_that_start_alike_are_no_survey(write):
+    assert len(og.read(write("tea,jam,\ntea,jam,bun\nbun,,\ntea,,\n"))) == 4
+
+
+def test_what_the_user_gives_wins(write):
+    path = write("Sales,March,2024\n" + SALES + "Total,,4\n")
+    assert len(og.read(path, "baskets", header=False)) == 6
+    assert len(og.read(path, "table", skip=1, header=True)) == 4
+    assert list(og.read(path, basket=0, item=1, skip=1, header=True).keys) == ["1", "2"]
+
+
+def test_a_position_never_costs_a_line(write):
+    with pytest.raises(og.OrangishError, match="header=False"):
+        og.Table.from_long(write("Ann,tea\nBo,jam\nCy,bun\n"), 0, 1)
