@@ -1,35 +1,17 @@
-"""Significant rules: how often shuffled baskets give one, and how long the search takes."""
+"""How long the search for significant rules takes."""
 
 import csv
 import signal
-import statistics
 from importlib.resources import files
-from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 import orangish as og
 from benchmarks.common import arguments, fimi_baskets, pyfim_unit, seconds
+from benchmarks.nulls import shuffled
 
 SECONDS_ALLOWED = 120
-ROUNDS_OF_TRADES = 12
-
-
-def shuffled(baskets, seed):
-    """Random pairs of baskets trade items, which keeps each basket's size and each item's count."""
-    rng, codes = np.random.default_rng(seed), {}
-    items = np.array([codes.setdefault(item, len(codes)) for basket in baskets for item in basket])
-    sizes = [len(basket) for basket in baskets]
-    owners = np.repeat(np.arange(len(baskets)), sizes)
-    for _ in range(ROUNDS_OF_TRADES):
-        pairs = rng.permutation(len(baskets))[owners] // 2
-        _, first, copies = np.unique(
-            pairs * len(codes) + items, return_index=True, return_counts=True
-        )
-        traded = first[copies == 1]  # an item in both baskets stays in both
-        items[traded] = items[traded[np.lexsort((rng.random(len(traded)), pairs[traded]))]]
-    labels = np.array(list(codes), object)[items].tolist()
-    return [labels[start:end] for start, end in pairwise(np.cumsum([0, *sizes]).tolist())]
 
 
 def groceries(data):
@@ -80,31 +62,7 @@ def report_time(name, table, unit, **options):
     print(f"  {name:26} {len(rules):3} rules {taken:7.2f} s {taken / unit:7.2f} units")
 
 
-def shuffles(data, quick):
-    """Rules in groceries, and in shuffles of it, where every rule is false."""
-    methods = {
-        "support 0.001, confidence 0.5": og.AssociationRulesSparseInducer(
-            support=0.001, confidence=0.5, max_right=1
-        ),
-        "significant, stratify=False": og.SignificantRulesInducer(k=None, stratify=False),
-        "significant, max_left=1": og.SignificantRulesInducer(max_left=1),
-        "significant, default": og.SignificantRulesInducer(),
-    }
-    baskets, n_shuffles = groceries(data), 5 if quick else 100
-    counts = {name: [] for name in methods}
-    for seed in range(n_shuffles):
-        table = og.Table.from_baskets(shuffled(baskets, seed))
-        for name, inducer in methods.items():
-            counts[name].append(len(inducer(table)))
-    print(f"  {'':30} {'real':>6} {'shuffled, median':>17}  shuffles with any rule")
-    for name, inducer in methods.items():
-        print(
-            f"  {name:30} {len(inducer(baskets)):6,} {statistics.median_low(counts[name]):17,}"
-            f"  {np.count_nonzero(counts[name])} of {n_shuffles}"
-        )
-
-
-def leverage(data, quick):
+def default(data, quick):
     """The default search, from a loaded table."""
     unit = unit_of_time(data)
     for name, table in tables(data, quick):
@@ -119,16 +77,20 @@ def lift(data, quick):
 
 
 def hard(data, quick):
-    """Wide data with nothing to find: a shuffle of online retail."""
+    """Wide data with nothing to find: a shuffle of online retail, and columns of noise."""
     unit = unit_of_time(data)
     baskets = [list(row.basket()) for row in online_retail(data)]
     table = og.Table.from_baskets(shuffled(baskets[:3000] if quick else baskets, 0))
     report_time("max_left=1", table, unit, max_left=1)
     report_time("default", table, unit)
+    for n_columns, max_left in ((20, 3),) if quick else ((50, 3), (100, 3), (500, None)):
+        cells = np.random.default_rng(0).choice(list("abc"), (1000, n_columns))
+        table = og.Table(pd.DataFrame(cells))
+        report_time(f"{n_columns} columns, max_left={max_left}", table, unit, max_left=max_left)
 
 
 def main():
-    parts = {part.__name__: part for part in (shuffles, leverage, lift, hard)}
+    parts = {part.__name__: part for part in (default, lift, hard)}
     options = arguments(__doc__, list(parts)).parse_args()
     for name in options.parts:
         print(parts[name].__doc__)

@@ -20,6 +20,7 @@ from orangish.errors import OrangishError, OrangishWarning, TooManyResults
 from orangish.formats.plan import Plan
 from orangish.items import variables as feature
 from orangish.rules import AssociationRule, AssociationRules, Recommendation
+from orangish.rules.comparison import Comparison
 
 __version__ = "0.1.0"
 
@@ -28,6 +29,7 @@ __all__ = [
     "AssociationRules",
     "AssociationRulesInducer",
     "AssociationRulesSparseInducer",
+    "Comparison",
     "Domain",
     "Instance",
     "Itemsets",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from inspect import Parameter, Signature
 from typing import TYPE_CHECKING, Any, ClassVar, Self, get_type_hints
 
@@ -56,6 +57,7 @@ class Inducer(OrangeSpellings, ABC):
     min_count = optional(checks.count)
     left_from = optional(checks.labels)
     right_from = optional(checks.labels)
+    containing = optional(checks.labels)
     excluding = optional(checks.labels)
     store_examples = Option(False, checks.flag)
     result_limit = Option(RESULT_LIMIT, checks.whole_number)
@@ -131,11 +133,11 @@ class Inducer(OrangeSpellings, ABC):
     def _runner(self) -> Runner:
         return Runner(self.threads, self.progress)
 
-    def _constraints(self, vocabulary: Vocabulary) -> Constraints:
+    def _constraints(self, vocabulary: Vocabulary, left_out: Sequence[str] = ()) -> Constraints:
         return Constraints(
             vocabulary,
             self.left_from,
             self.right_from,
-            self.excluding,
+            [*(self.excluding or ()), *left_out],
             getattr(self, "classification_rules", False),
         )

@@ -11,6 +11,7 @@ import numpy as np
 from orangish.engine.itemsets.query import Query, Quota
 from orangish.engine.lists import Mask
 from orangish.engine.rules.generation import RuleQuery
+from orangish.errors import InvalidValue, option
 from orangish.items.vocabulary import Vocabulary
 
 
@@ -50,14 +51,24 @@ class Constraints:
         return mask
 
 
-def containing_quotas(vocabulary: Vocabulary, labels: Iterable[Hashable]) -> tuple[Quota, ...]:
-    """One quota serves for all labels, since an itemset has at most one value of a column."""
+def containing_masks(vocabulary: Vocabulary, labels: Iterable[Hashable]) -> list[Mask]:
+    """For each label, the items of which one must be held. They do not overlap."""
     choices = {frozenset(vocabulary.resolve([label], "containing").tolist()) for label in labels}
     columns = [choice for choice in choices if len(choice) > 1]
     choices -= {column for column in columns if any(other < column for other in choices)}
-    members = np.zeros(len(vocabulary), np.bool_)
-    members[[item for choice in choices for item in choice]] = True
-    return (Quota(members, least=len(choices)),) if choices else ()
+    return [np.isin(np.arange(len(vocabulary)), list(choice)) for choice in choices]
+
+
+def containing_quotas(vocabulary: Vocabulary, labels: Iterable[Hashable]) -> tuple[Quota, ...]:
+    """One quota serves for all labels of which an itemset can hold just one item."""
+    masks = containing_masks(vocabulary, labels)
+    # Two ranges of one column could stand in for another label, so such a column needs its own.
+    own = [mask for mask in masks if vocabulary.has_ranges and mask.sum() > 1]
+    if len(own) > 1:
+        raise InvalidValue("With ranges, " + option("containing") + " takes items, and one column.")
+    shared = [mask for mask in masks if not any(mask is each for each in own)]
+    together = [Quota(np.any(shared, axis=0), least=len(shared))] if shared else []
+    return (*together, *(Quota(mask, least=1) for mask in own))
 
 
 def narrowed_to_rules(query: Query, rules: RuleQuery) -> Query:

@@ -45,7 +45,6 @@ class FrequentInducer(Inducer):
     max_size = optional(checks.whole_number)
     max_left = optional(checks.whole_number)
     max_right = optional(checks.whole_number)
-    containing = optional(checks.labels)
     max_item_sets = optional(checks.whole_number)
 
     def __call__(self, data: Any, weight_id: Any = None) -> AssociationRules:
@@ -74,6 +73,10 @@ class FrequentInducer(Inducer):
                 itemsets, rule_query, partial(source.count, runner=runner), runner
             )
             arrays = _as_arrays(found.take(self._order(found)), source, examples)
+        if source.vocabulary.has_ranges:
+            columns = arrays.sides.recoded(source.vocabulary.column_of_item).normalized()
+            shared = columns.take(arrays.left).meets(columns.take(arrays.right))
+            arrays = arrays.take(np.flatnonzero(~shared))
         return AssociationRules.from_arrays(arrays, notes + notes_of(data))
 
     def get_itemsets(self, data: Any, weight_id: Any = None, kind: Kind = "frequent") -> Itemsets:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, Generic, Literal, TypedDict, TypeVar, overload
+from typing import Any, Generic, TypedDict, TypeVar, overload
 
 from orangish.common import checks
 from orangish.common.checks import Check
+from orangish.engine.significance.best import Score
 from orangish.errors import InvalidType, option
+from orangish.rules.analysis.p_values import Direction
 from orangish.rules.measures import measure_named
 from orangish.rules.names import MeasureName
 
@@ -44,10 +46,13 @@ class TableOptions(SparseOptions, total=False):
 
 class SignificantOptions(SharedOptions, total=False):
     k: int | None
-    by: Literal["leverage", "lift"]
+    by: Score
     alpha: float
-    max_left: int
-    stratify: bool
+    max_left: int | None
+    stratify: bool | None
+    within: Labels | None
+    direction: Direction
+    containing: Labels | None
     one_per_itemset: bool
     classification_rules: bool
 

@@ -3,26 +3,36 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Self, Unpack, overload
+from functools import partial
+from typing import Any, Self, Unpack, get_args, overload
 
+import attrs
 import numpy as np
 
 from orangish.associate.base import NO_DATA, Inducer
-from orangish.associate.options import Option, SignificantOptions
+from orangish.associate.constraints import Constraints, containing_masks
+from orangish.associate.options import Option, SignificantOptions, optional
+from orangish.associate.significance_notes import notes_on_budget, notes_on_test, why_empty
 from orangish.common import checks
-from orangish.common.wording import counted
 from orangish.data.encoding import Examples, transactions_of
-from orangish.data.table import as_table
+from orangish.data.table import as_table, store_of
 from orangish.engine.itemsets.query import LimitExceeded
 from orangish.engine.lists import ItemLists
-from orangish.engine.significance.best import Order, RankedRules, Ranking
-from orangish.engine.significance.finding import SearchSpace, significant_rules, sizes_vary
+from orangish.engine.significance.best import SCORES, Order, RankedRules, Ranking, Score
+from orangish.engine.significance.finding import significant_rules
+from orangish.engine.significance.groups import RowGroups
+from orangish.engine.significance.negative import avoiding_pairs
+from orangish.engine.significance.space import SearchSpace, affordable_max_left
 from orangish.errors import InvalidValue, TooManyResults, option
 from orangish.items.transactions import Transactions
 from orangish.items.vocabulary import Vocabulary
-from orangish.rules.analysis.p_values import refuse_weights
+from orangish.rules.analysis.design import Design, columns_among, refuse_weights
+from orangish.rules.analysis.holders import customers_and_revenue
+from orangish.rules.analysis.p_values import Direction, tested_statistics
 from orangish.rules.arrays import RuleArrays
 from orangish.rules.rules import AssociationRules
+
+_MOST_CONTAINED = 64  # the search has a bit for each
 
 
 def _chance(name: str, value: Any) -> float:
@@ -35,11 +45,13 @@ def _chance(name: str, value: Any) -> float:
 
 
 class SignificantRulesInducer(Inducer, keywords=SignificantOptions):
-    """The `k` best rules that neither chance nor the size of baskets explains, best first.
+    """The `k` best rules that chance does not explain, best first, with no threshold to guess.
 
-    There is no support threshold to guess. A rule is significant if its lift is above 1, and each
-    item on its left, and the left side as a whole, passes an exact test that is corrected for all
-    the rules that the search could have returned. The right side has one item.
+    A rule is significant if its lift is above 1, and each item on its left, and the left side as a
+    whole, passes an exact test that is corrected for all the rules that the search could have
+    returned. Big baskets are compared with big baskets, and where the table has repeat customers,
+    each has one vote. The right side has one item. Rules get the statistics `expected`, `excess`,
+    `adjusted_lift` and `p_value`, and `n_customers` and `revenue` where the table gives them.
 
     ``SignificantRulesInducer(data, **options)`` returns `AssociationRules`, whose `notes` say
     which test was used. Without `data` it returns an inducer to call later. The data is a list of
@@ -49,16 +61,20 @@ class SignificantRulesInducer(Inducer, keywords=SignificantOptions):
     ----------
     k : int or None, default 100
         How many rules to return; None for all that are significant.
-    by : {"leverage", "lift"}, default "leverage"
-        What makes a rule good. Ties go to the higher confidence, then the higher support, then
-        Orange's order.
+    by : {"excess", "adjusted_lift", "leverage", "lift"}, default "excess"
+        What makes a rule good. The first two allow for what the test does. Ties go to the higher
+        confidence, then the higher support, then Orange's order.
     alpha : float, default 0.05
         The greatest chance that even one rule passes by luck.
-    max_left : int, default 3
-        Most items on the left.
-    stratify : bool, default True
-        Compare only rows with equally many other items. Ignored where sizes hardly vary, as in
-        most attribute-value tables.
+    max_left : int, optional
+        Most items on the left. By default 3, or fewer if the data is too wide for that.
+    within : list of columns or periods, optional
+        Compare only rows that agree in these, which are then no items. As for `Table.groups`.
+    stratify : bool, optional
+        Compare only rows with equally many other items. Ignored where sizes hardly vary. By
+        default it is also off for fewer than 5 items, and for up to 12 yes/no columns.
+    direction : {"positive", "negative"}, default "positive"
+        "negative" finds pairs that avoid each other, the greatest shortfall first.
     one_per_itemset : bool, default False
         Of the significant rules over the same items, keep only the best. That is shorter to read,
         but `recommend` needs both directions.
@@ -66,6 +82,8 @@ class SignificantRulesInducer(Inducer, keywords=SignificantOptions):
         Fewest rows that hold both sides.
     left_from, right_from : collection of labels, optional
         The items allowed on that side. A column's name stands for its values.
+    containing : collection of labels, optional
+        Items that must all be in a rule.
     excluding : collection of labels, optional
         Items to ignore. They do not count toward a row's size either.
     classification_rules : bool, default False
@@ -87,10 +105,12 @@ class SignificantRulesInducer(Inducer, keywords=SignificantOptions):
     """
 
     k: Option[int | None] = Option(100, checks.optional(checks.whole_number))
-    by = Option("leverage", checks.one_of("leverage", "lift"))
+    by = Option[Score]("excess", checks.one_of(*SCORES))
     alpha = Option(0.05, _chance)
-    max_left = Option(3, checks.whole_number)
-    stratify = Option(True, checks.flag)
+    max_left = optional(checks.whole_number)
+    stratify = optional(checks.flag)
+    within = optional(checks.labels)
+    direction = Option[Direction]("positive", checks.one_of(*get_args(Direction)))
     one_per_itemset = Option(False, checks.flag)
     classification_rules = Option(False, checks.flag)
 
@@ -105,38 +125,74 @@ class SignificantRulesInducer(Inducer, keywords=SignificantOptions):
 
     def __call__(self, data: Any, weight_id: Any = None) -> AssociationRules:
         """Return the best significant rules of `data`. Any weights are refused."""
-        table = as_table(data)
+        return self._findings(data, weight_id)[0]
+
+    def _findings(self, data: Any, weight_id: Any = None) -> tuple[AssociationRules, Design]:
+        table, within, runner = as_table(data), self.within or (), self._runner()
+        grouping = columns_among(store_of(table), within)
         mined = transactions_of(
             table,
             "auto",
             weight_id,
             known_class=self.classification_rules,
-            excluding=self.excluding or (),
+            excluding=[*(self.excluding or ()), *grouping],
         )
         refuse_weights(mined.weights)
-        if mined.vocabulary.implied and not mined.vocabulary.columns:
-            raise InvalidValue(
-                "Significant rules are found at one level at a time, since an item and its group "
-                "would both count toward a basket's size. Give "
-                + option("level", text="at_level")
-                + " one level."
-            )
-        constraints = self._constraints(mined.vocabulary)
-        kept = mined.without(np.flatnonzero(~constraints.allowed)) if self.excluding else mined
-        space = SearchSpace(
-            kept.rows, constraints.on_left, constraints.on_right, self.max_left, self.alpha
-        )
-        stratify = self.stratify and sizes_vary(space.rows)
+        _refuse_mixed_levels(mined.vocabulary)
+        constraints = self._constraints(mined.vocabulary, grouping)
+        left_out = np.flatnonzero(~constraints.allowed)
+        kept = mined.without(left_out) if len(left_out) else mined
+        design = Design.of(store_of(table), kept, len(left_out), self.stratify, within)
+        space = self._space(kept, constraints, design.groups)
         ranking = Ranking(
-            self.k,
-            self.by == "lift",
-            self._order(mined.vocabulary),
-            self.one_per_itemset,
-            self.result_limit,
+            self.k, self.by, self._order(mined.vocabulary), self.one_per_itemset, self.result_limit
         )
-        min_count = math.ceil(self.min_count or 1)
+        search = partial(self._search, space)
+        examples = Examples(table.copy(), mined) if self.store_examples else None
+        arrays = _as_arrays(search(design.groups, ranking), mined, examples)
+        statistics = tested_statistics(arrays, kept.rows, design.groups, self.direction, runner)
+        statistics |= customers_and_revenue(arrays, kept)
+        notes = notes_on_test(design, space)
+        if self.max_left is None and self.direction == "positive":
+            notes += notes_on_budget(space)
+        if not len(arrays):
+            first = attrs.evolve(ranking, k=1)
+            notes.append(
+                why_empty(
+                    design,
+                    space,
+                    lambda groups: len(search(groups, first, any_will_do=True).rights) > 0,
+                    has_min_count=(self.min_count or 0) > 1,
+                )
+            )
+        arrays = attrs.evolve(arrays, statistics=statistics)
+        return AssociationRules.from_arrays(arrays, notes + table.notes), design
+
+    def _space(
+        self, kept: Transactions, constraints: Constraints, groups: RowGroups
+    ) -> SearchSpace:
+        sides = constraints.on_left, constraints.on_right
+        max_left = 1 if self.direction == "negative" else self.max_left
+        if max_left is None:
+            is_grouped = groups.sizes is not None or groups.within is not None
+            # Only what the test depends on decides, and `left_from` is no part of that.
+            max_left = affordable_max_left(kept.rows, constraints.allowed, sides[1], is_grouped)
+        containing = containing_masks(kept.vocabulary, self.containing or ())
+        if len(containing) > _MOST_CONTAINED:
+            raise InvalidValue(
+                option("containing") + f" takes up to {_MOST_CONTAINED} labels here."
+            )
+        columns = kept.vocabulary.column_of_item
+        return SearchSpace(kept.rows, *sides, max_left, self.alpha, columns, containing)
+
+    def _search(
+        self, space: SearchSpace, groups: RowGroups, ranking: Ranking, any_will_do: bool = False
+    ) -> RankedRules:
+        arguments = space, groups, math.ceil(self.min_count or 0), ranking, self._runner()
         try:
-            found = significant_rules(space, stratify, min_count, ranking, self._runner())
+            if self.direction == "negative":
+                return avoiding_pairs(*arguments)
+            return significant_rules(*arguments, any_will_do=any_will_do)
         except LimitExceeded:
             raise TooManyResults(
                 "There are more significant rules than "
@@ -149,76 +205,24 @@ class SignificantRulesInducer(Inducer, keywords=SignificantOptions):
                 + option("min_count")
                 + "."
             ) from None
-        notes = [self._test_note(space, stratify)]
-        if not len(found.rights):
-            notes.append(self._empty_note(space))
-        examples = Examples(table.copy(), mined) if self.store_examples else None
-        return AssociationRules.from_arrays(
-            self._arrays(found, mined, examples), notes + table.notes
-        )
 
     def _order(self, vocabulary: Vocabulary) -> Order:
         if self.classification_rules:
             return "classification"
         return "dense" if getattr(vocabulary, "scheme", None) == "values" else "sparse"
 
-    def _arrays(
-        self, found: RankedRules, mined: Transactions, examples: Examples | None
-    ) -> RuleArrays:
-        n_rules, n_items = len(found.rights), len(mined.vocabulary)
-        single_items = ItemLists(np.arange(n_items + 1), np.arange(n_items))
-        return RuleArrays(
-            mined.vocabulary,
-            ItemLists.joined([found.lefts, single_items]),
-            np.arange(n_rules),
-            found.rights.astype(np.int64) + n_rules,
-            found.n_left,
-            found.n_right,
-            found.n_both,
-            len(mined.rows),
-            examples,
+
+def _refuse_mixed_levels(vocabulary: Vocabulary) -> None:
+    if vocabulary.implied is not None and not vocabulary.columns:
+        raise InvalidValue(
+            "Significant rules are found at one level at a time, since an item and its group "
+            "would both count toward a basket's size. Give at_level one level."
         )
 
-    def _test_note(self, space: SearchSpace, stratify: bool) -> str:
-        if stratify:
-            test = "the exact Cochran-Mantel-Haenszel test, which allows for the size of rows"
-        elif self.stratify:
-            test = "Fisher's exact test, as the rows hardly vary in size"
-        else:
-            test = "Fisher's exact test, which does not allow for the size of rows"
-        return (
-            f"Rules were judged by {test}. The chance that any passes by luck is at most "
-            f"{self.alpha:g}, among all with up to {counted(self.max_left, 'item')} on the left."
-        )
 
-    def _empty_note(self, space: SearchSpace) -> str:
-        n_rows, critical_values = len(space.rows), space.log_critical_values()
-        if space.n_items and not space.n_rights:
-            return (
-                "No item that occurs is allowed on the right: see "
-                + option("right_from")
-                + " and "
-                + option("excluding")
-                + "."
-            )
-        if not critical_values:
-            return "There is too little data for any rule: no row holds two items."
-        # No test on n rows has a p-value below 1 / C(n, n / 2).
-        half = n_rows // 2
-        least = math.lgamma(half + 1) + math.lgamma(n_rows - half + 1) - math.lgamma(n_rows + 1)
-        size = f"{counted(n_rows, 'row')} and {counted(space.n_items, 'item')}"
-        if least > max(critical_values):
-            return f"There is too little data: with {size}, not even a perfect rule is significant."
-        remedies = "more rows"
-        if self.max_left > 1:
-            remedies += ", a lower " + option("max_left")
-        if self.min_count is not None and self.min_count > 1:
-            remedies += ", a lower " + option("min_count")
-        return (
-            f"No rule is significant: with {size}, there is no link or too little data to show "
-            "one. Weaker links can show with "
-            + remedies
-            + " or fewer items in "
-            + option("right_from")
-            + "."
-        )
+def _as_arrays(found: RankedRules, mined: Transactions, examples: Examples | None) -> RuleArrays:
+    n_rules = len(found.rights)
+    sides = ItemLists.joined([found.lefts, ItemLists(np.arange(n_rules + 1), found.rights)])
+    places = np.arange(n_rules), np.arange(n_rules, 2 * n_rules)
+    counts = found.n_left, found.n_right, found.n_both
+    return RuleArrays(mined.vocabulary, sides, *places, *counts, len(mined), examples)

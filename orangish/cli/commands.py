@@ -1,4 +1,4 @@
-"""The four commands."""
+"""The commands."""
 
 from typing import Any, get_args
 
@@ -11,19 +11,23 @@ from orangish.associate import (
     SignificantRulesInducer,
 )
 from orangish.cli import advice, options, results
-from orangish.cli.findings import in_words, show_findings
+from orangish.cli.findings import deep_enough, in_words, show_findings
 from orangish.cli.loading import Data, Input, labels_meant
 from orangish.cli.messages import Mistake, ending_plainly, say
-from orangish.common.wording import items_text, rule_text, suggestion
+from orangish.common.wording import items_text, printable, rule_text, suggestion
 from orangish.data.matching import items_in_row
+from orangish.data.table import store_of
 from orangish.engine.interruptible_sort import stable_order
 from orangish.engine.itemsets.query import Kind
+from orangish.engine.significance.best import SCORES
+from orangish.rules.analysis.design import checked_groups, columns_among
 from orangish.rules.ranking import quantity_named
 from orangish.rules.rules import AssociationRules
 
 _EXAMPLES = """\b
 Examples:
   orangish discover sales.csv
+  orangish compare sales.csv --by quarter
   orangish rules titanic --class survived --support 0.05
   orangish rules sales.csv --support 0.01 -o rules.parquet
   orangish recommend rules.parquet bread butter
@@ -119,45 +123,90 @@ def itemsets(kind: Kind, top: int | None, output: str | None, **given: Any) -> N
 
 
 @main.command()
-@options.number("-k", "How many lines to print, or rules to save.  [default: 100 rules]")
+@options.number("-k", "How many findings to print, or rules to save.  [default: 20, or 100]")
 @click.option(
     "--by",
-    type=click.Choice(["leverage", "lift"], case_sensitive=False),
-    default="leverage",
-    help="leverage favours links that touch many rows, lift strong links among rare items.  "
-    "[default: leverage]",
+    type=click.Choice(SCORES, case_sensitive=False),
+    help="excess and leverage favour links that touch many rows, and the lifts strong links among "
+    "rare items. Excess and adjusted_lift allow for what the test does.  [default: excess]",
 )
 @click.option(
-    "--alpha",
-    type=float,
-    metavar="P",
-    help="Greatest chance that even one rule passes by luck.  [default: 0.05]",
+    "--within",
+    multiple=True,
+    metavar="COLUMN",
+    help="Compare only rows that agree in this column, or period such as month. May be repeated.",
 )
-@options.number("--max-left", "Most items on the left; fewer is quicker.  [default: 3]")
-@options.min_count
-@options.right_side
+@click.option("--negative", is_flag=True, help="Find pairs that avoid each other.")
+@options.significance
 @options.input_and_output
-def discover(k: int | None, right_from: tuple[str, ...], output: str | None, **given: Any) -> None:
-    """The best rules that chance does not explain.
+def discover(
+    k: int | None,
+    within: tuple[str, ...],
+    negative: bool,
+    right_from: tuple[str, ...],
+    output: str | None,
+    **given: Any,
+) -> None:
+    """The best findings that chance does not explain.
 
     There is no threshold to guess.
     """
     source, settings = _split(given)
     results.check_target(output, source, of_rules=True)
-    inducer = SignificantRulesInducer(**settings)
-    if k is not None:
-        inducer.k = k if output is not None else 2 * k  # a line may stand for two rules
-    data = source.load()
-    inducer = SignificantRulesInducer(**vars(inducer), **data.options)
+    settings |= {"within": within, "direction": "negative" if negative else "positive"}
+    asked = SignificantRulesInducer(**settings)  # a bad value is refused before the file is read
+    levels = source.load_each_level(within, naming=right_from)
+    saved, most = AssociationRules(), k or results.SHOWN_ROWS
+    for level, data in levels.items():
+        inducer = SignificantRulesInducer(**settings, **data.options)
+        inducer.right_from = _right_from(right_from, data)
+        inducer.alpha /= len(levels)  # so that the guarantee covers all that is printed
+        if len(levels) > 1:
+            click.echo(printable(f"== By {level} =="), err=output is not None)
+        if output is None:
+            found, design = deep_enough(inducer, data.table, most)
+        else:
+            inducer.k = k or inducer.k
+            found, design = inducer._findings(data.table)
+        say(*(note for note in found.notes if note not in data.table.notes))
+        words = in_words(found[0], design, data.row_noun) if found else []
+        if output is not None:
+            saved = saved + found if saved.notes else found
+            say(*words)
+        elif found:
+            show_findings(found, asked.by, most, words + [""] * (len(levels) > 1))
+    if output is not None:
+        results.save_rules(saved, output, asked.by, source.name)
+
+
+@main.command()
+@click.option(
+    "--by",
+    required=True,
+    metavar="COLUMN",
+    help="The column, or period such as month or quarter, whose groups are compared.",
+)
+@options.number("-k", "How many significant rules to compare.  [default: 100]")
+@options.significance
+@options.input_and_output
+def compare(by: str, right_from: tuple[str, ...], output: str | None, **given: Any) -> None:
+    """Which findings differ between shops, periods or other groups."""
+    source, settings = _split(given)
+    results.check_target(output, source, of_rules=False)
+    SignificantRulesInducer(**settings)
+    data = source.load([by], in_ranges=True)
+    checked_groups(store_of(data.table), by, "by")
+    data.excluding.extend(columns_among(store_of(data.table), [by]))
+    inducer = SignificantRulesInducer(**settings, **data.options, one_per_itemset=True)
     inducer.right_from = _right_from(right_from, data)
     found = inducer(data.table)
     say(*(note for note in found.notes if note not in data.table.notes))
+    comparison = found.compare(data.table, by)
+    say(*comparison.notes)
     if output is not None:
-        results.save_rules(found, output, inducer.by, source.name)
-        for sentence in in_words(found[0], data.row_noun) if found else ():
-            say(sentence)
+        results.save_comparison(comparison, output)
     elif found:
-        show_findings(found, inducer.by, k, data.row_noun)
+        results.show(comparison._columns(results.SHOWN_ROWS), comparison._summary())
 
 
 @main.command()

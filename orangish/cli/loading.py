@@ -10,22 +10,27 @@ from pathlib import Path
 from typing import Any
 
 import attrs
+import numpy as np
 
 from orangish.cli.catalogue import catalogued
 from orangish.cli.messages import Mistake, say
 from orangish.common.wording import counted, listed
 from orangish.data import Binned, Continuous, Discrete, Table
+from orangish.data.catalogue import ITEM_LEVEL
+from orangish.data.cuts import frequency_cuts
 from orangish.data.display import summary
 from orangish.data.loading import load
-from orangish.data.selection import column_named
 from orangish.data.table import store_of
 from orangish.errors import OrangishWarning, option
 from orangish.formats.options import ReadOptions
 from orangish.formats.plan import LAYOUTS, as_columns
+from orangish.rules.analysis.design import columns_among
 
 _READING = ("layout", *ReadOptions.__annotations__)
 _ROLES_SHOWN = ("basket", "item", "customer", "time", "price", "amount")
 _CLASS_BINS = 3
+_RANGE_BINS = 5
+_MOST_GROUPS = 50
 
 
 @attrs.frozen
@@ -90,28 +95,56 @@ class Input:
             return f"{self.files[0]} and {counted(len(self.files) - 1, 'other file')}"
         return "standard input" if self.files == ("-",) else self.files[0]
 
-    def load(self, needed: Sequence[str] = ()) -> Data:
+    def load(self, needed: Sequence[str] = (), *, in_ranges: bool = False) -> Data:
         """Read the files, and say how they were read. Columns that are `needed` are kept."""
+        table = self._table(needed)
+        table = table.at_level(self.level) if self.level else table
+        self._say_how(table)
+        return self._ready(table, needed, in_ranges)
+
+    def load_each_level(self, needed: Sequence[str], naming: Sequence[str]) -> dict[str, Data]:
+        """For a test: numbers in ranges, and one level of any catalogue at a time.
+
+        Without --level, those are all the levels that have the items which options are `naming`.
+        """
+        table = self._table(needed)
+        self._say_how(table)
+        groups = store_of(table).baskets.vocabulary.groups
+        if not groups:
+            return {ITEM_LEVEL: self._ready(table, needed, in_ranges=True)}
+        levels = {level: table.at_level(level) for level in self.level or (ITEM_LEVEL, *groups)}
+        named = [_plain(text) for text in (*naming, *self.excluding)]
+        if named and not self.level:
+            fitting = {
+                level: each
+                for level, each in levels.items()
+                if all(text in each.domain for text in named)
+            }
+            levels = fitting or {ITEM_LEVEL: table}
+        say(*(note for each in levels.values() for note in each.notes[len(table.notes) :]))
+        return {level: self._ready(each, needed, in_ranges=True) for level, each in levels.items()}
+
+    def _table(self, needed: Sequence[str]) -> Table:
         conditions = self._conditions()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", OrangishWarning)  # each of these is a note too
             table = self._selected(self._read([*conditions, *needed]), conditions)
-            table = self._with_catalogue(table)
-        has_class = "class_var" in self.reading
-        size = summary(store_of(table), with_class=has_class)
+            return self._with_catalogue(table)
+
+    def _say_how(self, table: Table) -> None:
+        size = summary(store_of(table), with_class="class_var" in self.reading)
         say(f"Read {self.name} as " + self._decided(table) + f": {size}.", *table.notes)
+
+    def _ready(self, table: Table, needed: Sequence[str], in_ranges: bool) -> Data:
         excluding = labels_meant(self.excluding, table.domain.item_labels)
         # A column that every row now has the same value in would join every itemset.
-        excluding += [
-            name
-            for name, values in conditions.items()
-            if len(values) == 1 and column_named(table.domain, name) in range(len(table.domain))
-        ]
-        table = self._binned(table, excluding)
+        fixed = [name for name, values in self._conditions().items() if len(values) == 1]
+        excluding += columns_among(store_of(table), fixed)
+        table = self._binned(table, excluding, needed, in_ranges)
         uncut = [each.name for each in table.domain if isinstance(each, Binned) and not each.cuts]
-        if uncut:
+        if uncut := [name for name in uncut if name not in excluding]:
             say(f"Left out {listed(uncut)}, in which no cut was found.")
-        return Data(table, [*excluding, *uncut], has_class)
+        return Data(table, [*excluding, *uncut], "class_var" in self.reading)
 
     def _read(self, needed: Sequence[str]) -> Table:
         if "-" in self.files and len(self.files) > 1:
@@ -159,18 +192,21 @@ class Input:
             if self.level or self.catalogue_key or self.catalogue_name:
                 raise Mistake("--level, --catalogue-key and --catalogue-name need --catalogue.")
             return table
-        table = catalogued(
+        return catalogued(
             table, self.catalogue, self.catalogue_key, self.catalogue_name, self.level
         )
-        return table.at_level(self.level) if self.level else table
 
-    def _binned(self, table: Table, excluding: list[Hashable]) -> Table:
+    def _binned(
+        self, table: Table, excluding: list[Hashable], grouping: Sequence[str], in_ranges: bool
+    ) -> Table:
         domain = table.domain
         excluded = {domain[name] for name in map(str, excluding) if name in domain}
         numeric = [each for each in domain if isinstance(each, Continuous)]
         names = [each.name for each in numeric if each not in excluded]
         if not names:
             return table.discretize() if numeric else table
+        if in_ranges:
+            return self._in_ranges(table, names, grouping)
         if self.bins is None and "class_var" not in self.reading:
             raise Mistake(
                 f"The numbers in {listed(names)} must be cut into bins. Give --bins 3 for "
@@ -183,6 +219,20 @@ class Input:
         bins = self.bins or _CLASS_BINS
         say(f"Cut {listed(names)} into up to {bins} bins of about equal counts.")
         return table.discretize("frequency", bins)
+
+    def _in_ranges(self, table: Table, names: list[str], grouping: Sequence[str]) -> Table:
+        """The cuts never see the class, or a test of rules about it would not hold."""
+        bins = self.bins or _RANGE_BINS
+        say(f"Cut {listed(names)} at up to {bins - 1} places with about equal counts between.")
+        # A numeric class gets few bins, and whole numbers that group the rows keep their values.
+        cuts = {}
+        for name in columns_among(store_of(table), grouping):
+            if name in names and len(values := np.unique(table.column(name))) <= _MOST_GROUPS:
+                cuts[name] = values[np.isfinite(values)][:-1].tolist()
+        last = table.domain.class_var
+        if "class_var" in self.reading and isinstance(last, Continuous):
+            cuts[last.name] = frequency_cuts(table.column(last), self.bins or _CLASS_BINS)
+        return table.discretize("frequency", bins, cuts, ranges=True)
 
 
 def labels_meant(texts: Iterable[str], labels: Iterable[Hashable]) -> list[Hashable]:

@@ -63,6 +63,24 @@ right_side = _together(
 )
 
 
+significance = _together(
+    click.option(
+        "--alpha",
+        type=float,
+        metavar="P",
+        help="Greatest chance that even one rule passes by luck.  [default: 0.05]",
+    ),
+    number("--max-left", "Most items on the left.  [default: 3, or fewer on wide data]"),
+    click.option(
+        "--stratify/--no-stratify",
+        default=None,
+        help="Compare only rows of the same size.  [default: for baskets of varied size]",
+    ),
+    min_count,
+    right_side,
+)
+
+
 def _column(name: str, help: str, **settings: Any) -> Callable[[Command], Command]:
     return click.option(name, metavar="COLUMN", help=help, **settings)
 

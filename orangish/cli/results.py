@@ -13,12 +13,14 @@ import click
 from orangish.cli.loading import Input
 from orangish.cli.messages import Mistake, say
 from orangish.common.tables import NamedColumns, TextTable, table_text
-from orangish.common.wording import counted
+from orangish.common.wording import counted, items_text
 from orangish.extras import require
 from orangish.formats.sources import paths_in
+from orangish.rules.comparison import Comparison
 from orangish.rules.itemsets import Itemsets
 from orangish.rules.names import Quantity
 from orangish.rules.rules import MAIN_MEASURES, AssociationRules
+from orangish.rules.storage.export import export
 
 SHOWN_ROWS = 20
 
@@ -54,12 +56,19 @@ def save_rules(rules: AssociationRules, target: str, by: Quantity, source: str) 
 
             report(rules, target, by=by, title=f"Rules in {Path(source).name}")
         else:
-            rules.save(destination, [*MAIN_MEASURES, by])
+            rules.save(destination, [*MAIN_MEASURES, *rules.statistics, by])
 
 
 def save_itemsets(itemsets: Itemsets, target: str) -> None:
     with _destination(target, counted(len(itemsets), "itemset")) as destination:
         itemsets.save(destination)
+
+
+def save_comparison(comparison: Comparison, target: str) -> None:
+    left, right = comparison.rules._sides(items_text)
+    with _destination(target, counted(len(left), "rule")) as destination:
+        columns = {"left": left, "right": right, **comparison._numbers("confidence")}
+        export(columns, destination, "comparison")
 
 
 @contextmanager

@@ -156,7 +156,7 @@ def at_levels(store: Store, levels: Sequence[Hashable]) -> tuple[Store, list[str
     counted_once = {**store.baskets.entry_columns, "quantity": np.asarray(store.quantities)}
     baskets = attrs.evolve(store.baskets, entry_columns=counted_once)
     grouped = baskets.recoded(new_items, Vocabulary(joined.values, implied=implied))
-    return store.with_baskets(grouped), notes
+    return attrs.evolve(store.with_baskets(grouped), is_onehot=False), notes
 
 
 def _level_named(vocabulary: Vocabulary, level: Hashable) -> tuple[str, Field]:

@@ -43,6 +43,7 @@ def load(
     else:
         parsed, plan = read_source(source, layout, options, **how)
     store, notes = Store.of_parsed(parsed), list(parsed.notes)
+    store.is_onehot = plan.layout == "onehot"
     if store.domain.variables and store.domain.item_ids:
         notes.append(
             f"The {len(store.domain.item_ids):,} items of the basket column are not mined, "

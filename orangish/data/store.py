@@ -42,6 +42,7 @@ class Store:
     domain: Domain
     baskets: Transactions
     columns: dict[int, NDArray[Any]] = attrs.field(factory=dict)
+    is_onehot: bool = False  # whether the baskets' items were read from a column each
     _unshared: set[int] = attrs.field(factory=set, init=False)
 
     @classmethod
@@ -97,7 +98,7 @@ class Store:
     def take(self, rows: Positions) -> Store:
         """These rows, in this order."""
         columns = {index: column[rows] for index, column in self.columns.items()}
-        return Store(self.domain.copy(), self.baskets.take(rows), columns)
+        return Store(self.domain.copy(), self.baskets.take(rows), columns, self.is_onehot)
 
     def with_baskets(self, baskets: Transactions) -> Store:
         """The same rows with other items. The ids of a file's meta attributes follow the items'."""
@@ -108,7 +109,7 @@ class Store:
 
         self._unshared.clear()
         domain = Domain._of(baskets.vocabulary, metas=moved(self.domain.metas))
-        return Store(domain, baskets, moved(self.columns))
+        return Store(domain, baskets, moved(self.columns), self.is_onehot)
 
     def column(self, index: int) -> NDArray[Any]:
         """A column, meta attribute or item's quantities, unknown in the rows that lack it."""

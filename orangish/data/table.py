@@ -272,7 +272,13 @@ class Table(TableReaders, OrangeSpellings):
         """
         return self._with(*at_levels(self._store, checks.labels("level", level)))
 
-    def discretize(self, method: discretization.Method = "frequency", bins: int = 3) -> Table:
+    def discretize(
+        self,
+        method: discretization.Method = "frequency",
+        bins: int = 3,
+        cuts: Mapping[str, Iterable[float]] | None = None,
+        ranges: bool = False,
+    ) -> Table:
         """A new table with the numeric columns cut into bins.
 
         Equal numbers share a bin, and unknowns stay unknown. Rules on bins also match raw numbers
@@ -285,8 +291,14 @@ class Table(TableReaders, OrangeSpellings):
             apart (Fayyad and Irani's method, which also chooses how many).
         bins : int
             The most bins in a column; not used by ``"entropy"``.
+        cuts : dict, optional
+            Your own cut points for some columns, as in ``{"age": [18, 65]}``.
+        ranges : bool
+            Make the items either side of each cut, such as ``age > 18``, so that a rule can span
+            bins. No itemset holds two conditions of which one implies the other, and no rule has
+            a column on both sides.
         """
-        learnt = discretization.learn_bins(self._store, method, bins)
+        learnt = discretization.learn_bins(self._store, method, bins, cuts, ranges)
         table = self._binned(learnt)
         if uncut := [variable.name for variable in learnt.values() if not variable.cuts]:
             table.notes.append(

@@ -115,6 +115,12 @@ class ItemLists:
         sizes = np.bincount(keys >> 32, minlength=len(self))
         return ItemLists(offsets_of(sizes), keys & 0xFFFFFFFF)
 
+    def meets(self, other: ItemLists) -> Mask:
+        """Which lists share an item with the list at the same position of `other`."""
+        keys = np.concatenate([each.owners() << 32 | each.items for each in (self, other)])
+        keys.sort(kind="stable")
+        return np.bincount(keys[~starts_run(keys)] >> 32, minlength=len(self)) > 0
+
     def tuples(self, labels: Sequence[Label]) -> list[tuple[Label, ...]]:
         """Each list as a tuple of `labels[item]`."""
         return make_tuples(self.offsets, self.items, labels)

@@ -78,6 +78,18 @@ OG_DISPATCH(int64_t, og_count_both, (const uint64_t *a, const uint64_t *b, int64
     return count;
 })
 
+/* `og_count_both` for `a` and each of `n` bitsets, whose word i is in line i of `lines`. */
+OG_DISPATCH(int, og_count_with_each,
+            (int32_t *__restrict out, const uint64_t *a, const uint64_t *lines, int64_t words,
+             int64_t n),
+            (out, a, lines, words, n), {
+    for (int64_t set = 0; set < n; set++) out[set] = 0;
+    for (int64_t i = 0; i < words; i++, lines += n)
+        if (a[i])
+            for (int64_t set = 0; set < n; set++) out[set] += og_popcount(a[i] & lines[set]);
+    return 0;
+})
+
 OG_DISPATCH(int64_t, og_intersect,
             (uint64_t *__restrict out, const uint64_t *a, const uint64_t *b, int64_t words),
             (out, a, b, words), {

@@ -1,4 +1,4 @@
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
 
 cdef extern from "native.h" nogil:
@@ -14,6 +14,8 @@ cdef extern from "native.h" nogil:
 
     # The number of bits in a & b.
     int64_t count_both "og_count_both"(const uint64_t *a, const uint64_t *b, int64_t words)
+    int count_with_each "og_count_with_each"(
+        int32_t *out, const uint64_t *a, const uint64_t *lines, int64_t words, int64_t n)
     int64_t intersect "og_intersect"(
         uint64_t *out, const uint64_t *a, const uint64_t *b, int64_t words)
     int64_t intersect_weighted "og_intersect_weighted"(

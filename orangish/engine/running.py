@@ -80,7 +80,7 @@ class Runner:
             pass
         shown = _has_audience() if self.progress is None else self.progress
         if shown and next(polls, False):
-            with _bar(description, total) as bar:
+            with _bar(description, total, control.done) as bar:
                 for _ in polls:
                     bar.n = min(control.done, total)
                     bar.refresh()
@@ -103,13 +103,19 @@ def _polls(calls: list[Call[Any]]) -> Iterator[bool]:
             yield True
 
 
-def _bar(description: str, total: int) -> Any:
+def _bar(description: str, total: int, done: int) -> Any:
     from tqdm import tqdm
 
     class Bar(tqdm):  # type: ignore[misc]
         monitor_interval = 0  # or tqdm would start a `threading.Thread` of its own
 
-    return Bar(desc=description, total=total, bar_format="{l_bar}{bar}| {elapsed}", leave=False)
+    return Bar(
+        desc=description,
+        total=total,
+        bar_format="{l_bar}{bar}| {elapsed}, {remaining} left",
+        leave=False,
+        initial=min(done, total),
+    )
 
 
 def _has_audience() -> bool:

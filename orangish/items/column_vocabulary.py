@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeGuard
 
 import attrs
 import numpy as np
@@ -53,7 +53,7 @@ class ColumnVocabulary(Vocabulary):
         if scheme == "presence":
             labels, starts = [column.name for column in columns], np.arange(len(columns) + 1)
         else:
-            labels = [cell_label(each.name, value) for each in columns for value in each.values]
+            labels = [_label(each, value) for each in columns for value in each.values]
             starts = offsets_of([len(column.values) for column in columns])
         return cls(
             labels,
@@ -77,6 +77,20 @@ class ColumnVocabulary(Vocabulary):
     @cached_property
     def column_of_item(self) -> Items:
         return np.arange(len(self.columns), dtype=np.int32).repeat(np.diff(self.starts))
+
+    @cached_property
+    def has_ranges(self) -> bool:
+        return self.scheme == "values" and any(map(_has_ranges, self.columns))
+
+    def with_implied(self, rows: ItemLists) -> ItemLists:
+        """In a column of ranges, a bin between two cuts only leads to the ranges that hold it."""
+        rows, new_item = super().with_implied(rows), np.arange(len(self))
+        if not self.has_ranges:
+            return rows
+        for start, column in zip(self.starts.tolist(), self.columns, strict=False):
+            if _has_ranges(column):
+                new_item[start + 1 : start + len(column.cuts)] = NO_ITEM
+        return rows.recoded(new_item)
 
     @cached_property
     def _position_by_name(self) -> dict[Hashable, int]:
@@ -169,6 +183,17 @@ class ColumnVocabulary(Vocabulary):
             bins = column.bins_of(cells)  # numbers seldom repeat, so they are binned all at once
             return np.where(bins >= 0, bins + self.starts[position], NO_ITEM)
         return super().items_of_column(variable, cells)
+
+
+def _has_ranges(column: Descriptor) -> TypeGuard[Binned]:
+    return isinstance(column, Binned) and column.as_ranges
+
+
+def _label(column: Descriptor, value: str) -> str:
+    """Such as "age=young" or, for a range, "age <= 30"."""
+    return (
+        value.replace("x", column.name) if _has_ranges(column) else cell_label(column.name, value)
+    )
 
 
 def position_named(names: Sequence[str], wanted: Hashable) -> int | None:

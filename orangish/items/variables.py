@@ -6,7 +6,7 @@ import enum
 import itertools
 import math
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -107,6 +107,8 @@ class Binned(Discrete):
     """A numeric column cut at the ascending `cuts`. A number on a cut is in the lower bin.
 
     `spans` are further values for rules to use: runs of bins, each given by its first and last.
+    With `as_ranges`, only the values on either side of a cut are items. `saw_class` says that the
+    cuts were chosen by looking at the class of these very rows.
 
     Examples
     --------
@@ -118,7 +120,16 @@ class Binned(Discrete):
 
     cuts: tuple[float, ...] = attrs.field(converter=_as_cuts)
     spans: tuple[tuple[int, int], ...] = attrs.field(default=(), converter=_as_spans, repr=False)
+    as_ranges: bool = attrs.field(default=False, repr=False)
+    saw_class: bool = attrs.field(default=False, repr=False, eq=False)
     values: list[str] = attrs.field(init=False, repr=False, hash=False)
+
+    @classmethod
+    def of_ranges(cls, name: str, cuts: Sequence[float]) -> Binned:
+        """A column whose items are either side of each cut."""
+        inner = range(1, len(cuts))
+        spans = [*((0, last) for last in inner), *((first, len(cuts)) for first in inner)]
+        return cls(name, cuts, spans, as_ranges=bool(cuts))
 
     @values.default
     def _bin_labels(self) -> list[str]:

@@ -77,7 +77,13 @@ class Vocabulary:
         return self._taken(backwards, self.labels[::-1], backwards)
 
     def only(self, items: Items) -> tuple[Vocabulary, Items]:
-        """A ranked vocabulary cut down to these ascending items, and each item's number in it."""
+        """A ranked vocabulary cut down to these ascending items, and each item's number in it.
+
+        The items that imply them stay too, so that a group still matches its members.
+        """
+        if self.implied is not None:
+            members = self.implied.owners()[np.isin(self.implied.items, items)]
+            items = np.union1d(items, members).astype(np.int32)
         new_item = np.full(len(self), NO_ITEM, np.int32)
         new_item[items] = np.arange(len(items))
         labels = [self.labels[item] for item in items.tolist()]
@@ -122,6 +128,16 @@ class Vocabulary:
         near = suggestion(label, [*self.labels, *(column.name for column in self.columns)])
         example = f" Its items look like {self.labels[-1]!r}." if len(self) else ""
         raise InvalidValue(option(name) + f": the data has no item {label!r}.{near or example}")
+
+    @cached_property
+    def column_of_item(self) -> Items:
+        """A basket's item is a column of its own."""
+        return np.arange(len(self), dtype=np.int32)
+
+    @cached_property
+    def has_ranges(self) -> bool:
+        """Whether a row can hold several items of one column."""
+        return False
 
     def class_items(self) -> range:
         """The items of the class column; none if there is no class."""

@@ -22,6 +22,7 @@ from orangish.rules.names import Quantity
 from orangish.rules.ranking import as_names, quantity_named
 
 _AXES: tuple[Quantity, ...] = ("support", "confidence")
+_PLAIN: tuple[Quantity, ...] = ("leverage", "conviction")
 _SCRIPTS = ("rules.js", "chart.js", "table.js", "report.js")
 
 
@@ -30,7 +31,7 @@ def report(
     path: FilePath,
     *,
     by: Quantity = "lift",
-    measures: Sequence[Quantity] = ("lift", "leverage", "conviction"),
+    measures: Sequence[Quantity] | None = None,
     max_rules: int = 50_000,
     title: str = "Association rules",
 ) -> None:
@@ -46,14 +47,18 @@ def report(
     path : path
     by : str
         The measure that colours and ranks the rules when the page opens.
-    measures : list of str
-        The table's columns beside support, confidence and `by`.
+    measures : list of str, optional
+        The table's columns beside support, confidence and `by`. By default lift and the rules'
+        statistics, and for rules that were not tested also leverage and conviction.
     max_rules : int
         Of more rules only the best are kept, and the page says so.
     title : str
         The page's heading.
     """
     rules, by, path = as_rules(rules), quantity_named(by), as_path(path)
+    if measures is None:
+        known = [name for name in rules.statistics if name != "expected"]
+        measures = ["lift", *([] if "excess" in known else _PLAIN), *known]
     columns = list(dict.fromkeys([*_AXES, by, *map(quantity_named, as_names(measures))]))
     if not isinstance(title, str):
         raise InvalidType(f"title must be text, not {title!r}.")

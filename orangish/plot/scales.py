@@ -8,7 +8,7 @@ import numpy as np
 
 from orangish.common.wording import number_text
 from orangish.plot.canvas import Axes, Floats, matplotlib, pinned
-from orangish.rules.measures import MEASURES
+from orangish.rules.ranking import is_p_value
 
 # From light to dark, so that the order survives any colour blindness, and printing in grey.
 SHADES = ("#bfe09a", "#6cc5b5", "#2f9dbf", "#2262a9", "#0c2060")
@@ -25,12 +25,12 @@ def spans_magnitudes(values: Floats) -> bool:
 
 
 def greater_is_better(name: str) -> bool:
-    return name not in MEASURES or MEASURES[name].greater_is_better
+    return not is_p_value(name)
 
 
 def on_scale(name: str, values: Floats) -> Floats:
     """The values to draw. A p-value that underflowed to 0 would rule out a logarithmic scale."""
-    return np.maximum(values, LEAST_P) if name == "fisher_p" else values
+    return np.maximum(values, LEAST_P) if is_p_value(name) else values
 
 
 def number(value: float) -> str:

@@ -13,10 +13,11 @@ from orangish.data.encoding import Examples
 from orangish.engine.lists import ItemLists, Positions
 from orangish.items.vocabulary import Vocabulary
 from orangish.rules.measures import MEASURES
-from orangish.rules.names import CountName, SizeName
+from orangish.rules.names import CountName, SizeName, StatisticName
 
 COUNTS: tuple[CountName, ...] = get_args(CountName)
 SIZES: tuple[SizeName, ...] = get_args(SizeName)
+STATISTICS: tuple[StatisticName, ...] = get_args(StatisticName)
 
 
 @attrs.frozen(eq=False)
@@ -50,9 +51,11 @@ class RuleArrays:
         return 1e-14 if any(count.dtype.kind == "f" for count in self.counts) else 0
 
     def measure(self, name: str) -> NDArray[Any]:
-        """A new array of a measure, one of `COUNTS` or one of `SIZES`."""
+        """A new array of a measure, or of one of `COUNTS`, `SIZES` or `STATISTICS`."""
         if name in COUNTS:
             return self.counts[COUNTS.index(name)].copy()
+        if name in STATISTICS:
+            return np.array(self.statistics.get(name, np.full(len(self), np.nan)))
         if name in SIZES:
             chosen = (self.left, self.right)[SIZES.index(name)]
             return self.sides.offsets[1:][chosen] - self.sides.offsets[chosen]

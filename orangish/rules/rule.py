@@ -23,6 +23,7 @@ from orangish.items.vocabulary import Vocabulary
 from orangish.rules.arrays import COUNTS, RuleArrays, one_if_equal
 from orangish.rules.joining import common_vocabulary
 from orangish.rules.measures import MEASURES
+from orangish.rules.names import StatisticName
 from orangish.rules.rule_arguments import (
     USAGE,
     check_counts,
@@ -46,6 +47,13 @@ def _derived(name: str) -> float:
         return measure.compute(*counts)
 
     return cast(float, property(value, doc=f"{measure.use} ``{measure.formula}``"))
+
+
+def _statistic(name: StatisticName, doc: str) -> float:
+    def value(rule: AssociationRule) -> float:
+        return dict(rule._statistics).get(name, math.nan)
+
+    return cast(float, property(value, doc=f"{doc} NaN if it is not known."))
 
 
 class AssociationRule(OrangeSpellings):
@@ -229,6 +237,13 @@ class AssociationRule(OrangeSpellings):
     zhang = _derived("zhang")
     chi_squared = _derived("chi_squared")
     fisher_p = _derived("fisher_p")
+
+    expected = _statistic("expected", "The rows that would hold both sides by chance.")
+    excess = _statistic("excess", "``n_applies_both - expected``.")
+    adjusted_lift = _statistic("adjusted_lift", "``n_applies_both / expected``.")
+    p_value = _statistic("p_value", "The greatest p-value of the rule's tests, uncorrected.")
+    n_customers = _statistic("n_customers", "Distinct customers in the rows with both sides.")
+    revenue = _statistic("revenue", "The money spent on the rule's items in those rows.")
 
 
 def is_read_only(rule: AssociationRule) -> bool:

@@ -15,10 +15,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from orangish.engine.lists import Counts, Positions
 from orangish.errors import InvalidType, InvalidValue
-from orangish.rules.arrays import COUNTS, RuleArrays
+from orangish.rules.arrays import COUNTS, STATISTICS, RuleArrays
 from orangish.rules.indexing import position_of, positions_of
 from orangish.rules.joining import joined
-from orangish.rules.names import Quantity
+from orangish.rules.names import Quantity, StatisticName
 from orangish.rules.ranking import best_first, quantity_named
 from orangish.rules.rule import AssociationRule, arrays_of, is_read_only, rule_at, rules_of
 
@@ -107,12 +107,19 @@ class RuleList(MutableSequence[AssociationRule]):
         return column
 
     def measure(self, name: Quantity) -> NDArray[Any]:
-        """An array with each rule's value of a measure, a count, ``n_left`` or ``n_right``."""
+        """An array with each rule's value of a measure, count, statistic or side's size."""
         name = quantity_named(name)
         return self._column(
             lambda arrays: arrays.measure(name),
             lambda rules: np.array([getattr(rule, name) for rule in rules]),
         )
+
+    @property
+    def statistics(self) -> list[StatisticName]:
+        """The names of the statistics that the data gave for these rules."""
+        known = {name for block in self._blocks for name in block.statistics}
+        known.update(name for rule in self._objects for name, _ in rule._statistics)
+        return [name for name in STATISTICS if name in known]
 
     def _all_entries(self) -> Counts:
         return np.arange(len(self)) if self._entries is None else np.array(self._entries, np.int64)

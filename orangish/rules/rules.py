@@ -18,10 +18,13 @@ from orangish.engine.running import Runner
 from orangish.errors import InvalidValue
 from orangish.extras import require
 from orangish.rules.analysis.evaluation import evaluated
-from orangish.rules.analysis.p_values import p_values
+from orangish.rules.analysis.families import families
+from orangish.rules.analysis.intervals import IntervalMeasure, intervals
+from orangish.rules.analysis.p_values import Direction, p_values
 from orangish.rules.analysis.recommendation import Recommendation, RuleRecommender
 from orangish.rules.analysis.redundancy import redundant
 from orangish.rules.arrays import COUNTS
+from orangish.rules.comparison import Comparison, compared
 from orangish.rules.names import Quantity
 from orangish.rules.ranking import as_names, best_first, quantity_named
 from orangish.rules.rule_list import RuleList
@@ -42,6 +45,7 @@ MAIN_MEASURES: tuple[Quantity, ...] = (
     "certainty_factor",
 )
 _SHOWN_MEASURES: tuple[Quantity, ...] = ("support", "confidence", "lift")
+_SHOWN_OF_FINDINGS: tuple[Quantity, ...] = (*_SHOWN_MEASURES, "adjusted_lift", "excess")
 _PRINTED_RULES = 1000
 
 
@@ -81,8 +85,8 @@ class AssociationRules(RuleList, Previewed):
         ----------
         n : int
         by : str or list of str
-            A measure or count; further ones break ties. The greatest is best, but for
-            ``fisher_p`` the smallest. NaN comes last, and ties keep their order.
+            A measure, count or statistic; further ones break ties. The greatest is best, but for
+            p-values the smallest. NaN comes last, and ties keep their order.
         """
         n, columns = checks.whole_number("n", n, 0), self._measures(by)
         if not columns:
@@ -102,6 +106,8 @@ class AssociationRules(RuleList, Previewed):
     ) -> AssociationRules:
         """The same rules, counted on all rows of other data.
 
+        They get `n_customers` and `revenue`, where the data has customers and money.
+
         Parameters
         ----------
         data : Table or list of baskets
@@ -113,22 +119,67 @@ class AssociationRules(RuleList, Previewed):
         return self.from_arrays(*evaluated(self.arrays, data, weight_id, _runner(threads)))
 
     def p_values(
-        self, data: Any, stratify: bool = True, *, threads: int | None = None
+        self,
+        data: Any,
+        stratify: bool | None = None,
+        within: Iterable[Hashable] | Hashable = None,
+        *,
+        direction: Direction = "positive",
+        threads: int | None = None,
     ) -> NDArray[np.float64]:
-        """Each rule's p-value on `data`, by the test of `SignificantRulesInducer`.
+        """Each rule's p-value on `data`, by the tests of `SignificantRulesInducer`.
 
-        That is the greatest among the tests of each left item and of the whole left side. It is
-        not corrected for the number of rules, and is 0 where a float cannot hold it.
+        That is the greatest among the tests of each left item and of the whole left side, with the
+        vote of the data's customers. It is not corrected for the number of rules, and is 0 where a
+        float cannot hold it.
 
         Parameters
         ----------
         data : Table or list of baskets
             Without weights; for instance, rows that were held out. Every rule must have one item
             on the right.
-        stratify : bool
-            Compare only rows with equally many other items. Ignored where sizes hardly vary.
+        stratify, within, direction
+            As for the inducer.
         """
-        return p_values(self.arrays, data, stratify, _runner(threads))
+        return p_values(self.arrays, data, stratify, within, direction, _runner(threads))
+
+    def intervals(
+        self,
+        data: Any,
+        measure: IntervalMeasure = "confidence",
+        level: float = 0.95,
+        *,
+        threads: int | None = None,
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The arrays ``low, high``: each rule's confidence interval for a measure in `data`.
+
+        They allow for repeat customers, and are NaN where too few customers show their variance.
+        Each holds for a rule that was chosen without this data; the best rules of a search are
+        flattered by it.
+
+        Parameters
+        ----------
+        data : Table or list of baskets
+        measure : {"support", "confidence", "lift", "relative_risk", "odds_ratio"}
+        level : float
+        """
+        return intervals(self.arrays, data, measure, level, _runner(threads))
+
+    def compare(self, data: Any, by: Hashable, *, threads: int | None = None) -> Comparison:
+        """The rules in each group of a table, and whether their confidence differs.
+
+        `by` is a column or a period, as for `Table.groups`.
+        """
+        return compared(self, data, by, _runner(threads))
+
+    def families(self) -> list[AssociationRules]:
+        """The rules, grouped so that each finding comes once with its variants.
+
+        Going down the list, a rule joins the first family whose first rule shares an item with it,
+        or else starts one. A class value on the right is not counted as shared, and ranges of one
+        column count as one item.
+        """
+        return [self[positions] for positions in families(self.arrays)]
 
     def recommend(
         self, basket: Row, n: int = 5, by: Quantity = "confidence"
@@ -164,14 +215,17 @@ class AssociationRules(RuleList, Previewed):
         )
         return recommender
 
-    def to_pandas(self, measures: Sequence[Quantity] = MAIN_MEASURES) -> pandas.DataFrame:
-        """A frame of ``antecedents`` and ``consequents`` (frozensets), measures and the counts."""
+    def to_pandas(self, measures: Sequence[Quantity] | None = None) -> pandas.DataFrame:
+        """A frame of ``antecedents`` and ``consequents`` (frozensets), measures and the counts.
+
+        By default the measures are the eight main ones and any statistics.
+        """
         pd = require("pandas", "to_pandas")
         left, right = self._sides(frozenset)
-        numbers = self._measures([*as_names(measures), *COUNTS])
+        numbers = self._measures([*self._or_usual(measures), *COUNTS])
         return pd.DataFrame({"antecedents": left, "consequents": right, **numbers}, copy=False)
 
-    def save(self, path: FilePath | TextIO, measures: Sequence[Quantity] = MAIN_MEASURES) -> None:
+    def save(self, path: FilePath | TextIO, measures: Sequence[Quantity] | None = None) -> None:
         """Write the rules to a file. If that fails, an old file stays as it was.
 
         Parameters
@@ -179,20 +233,25 @@ class AssociationRules(RuleList, Previewed):
         path : path or text stream
             A ``.parquet`` file loads again whole, less any stored examples. ``.csv`` and ``.xlsx``
             are exports, in which no label becomes a formula. A stream gets CSV.
-        measures : list of str
-            The columns to write beside the sides and the four counts.
+        measures : list of str, optional
+            The columns to write beside the sides and the four counts, as for `to_pandas`.
         """
         if not is_stream(path) and as_path(path).suffix.lower() == ".parquet":
-            save_parquet(self.arrays, self.notes, self._measures(measures), as_path(path))
+            save_parquet(
+                self.arrays, self.notes, self._measures(self._or_usual(measures)), as_path(path)
+            )
             return
         left, right = self._sides(items_text)
-        numbers = self._measures([*as_names(measures), *COUNTS])
+        numbers = self._measures([*self._or_usual(measures), *COUNTS])
         export({"left": left, "right": right, **numbers}, path, "rules")
 
     @classmethod
     def load(cls, path: FilePath) -> AssociationRules:
         """Read rules that `save` wrote as ``.parquet``."""
         return cls.from_arrays(*load_parquet(as_path(path)))
+
+    def _or_usual(self, measures: Sequence[Quantity] | None) -> list[str]:
+        return [*MAIN_MEASURES, *self.statistics] if measures is None else as_names(measures)
 
     def _measures(self, names: str | Iterable[str]) -> dict[str, NDArray[Any]]:
         return {name: self.measure(name) for name in map(quantity_named, as_names(names))}
@@ -216,7 +275,8 @@ class AssociationRules(RuleList, Previewed):
     def _preview(self) -> tuple[NamedColumns, list[str]]:
         shown = self[:SHOWN_ROWS]
         columns: dict[str, list[Any]] = {
-            name: shown.measure(name).tolist() for name in _SHOWN_MEASURES
+            name: shown.measure(name).tolist()
+            for name in (_SHOWN_OF_FINDINGS if "excess" in self.statistics else _SHOWN_MEASURES)
         }
         columns["rule"] = [rule_text(rule.left_items, rule.right_items) for rule in shown]
         return columns, [size_line(len(self), "rule"), *self.notes]

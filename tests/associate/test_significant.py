@@ -5,6 +5,7 @@ import pytest
 
 import orangish as og
 from orangish import SignificantRulesInducer
+from orangish.engine.significance.best import SCORES
 from tests.engine.significance import oracle
 
 PAIRS = [["a", "b"]] * 30 + [["c", "d"]] * 30 + [["a"], ["e"]] * 3
@@ -26,7 +27,7 @@ def ascending_labels(rows):
 
 
 def assert_best_of(found, data, labels, order, **options):
-    for by in ("leverage", "lift"):
+    for by in SCORES:
         for k in (None, 1, 2, 5):
             for one_per_itemset in (False, True):
                 ranking = {"by": by, "k": k, "one_per_itemset": one_per_itemset}
@@ -192,7 +193,9 @@ def test_weights_are_refused():
         ({"alpha": 0}, "above 0"),
         ({"alpha": 5}, "0.05"),
         ({"alpha": math.nan}, "NaN"),
-        ({"max_left": None}, "max_left"),
+        ({"max_left": 0}, "max_left"),
+        ({"within": ["shop"]}, "no column"),
+        ({"within": ["month"]}, "needs each row's time"),
         ({"support": 0.1}, "no option"),
         ({"right_from": ["z"]}, "right_from"),
         ({"classification_rules": True}, "class"),

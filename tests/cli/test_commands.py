@@ -95,7 +95,7 @@ def test_discover_joins_directions_and_reads_its_first_rule_out(run):
     printed = run("discover baskets.csv -k 1").stdout
     assert re.findall(r"  (\w[\w ]* <?-> [\w ]+)\n", printed) == ["lemon <-> ice tea"]
     assert "Of the 30 baskets with 'lemon', 30 (100%) also have 'ice tea'." in printed
-    assert "2.0 times as likely as usual: 50% of all baskets" in printed
+    assert "1.3 times as often as in other baskets of that size" in printed
     assert len(rows(run("discover baskets.csv -k 2 -o -"))) == 2
 
 
@@ -267,3 +267,22 @@ def test_standard_input():
     flags = ["--basket", "column1", "--item", "column2", "--min-count", "2"]
     done = subprocess.run(command + flags, input=b"1,tea\n1,jam\n2,tea\n", capture_output=True)
     assert done.stdout.splitlines()[1:] == [b'"tea",1.0,2']
+
+
+def test_discover_within_negative_and_compare(run):
+    plain = "discover titanic --class survived --max-left 1"
+    assert "status=crew" in run(plain).stdout
+    assert "status=crew -> survived=no" not in run(f"{plain} --within sex").stdout
+    assert "sex=male -> survived=yes" in run(f"{plain} --negative").stdout
+    table = rows(run("compare titanic --by status --class survived -o -"))
+    assert float(table[0]["p_value"]) < 0.001 < float(table[0]["status=crew"])
+    assert "no column" in run("compare titanic --by deck", 2).stderr
+
+
+def test_discover_gives_each_level_in_turn(run):
+    Path("c.csv").write_text(
+        "item,kind\nlemon,fruit\nice tea,drink\njam,other\nbread,other\nbutter,other\n"
+    )
+    result = run("discover baskets.csv --catalogue c.csv")
+    assert re.search(r"(?s)== By item ==.*lemon.*== By kind ==.*fruit", result.stdout)
+    assert "at most 0.025" in result.stderr

@@ -92,3 +92,10 @@ def test_names():
 def test_bad_catalogues(text, words):
     with pytest.raises(og.OrangishError, match=words):
         og.Table.from_baskets([[1, 2]]).with_items(io.StringIO(text), "sku", levels="kind")
+
+
+def test_saved_mixed_rules_still_match_plain_baskets(tmp_path):
+    table = og.Table.from_baskets([[0, 2], [1, 3]]).with_items(CATALOGUE, "sku", levels="kind")
+    rules = og.AssociationRulesSparseInducer(table.at_level(["item", "kind"]), support=1)
+    rules.save(tmp_path / "r.parquet")
+    assert og.AssociationRules.load(tmp_path / "r.parquet")[0].applies_both([0, 3])

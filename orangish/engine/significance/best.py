@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import attrs
 import numpy as np
@@ -15,6 +16,8 @@ from orangish.engine.itemsets.query import LimitExceeded
 from orangish.engine.lists import Counts, ItemLists, Items, offsets_of
 
 Order = Literal["sparse", "dense", "classification"]
+Score = Literal["leverage", "lift", "excess", "adjusted_lift"]
+SCORES: tuple[Score, ...] = get_args(Score)
 
 _NO_ITEM = -1  # pads short left sides, so that they sort first, as short tuples do
 
@@ -24,7 +27,7 @@ class Ranking:
     """Which rules are wanted. `order` is the one of Orange's orders that breaks the last ties."""
 
     k: int | None
-    by_lift: bool
+    by: Score
     order: Order
     one_per_itemset: bool
     limit: int
@@ -44,25 +47,29 @@ class RankedRules:
 class BestRules:
     """Holds rules as lines: the left items, the right item, the rows with the left and both."""
 
-    def __init__(self, ranking: Ranking, item_counts: Counts, n_rows: int) -> None:
-        self.least_score = 0.0
+    def __init__(self, ranking: Ranking, item_counts: Counts) -> None:
+        self.least_score = -math.inf
         self._ranking = ranking
         self._item_counts = item_counts
-        self._n_rows = n_rows
         self._lock = threading.Lock()
         self._batches = [np.empty((0, 4), np.int32)]
+        self._scores = [np.empty(0)]
         self._held = 0
         self._next_cut = min(ranking.k or ranking.limit + 1, ranking.limit + 1)
 
-    def keep(self, lines: Items) -> float:
+    def keep(self, lines: Items, scores: NDArray[np.float64]) -> float:
         """Take more rules, and return the score that further ones need to be among the best."""
         lines[:, :-3].sort(axis=1)
         with self._lock:
             self._batches.append(lines)
+            self._scores.append(scores)
             self._held += len(lines)
             if self._held >= self._next_cut:
                 self._cut()
             return self.least_score
+
+    def __len__(self) -> int:
+        return self._held
 
     def result(self) -> RankedRules:
         lines = self._cut()
@@ -74,15 +81,15 @@ class BestRules:
         ranking = self._ranking
         if not ranking.one_per_itemset:
             self._check_limit(self._held)  # before the sort, which would take long
-        lines = self._take_all()
-        lines = lines[_sorted_by(self._keys_from_last(lines), len(lines))]
+        lines, scores = self._take_all(), np.concatenate(self._scores)
+        order = _sorted_by(self._keys_from_last(lines, scores), len(lines))
         if ranking.one_per_itemset:
-            lines = lines[_first_of_each(_itemsets(lines))]
-            self._check_limit(len(lines))
-        lines = lines[: ranking.k]
+            order = order[_first_of_each(_itemsets(lines[order]))]
+            self._check_limit(len(order))
+        lines, scores = lines[order[: ranking.k]], scores[order[: ranking.k]]
         if len(lines) == ranking.k:
-            self.least_score = float(self._scores(lines[-1:])[0])
-        self._batches, self._held = [lines], len(lines)
+            self.least_score = float(scores[-1])
+        self._batches, self._scores, self._held = [lines], [scores], len(lines)
         # Waiting for a share of new rules keeps all the sorting in proportion to their number.
         self._next_cut = max(self._next_cut, len(lines) + len(lines) // 4)
         return lines
@@ -107,18 +114,11 @@ class BestRules:
         n_right = self._item_counts[lines[:, -3]]
         return lines[:, -2].astype(np.int64), n_right, lines[:, -1].astype(np.int64)
 
-    def _scores(self, lines: Items) -> NDArray[np.float64]:
-        """As `score` in thresholds.pxd, to the last bit."""
-        left, right, both = self._counts(lines)
-        if self._ranking.by_lift:
-            return both * self._n_rows / (left * right)
-        return (both * self._n_rows - left * right).astype(np.float64)
-
-    def _keys_from_last(self, lines: Items) -> Iterator[NDArray[Any]]:
+    def _keys_from_last(self, lines: Items, scores: NDArray[np.float64]) -> Iterator[NDArray[Any]]:
         yield from reversed(_orange_keys(lines, self._ranking.order))
         yield -lines[:, -1]
         yield -lines[:, -1] / lines[:, -2]
-        yield -self._scores(lines)
+        yield -scores
 
 
 def _itemsets(lines: Items) -> Items:

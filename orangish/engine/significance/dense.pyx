@@ -5,7 +5,7 @@ from libc.string cimport memset
 
 from orangish.engine.memory cimport resize
 from orangish.engine.native cimport intersect
-from orangish.engine.significance.thresholds cimport log_choose, may_be_left, may_be_right
+from orangish.engine.significance.thresholds cimport are_apart, log_choose, may_be_left, may_be_right
 from orangish.engine.significance.projection cimport SideItems
 
 # Bitsets do not shrink with the rows that are left, so they serve only the last few items.
@@ -74,7 +74,7 @@ cdef int narrow(
         count = intersect(
             side.bitsets + side.count * words, branch.bitset, source.bitsets + old * words, words)
         if (
-            item != branch.item
+            (not right or are_apart(thresholds, branch.item, item))
             and (may_be_right(thresholds, item, count) if right else may_be_left(thresholds, count))
             # The attainable evidence, as for any projection.
             and log_choose(thresholds, branch.n_rows, count) >= thresholds.least_evidence

@@ -26,6 +26,7 @@ cdef struct Projection:
     int32_t *rows_of_size
     SideItems lefts
     SideItems rights
+    int32_t *customers  # by row; NULL if there is no vote
 
 
 # The rows of a projection that hold `item`, which is `position` among its lefts.
@@ -49,6 +50,7 @@ cdef struct Counter:
     Tally *tallies
     int32_t *seen
     int64_t *ranked
+    double *customer_evidence  # zero between uses
 
 
 cdef inline Branch branch_of(const Projection *parent, int64_t position) noexcept nogil:

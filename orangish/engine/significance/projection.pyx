@@ -9,7 +9,7 @@ from libc.stdlib cimport free, qsort
 from libc.string cimport memmove, memset
 
 from orangish.engine.memory cimport resize
-from orangish.engine.significance.thresholds cimport log_choose, may_be_left, may_be_right
+from orangish.engine.significance.thresholds cimport are_apart, log_choose, may_be_left, may_be_right
 
 
 cdef void release_side(SideItems *side) noexcept nogil:
@@ -23,6 +23,7 @@ cdef void release_side(SideItems *side) noexcept nogil:
 
 cdef void release(Projection *projection) noexcept nogil:
     free(projection.sizes)
+    free(projection.customers)
     free(projection.rows_of_size)
     release_side(&projection.lefts)
     release_side(&projection.rights)
@@ -72,10 +73,16 @@ cdef int take_sizes(const Branch *branch, Projection *child) except -1 nogil:
     child.n_rows, child.words = branch.n_rows, 0
     resize(&child.sizes, branch.n_rows)
     resize(&child.rows_of_size, n_sizes)
-    memset(child.rows_of_size, 0, n_sizes * sizeof(int32_t))
+    # There may be far more sizes than rows. Only a row's own and the one below are ever read.
     for i in range(branch.n_rows):
         child.sizes[i] = branch.parent.sizes[branch.rows[i]]
+        child.rows_of_size[child.sizes[i]] = child.rows_of_size[child.sizes[i] - 1] = 0
+    for i in range(branch.n_rows):
         child.rows_of_size[child.sizes[i]] += 1
+    if branch.parent.customers:
+        resize(&child.customers, branch.n_rows)
+        for i in range(branch.n_rows):
+            child.customers[i] = branch.parent.customers[branch.rows[i]]
     return 0
 
 
@@ -87,7 +94,7 @@ cdef void weigh_rows(const Projection *rows, int64_t shift, double *evidence) no
         if i and sizes[i] == sizes[i - 1]:
             evidence[i] = evidence[i - 1]
         else:
-            evidence[i] = log(1 + rows.rows_of_size[max(0, sizes[i] - shift)])
+            evidence[i] = log(1 + rows.rows_of_size[sizes[i] - shift])
 
 
 cdef double attainable_evidence(
@@ -99,7 +106,7 @@ cdef double attainable_evidence(
     1 / C(b + d, b), as other rows only raise it, and the sum's tail is at least the product of
     the groups' tails. Both b and d can only fall as the left side grows.
     """
-    if not thresholds.shift:
+    if not thresholds.is_grouped:
         return log_choose(thresholds, rows.n_rows, n_listed)
     cdef double evidence = 0
     cdef int64_t first = 0, end, both = 0, neither
@@ -107,14 +114,42 @@ cdef double attainable_evidence(
     while first < n_listed:
         neither = -both if rows.sizes[row_lists[first]] == size + 1 else 0
         size = rows.sizes[row_lists[first]]
-        neither += rows.rows_of_size[size - 1]
+        neither += rows.rows_of_size[size - thresholds.shift]
         end = first
         while end < n_listed and rows.sizes[row_lists[end]] == size:
             end += 1
         both = end - first
+        if not thresholds.shift:
+            neither = rows.rows_of_size[size] - both
         evidence += log_choose(thresholds, both + neither, both)
         first = end
     return evidence
+
+
+cdef bint may_win_vote(
+    const Projection *rows, const int32_t *row_lists, int64_t n_listed,
+    const Thresholds *thresholds, double *by_customer,
+) noexcept nogil:
+    """As `attainable_evidence`, for the customers' vote.
+
+    A customer gives at most minus the log of the right item's least rate in their rows with both
+    sides, and that rate is at least one in the rows of the group.
+    """
+    cdef double evidence = 0, own = 0
+    cdef int64_t i = 0, n_seen
+    cdef int32_t size = -1, customer
+    while i < n_listed and evidence < thresholds.least_evidence:
+        if rows.sizes[row_lists[i]] != size:
+            size = rows.sizes[row_lists[i]]
+            own = log(rows.rows_of_size[size] + thresholds.shift * rows.rows_of_size[size - 1])
+        customer = rows.customers[row_lists[i]]
+        evidence += max(own - by_customer[customer], 0)
+        by_customer[customer] = max(own, by_customer[customer])
+        i += 1
+    n_seen = i
+    for i in range(n_seen):
+        by_customer[rows.customers[row_lists[i]]] = 0
+    return evidence >= thresholds.least_evidence
 
 
 cdef int ascending(const void *one, const void *other) noexcept nogil:
@@ -136,7 +171,7 @@ cdef int narrow(
         item, count = source.items[old], counter.tallies[old].count
         if (
             counter.tallies[old].evidence >= thresholds.least_evidence
-            and item != branch.item
+            and (not right or branch.item < 0 or are_apart(thresholds, branch.item, item))
             and (may_be_right(thresholds, item, count) if right else may_be_left(thresholds, count))
         ):
             counter.ranked[n_chosen] = count << 32 | old
@@ -153,7 +188,7 @@ cdef int narrow(
     resize(&side.list_starts, n_chosen + 1)
     resize(&side.row_lists, n_entries)
     list_by_item(branch, source, after, counter, side)
-    drop_hopeless(child, side, thresholds)
+    drop_hopeless(child, side, thresholds, counter)
     return 0
 
 
@@ -183,13 +218,18 @@ cdef void list_by_item(
         tallies[<int32_t> counter.ranked[i]].count = 0
 
 
-cdef void drop_hopeless(const Projection *rows, SideItems *side, const Thresholds *thresholds) noexcept nogil:
+cdef void drop_hopeless(
+    const Projection *rows, SideItems *side, const Thresholds *thresholds, Counter *counter
+) noexcept nogil:
     cdef int64_t i, kept = 0, first = 0, length, start
+    cdef const int32_t *own
     for i in range(side.count):
         length = side.list_starts[i + 1] - first
-        if attainable_evidence(
-            rows, side.row_lists + first, length, thresholds
-        ) >= thresholds.least_evidence:
+        own = side.row_lists + first
+        if attainable_evidence(rows, own, length, thresholds) >= thresholds.least_evidence and (
+            not rows.customers
+            or may_win_vote(rows, own, length, thresholds, counter.customer_evidence)
+        ):
             start = side.list_starts[kept]
             memmove(side.row_lists + start, side.row_lists + first, length * sizeof(int32_t))
             side.items[kept] = side.items[i]

@@ -1,12 +1,13 @@
 """The test of one rule: each part of its left side against its right item, on bitsets."""
 
 cimport cython
+from libc.math cimport INFINITY
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
 from orangish.engine.control cimport Control
-from orangish.engine.native cimport count_both
-from orangish.engine.significance.tail cimport Group, bounds
+from orangish.engine.native cimport count_both, lowest_bit
+from orangish.engine.significance.tail cimport Group, bounds, expected_both
 
 import numpy as np
 
@@ -26,17 +27,23 @@ cdef inline void set_bit(uint64_t *bitset, int64_t bit) noexcept nogil:
 cdef class Sample:
     """Rows ordered by size and indexed by item. Threads share it, and only read.
 
-    `sizes` gives the number of items in each row, or is None for a test with one group.
+    The kernels' "size" of a row is its place in `RowGroups.places`, which also tells its group.
     """
 
-    def __init__(self, rows, int64_t n_items, sizes):
+    def __init__(self, rows, int64_t n_items, groups, int64_t max_left):
         self.n_rows = len(rows)
-        self.shift = sizes is not None
-        self.sizes = sizes.astype(np.int32) if self.shift else np.zeros(len(rows), np.int32)
+        self.shift = groups.sizes is not None
+        self.sizes = groups.places(len(rows), max_left)
         self.rows_by_size = np.argsort(self.sizes, kind="stable").astype(np.int32)
         self.log_factorials = log_factorials(self.n_rows)
         self.item_counts = np.bincount(rows.items, minlength=n_items).astype(np.int64)
-        self._index_items(rows, self._lay_out_segments())
+        row_bits = self._lay_out_segments()
+        self.is_grouped = self.shift or len(self.segment_sizes) > 1
+        self._index_items(rows, row_bits)
+        if groups.customers is not None:
+            self.customers, self.n_customers = groups.customers, groups.customers.max() + 1
+            self.customer_of_bit = np.zeros(64 * self.words, np.int32)
+            self.customer_of_bit.base[row_bits] = groups.customers[self.rows_by_size.base]
 
     def _lay_out_segments(self):
         """Return the bit of each row, in the order of `rows_by_size`."""
@@ -85,21 +92,26 @@ cdef class Sample:
         return spare
 
 
-cdef inline int64_t count_parts(int64_t n_left) noexcept nogil:
-    """Each item is a part, and so is the whole, unless it is that one item."""
-    return 1 if n_left == 1 else n_left + 1
+cdef inline int64_t count_single_parts(int64_t n_left) noexcept nogil:
+    """The parts beside the whole left side: each item, unless it is the only one."""
+    return 0 if n_left == 1 else n_left
 
 
 @cython.final
 cdef class RuleTest:
-    """One thread's room to test rules with up to `max_left` items on the left."""
+    """One thread's room to test rules with up to `max_left` items on the left.
 
-    def __init__(self, Sample sample, int64_t max_left):
-        self.sample = sample
+    A negative test is the same test of the right item's absence.
+    """
+
+    def __init__(self, Sample sample, int64_t max_left, bint is_negative=False):
+        self.sample, self.is_negative = sample, is_negative
         self.tail = Tail(sample.log_factorials)
+        self.vote = Vote(sample.n_customers)
         self.spare = np.empty((max_left + 1, sample.words), np.uint64)
         self.holding = np.empty((max_left + 1, sample.words), np.uint64)
         self.groups = np.empty((len(sample.segment_sizes), 3), np.int64)
+        self.chances = np.empty(len(sample.segment_sizes))
         self.item_bitsets = <const uint64_t **> malloc((max_left + 1) * sizeof(uint64_t *))
         if not self.item_bitsets:
             raise MemoryError
@@ -107,52 +119,84 @@ cdef class RuleTest:
     def __dealloc__(self):
         free(self.item_bitsets)
 
-    def log_p_values(self, lefts, const int32_t[::1] rights, Control control):
-        """The log of each rule's greatest p-value."""
+    def measure(self, lefts, const int32_t[::1] rights, Control control, double log_critical):
+        """A line for each rule: the log of its greatest p-value, and its expected count.
+
+        A rule that fails at `log_critical` may be given a p-value of 1, which is quicker.
+        """
         cdef const int64_t[::1] offsets = lefts.offsets
         cdef const int32_t[::1] items = lefts.items
-        cdef double[::1] found = np.zeros(len(rights))
+        cdef double[:, ::1] found = np.zeros((len(rights), 2))
+        cdef Strata whole
         cdef int64_t i
         with nogil:
             for i in range(len(rights)):
                 if control.should_stop():
                     break
-                found[i] = self.greatest_log_p(
-                    &items[offsets[i]], offsets[i + 1] - offsets[i], rights[i])
+                whole = self.load(&items[offsets[i]], offsets[i + 1] - offsets[i], rights[i])
+                found[i, 1] = expected_both(&whole)
+                if bounds(&whole).low <= log_critical:
+                    found[i, 0] = self.greatest_log_p(whole)
                 control.step(1)
         return found.base
 
-    cdef bint passes(
-        self, const int32_t *left, int64_t n_left, int32_t right, double log_critical
-    ) noexcept nogil:
-        cdef Strata strata
+    cdef Strata load(self, const int32_t *left, int64_t n_left, int32_t right) noexcept nogil:
+        """Turn to a rule, and return the groups for its whole left side."""
+        cdef int64_t i
+        cdef uint64_t *spare = &self.spare[n_left, 0]
+        self.n_left = n_left
+        for i in range(n_left):
+            self.item_bitsets[i] = self.sample.bitset(left[i], &self.spare[i, 0])
+        self.item_bitsets[n_left] = self.sample.bitset(right, spare)
+        if self.is_negative:
+            for i in range(self.sample.words):
+                spare[i] = self.sample.all_rows[i] & ~self.item_bitsets[n_left][i]
+            self.item_bitsets[n_left] = spare
+        return self._strata(n_left)
+
+    cdef bint passes(self, Strata whole, double log_critical) noexcept nogil:
+        """Whether the rule that was just loaded passes for every part."""
         cdef int64_t part
-        self._load(left, n_left, right)
-        for part in range(count_parts(n_left)):
-            strata = self._strata(part)
-            if not self.tail.passes(&strata, log_critical):
+        cdef Strata strata = whole
+        for part in range(-1, count_single_parts(self.n_left)):
+            if part >= 0:
+                strata = self._strata(part)
+            if (
+                not self.tail.passes(&strata, log_critical)
+                or self._log_p_of_vote(part, log_critical) > log_critical
+            ):
                 return False
         return True
 
-    cdef double greatest_log_p(
-        self, const int32_t *left, int64_t n_left, int32_t right
-    ) noexcept nogil:
+    cdef double greatest_log_p(self, Strata whole) noexcept nogil:
         cdef double greatest = LOG_UNDERFLOW
-        cdef Strata strata
         cdef int64_t part
-        self._load(left, n_left, right)
-        for part in range(count_parts(n_left)):
-            strata = self._strata(part)
+        cdef Strata strata = whole
+        for part in range(-1, count_single_parts(self.n_left)):
+            if part >= 0:
+                strata = self._strata(part)
+            greatest = max(greatest, self._log_p_of_vote(part, greatest))
             if bounds(&strata).high > greatest:
                 greatest = max(greatest, self.tail.log_p(&strata))
         return greatest
 
-    cdef void _load(self, const int32_t *left, int64_t n_left, int32_t right) noexcept nogil:
-        cdef int64_t i
-        self.n_left = n_left
-        for i in range(n_left):
-            self.item_bitsets[i] = self.sample.bitset(left[i], &self.spare[i, 0])
-        self.item_bitsets[n_left] = self.sample.bitset(right, &self.spare[n_left, 0])
+    cdef double _log_p_of_vote(self, int64_t part, double low_enough) noexcept nogil:
+        """For the part whose groups were made last; -1 is the whole left side."""
+        if not self.sample.n_customers:
+            return -INFINITY
+        cdef const uint64_t *rows = &self.holding[self.n_left if part < 0 else 1, 0]
+        cdef const uint64_t *right = self.item_bitsets[self.n_left]
+        cdef int64_t segment, w, bit
+        cdef uint64_t word
+        for segment in range(self.chances.shape[0]):
+            for w in range(self.sample.segment_starts[segment], self.sample.segment_starts[segment + 1]):
+                word = rows[w]
+                while word:
+                    bit, word = lowest_bit(word), word & (word - 1)
+                    self.vote.add_row(
+                        self.sample.customer_of_bit[64 * w + bit], right[w] >> bit & 1,
+                        self.chances[segment])
+        return self.vote.log_p(low_enough)
 
     cdef Strata _strata(self, int64_t part) noexcept nogil:
         """The groups for one item of the left side or, with `part == n_left`, for all."""
@@ -186,6 +230,7 @@ cdef class RuleTest:
                 if held == n_part:
                     group.left = n_rows
                     strata.both += n_right
+            self.chances[own] = <double> group.right / group.rows if group.right else 0
             if group.right:
                 strata.groups[strata.count] = group
                 strata.count += 1

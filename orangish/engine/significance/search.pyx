@@ -5,18 +5,20 @@ remain go to `RuleTest`.
 """
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport calloc, free
 
 from orangish.engine.control cimport Control
-from orangish.engine.native cimport count_both
-from orangish.engine.significance.thresholds cimport Thresholds, is_wanted, may_be_left
+from orangish.engine.significance.thresholds cimport (
+    ADJUSTED_LIFT, EXCESS, Thresholds, are_apart, best_score, is_wanted, may_be_left,
+)
 from orangish.engine.significance.dense cimport bitsets_pay, make_dense, project_dense
 from orangish.engine.significance.projection cimport (
     Branch, Counter, Projection, SideItems, Tally, branch_of, list_by_row, project, release, tally,
 )
 from orangish.engine.significance.rule_test cimport RuleTest, Sample
-from orangish.engine.significance.tail cimport Group, Strata, bounds
+from orangish.engine.significance.sieve cimport Sieve, grid_pays
+from orangish.engine.significance.tail cimport Group, Strata, bounds, expected_both
 
 import numpy as np
 
@@ -32,13 +34,16 @@ cdef class CounterSpace:
     cdef Counter counter
     cdef tuple arrays
 
-    def __init__(self, int64_t n_rows, int64_t n_items):
+    def __init__(self, Sample sample):
+        cdef int64_t n_rows = sample.n_rows, n_items = len(sample.item_counts)
         cdef double[::1] row_evidence = np.empty(n_rows)
         cdef uint8_t[::1] tallies = np.zeros(n_items * sizeof(Tally), np.uint8)
         cdef int32_t[::1] seen = np.empty(n_items + 1, np.int32)
         cdef int64_t[::1] ranked = np.empty(n_items, np.int64)
-        self.arrays = row_evidence, tallies, seen, ranked
-        self.counter = Counter(&row_evidence[0], <Tally *> &tallies[0], &seen[0], &ranked[0])
+        cdef double[::1] by_customer = np.zeros(sample.n_customers + 1)
+        self.arrays = row_evidence, tallies, seen, ranked, by_customer
+        self.counter = Counter(
+            &row_evidence[0], <Tally *> &tallies[0], &seen[0], &ranked[0], &by_customer[0])
 
 
 cdef SideItems whole_side(
@@ -58,7 +63,7 @@ cdef int descend(
         return project_dense(branch, more_items, thresholds, child)
     if not project(branch, more_items, thresholds, counter, control, child):
         return False
-    if not thresholds.shift and bitsets_pay(child, more_items):
+    if not thresholds.is_grouped and bitsets_pay(child, more_items):
         make_dense(child)
     else:
         list_by_row(&child.rights, child.n_rows)
@@ -72,6 +77,7 @@ cdef class Root:
     """What the threads share while they look for rules with `n_left` items on the left.
 
     `lefts` and `rights` are the sample's rows with only the items that are allowed on that side.
+    `meets` has for each item a bit for each requirement that it meets, and a rule needs `required`.
     """
 
     cdef Sample sample
@@ -79,30 +85,36 @@ cdef class Root:
     cdef double log_critical
     cdef Thresholds thresholds
     cdef Projection projection
+    cdef const int32_t[::1] columns
+    cdef const uint64_t[::1] meets
+    cdef uint64_t required
     # The items that a left side can start with, numbered from the rarest.
     cdef readonly int64_t n_starts
 
     def __init__(
         self, Sample sample, lefts, rights, Control control, *,
-        n_left, log_critical, min_count, by_lift, least_score,
+        n_left, log_critical, min_count, by, least_score, columns, meets, required,
     ):
         cdef const int64_t[::1] item_counts = sample.item_counts
         cdef const double[::1] log_factorials = sample.log_factorials
         self.sample = sample
         self.n_left = n_left
         self.log_critical = log_critical
+        self.columns, self.meets, self.required = columns, meets, required
         self.thresholds = Thresholds(
-            sample.n_rows, &item_counts[0], min_count, by_lift, least_score,
-            -log_critical - EVIDENCE_MARGIN, sample.shift, &log_factorials[0])
+            sample.n_rows, &item_counts[0], &self.columns[0], min_count, by, least_score,
+            -log_critical - EVIDENCE_MARGIN, sample.shift, sample.is_grouped, &log_factorials[0])
 
         items = np.arange(len(item_counts), dtype=np.int32)
         cdef Projection whole = Projection(
             sample.n_rows, 0, &sample.sizes[0], NULL,
             whole_side(items, lefts.offsets, lefts.items),
-            whole_side(items, rights.offsets, rights.items))
+            whole_side(items, rights.offsets, rights.items), NULL)
+        if sample.n_customers:
+            whole.customers = &sample.customers[0]
         cdef Branch every_row = Branch(
             &whole, &sample.rows_by_size[0], NULL, sample.n_rows, -1, -1)
-        cdef CounterSpace space = CounterSpace(sample.n_rows, len(items))
+        cdef CounterSpace space = CounterSpace(sample)
         with nogil:
             if descend(
                 &every_row, self.n_left, &self.thresholds, &space.counter, control, &self.projection
@@ -118,7 +130,8 @@ cdef class ThreadSearch:
     """One thread's search.
 
     It passes significant rules to `keep` as lines of the left items, the right item, and the
-    rows with the left side and with both. `keep` returns the least score that is still wanted.
+    rows with the left side and with both; and their scores. `keep` returns the least score that is
+    still wanted.
     """
 
     cdef Root root
@@ -127,10 +140,13 @@ cdef class ThreadSearch:
     cdef Thresholds thresholds
     cdef RuleTest test
     cdef CounterSpace space
+    cdef Sieve sieve
+    cdef const Projection *on_grid  # the one whose grid the sieve has
     cdef int64_t n_left
     cdef Projection *projections
     cdef int32_t[::1] left
     cdef int32_t[:, ::1] found
+    cdef double[::1] scores
     cdef int64_t n_found
     # Whether any left side of full length was worth counting.
     cdef readonly bint reached_full_length
@@ -139,6 +155,7 @@ cdef class ThreadSearch:
     cdef int64_t[:, ::1] groups
     cdef int32_t[::1] group_of_size
     cdef uint8_t[::1] holds_last
+    cdef uint8_t[::1] holds_right
 
     def __init__(self, Root root, Control control, keep):
         cdef Sample sample = root.sample
@@ -148,15 +165,19 @@ cdef class ThreadSearch:
         self.thresholds = root.thresholds
         self.n_left = root.n_left
         self.test = RuleTest(sample, root.n_left)
-        self.space = CounterSpace(sample.n_rows, len(sample.item_counts))
+        self.space = CounterSpace(sample)
+        self.sieve = Sieve(len(sample.item_counts))
         self.left = np.empty(root.n_left, np.int32)
         self.found = np.empty((BATCH, root.n_left + 3), np.int32)
+        self.scores = np.empty(BATCH)
         self.groups = np.empty((len(sample.segment_sizes) + 1, 3), np.int64)
         self.group_of_size = np.zeros(len(sample.segment_of_size), np.int32)
-        self.holds_last = np.zeros(sample.n_rows, np.uint8)
+        self.holds_last, self.holds_right = np.zeros((2, sample.n_rows), np.uint8)
         self.projections = <Projection *> calloc(root.n_left, sizeof(Projection))
         if not self.projections:
             raise MemoryError
+        if root.n_starts and root.n_left == 1:
+            self._prepare_last_item(&root.projection)
 
     def __dealloc__(self):
         if self.projections:
@@ -173,7 +194,8 @@ cdef class ThreadSearch:
             self._hand_over()
 
     cdef int _hand_over(self) except -1 with gil:
-        self.thresholds.least_score = self.keep(np.array(self.found[: self.n_found]))
+        self.thresholds.least_score = self.keep(
+            np.array(self.found[: self.n_found]), np.array(self.scores[: self.n_found]))
         self.n_found = 0
         return 0
 
@@ -193,7 +215,9 @@ cdef class ThreadSearch:
             else:
                 self._try_rights(&branch)
         elif descend(&branch, more_items, &self.thresholds, &self.space.counter, self.control, child):
-            n_next = child.lefts.count - more_items + 1
+            n_next = child.lefts.count - more_items + 1 if self._may_meet(child, depth) else 0
+            if more_items == 1 and n_next:
+                self._prepare_last_item(child)
             for i in range(n_next):
                 share = steps // (n_next - i)
                 self._extend(child, i, depth + 1, share)
@@ -202,51 +226,119 @@ cdef class ThreadSearch:
             self.control.step(steps)
         return 0
 
+    cdef uint64_t _met_by(self, const int32_t *items, int64_t n) noexcept nogil:
+        cdef uint64_t met = 0
+        cdef int64_t i
+        for i in range(n):
+            met |= self.root.meets[items[i]]
+        return met
+
+    cdef bint _may_meet(self, const Projection *rows, int64_t depth) noexcept nogil:
+        """Whether the items that are taken or left can still meet every requirement."""
+        return not self.root.required or self.root.required == (
+            self._met_by(&self.left[0], depth + 1)
+            | self._met_by(rows.lefts.items, rows.lefts.count)
+            | self._met_by(rows.rights.items, rows.rights.count))
+
+    cdef int _prepare_last_item(self, const Projection *rows) except -1 nogil:
+        self.on_grid = rows if not rows.words and grid_pays(rows) else NULL
+        if rows.words:
+            return self.sieve.lay_out_bitsets(rows)
+        return self.sieve.lay_out_grid(rows) if self.on_grid else 0
+
+    cdef inline bint _is_candidate(
+        self, const Branch *branch, int32_t right, int64_t both
+    ) noexcept nogil:
+        return (
+            is_wanted(&self.thresholds, branch.n_rows, right, both)
+            and are_apart(&self.thresholds, branch.item, right)
+            and (not self.root.required or self.root.required == (
+                self._met_by(&self.left[0], self.n_left) | self.root.meets[right])))
+
     cdef int _try_rights(self, const Branch *branch) except -1 nogil:
-        cdef const SideItems *rights = &branch.parent.rights
         cdef Counter *counter = &self.space.counter
         cdef Strata strata = self._group_rows(branch)
         cdef int64_t i, right
         cdef Tally both
-        for i in range(tally(branch, rights, -1, counter)):
-            right = counter.seen[i]
-            both = counter.tallies[right]
-            counter.tallies[right] = Tally(0, 0)
-            if both.evidence >= self.thresholds.least_evidence and is_wanted(
-                &self.thresholds, branch.n_rows, rights.items[right], both.count
-            ):
-                strata.both = both.count
-                self._group_right(branch.parent, right, &strata)
-                self._judge(branch, rights.items[right], &strata)
+        if self.on_grid:
+            for i in range(self.sieve.sift_grid(branch, &strata, &self.thresholds)):
+                right = self.sieve.survivors[i]
+                self._try_right(branch, right, self.sieve.both[right], &strata)
+        else:
+            for i in range(tally(branch, &branch.parent.rights, -1, counter)):
+                right = counter.seen[i]
+                both, counter.tallies[right] = counter.tallies[right], Tally(0, 0)
+                if both.evidence >= self.thresholds.least_evidence:
+                    self._try_right(branch, right, both.count, &strata)
         self._ungroup_rows(branch)
+        return 0
+
+    cdef inline int _try_right(
+        self, const Branch *branch, int64_t right, int64_t both, Strata *strata
+    ) except -1 nogil:
+        cdef int32_t item = branch.parent.rights.items[right]
+        if not self._is_candidate(branch, item, both):
+            return 0
+        strata.both = both
+        self._group_right(branch.parent, right, strata)
+        if self.n_left == 1 and self._score(branch, item, strata) < self.thresholds.least_score:
+            return 0  # the last item is the whole left side, so its groups give the score
+        if bounds(strata).low <= self.root.log_critical and self._wins_vote(branch, right, strata):
+            self._judge(branch, item)
         return 0
 
     cdef int _try_dense_rights(self, const Branch *branch) except -1 nogil:
         cdef const SideItems *rights = &branch.parent.rights
         cdef Group group = Group(branch.parent.n_rows, branch.n_rows, 0)
         cdef Strata strata = Strata(&group, 1, 0)
-        cdef int64_t words = branch.parent.words, right
-        cdef int32_t item
-        for right in range(rights.count):
-            item = rights.items[right]
+        cdef int64_t i, right
+        for i in range(self.sieve.sift_bitsets(branch, &self.thresholds)):
+            right = self.sieve.survivors[i]
             group.right = rights.list_starts[right + 1] - rights.list_starts[right]
-            # No need to count if even the greatest overlap would not do.
-            if is_wanted(&self.thresholds, group.left, item, min(group.left, group.right)):
-                strata.both = count_both(branch.bitset, rights.bitsets + right * words, words)
-                if is_wanted(&self.thresholds, group.left, item, strata.both):
-                    self._judge(branch, item, &strata)
+            strata.both = self.sieve.both[right]
+            if (
+                self._is_candidate(branch, rights.items[right], strata.both)
+                and bounds(&strata).low <= self.root.log_critical
+            ):
+                self._judge(branch, rights.items[right])
         return 0
 
-    cdef int _judge(self, const Branch *branch, int32_t right, const Strata *last) except -1 nogil:
-        """Record the rule if it is significant. `last` is the test of its last left item."""
-        cdef double critical = self.root.log_critical
-        if right == branch.item or bounds(last).low > critical or self.control.should_stop():
+    cdef bint _wins_vote(self, const Branch *branch, int64_t right, const Strata *strata) noexcept nogil:
+        """The customers' vote on the last item, which is far quicker here than in `RuleTest`."""
+        cdef const Projection *rows = branch.parent
+        cdef const int64_t *starts = rows.rights.list_starts + right
+        cdef double critical = self.root.log_critical + EVIDENCE_MARGIN
+        cdef const Group *group
+        cdef int64_t i, row
+        if not rows.customers:
+            return True
+        for i in range(starts[0], starts[1]):
+            self.holds_right[rows.rights.row_lists[i]] = 1
+        for i in range(branch.n_rows):
+            row = branch.rows[i]
+            group = strata.groups + self.group_of_size[rows.sizes[row] - self.thresholds.shift] - 1
+            self.test.vote.add_row(
+                rows.customers[row], self.holds_right[row], <double> group.right / group.rows)
+        for i in range(starts[0], starts[1]):
+            self.holds_right[rows.rights.row_lists[i]] = 0
+        return self.test.vote.log_p(critical) <= critical
+
+    cdef double _score(self, const Branch *branch, int32_t right, const Strata *whole) noexcept nogil:
+        if self.thresholds.by == EXCESS:
+            return whole.both - expected_both(whole)
+        if self.thresholds.by == ADJUSTED_LIFT:
+            return whole.both / expected_both(whole)
+        return best_score(
+            &self.thresholds, branch.n_rows, self.thresholds.item_counts[right], whole.both)
+
+    cdef int _judge(self, const Branch *branch, int32_t right) except -1 nogil:
+        """Record the rule if it is significant and good enough."""
+        if self.control.should_stop():
             return 0
-        if (
-            self.test.tail.passes(last, critical) if self.n_left == 1
-            else self.test.passes(&self.left[0], self.n_left, right, critical)
-        ):
-            self._record(right, branch.n_rows, last.both)
+        cdef Strata whole = self.test.load(&self.left[0], self.n_left, right)
+        cdef double score = self._score(branch, right, &whole)
+        if score >= self.thresholds.least_score and self.test.passes(whole, self.root.log_critical):
+            self._record(right, branch.n_rows, whole.both, score)
         return 0
 
     cdef Strata _group_rows(self, const Branch *branch) noexcept nogil:
@@ -266,7 +358,7 @@ cdef class ThreadSearch:
             while end < branch.n_rows and sizes[branch.rows[end]] == sizes[branch.rows[first]]:
                 end += 1
             # Rows with the item join the rows without it that are one item smaller.
-            n_rows = -n_left if sizes[branch.rows[first]] == size + 1 else 0
+            n_rows = -n_left * self.thresholds.shift if sizes[branch.rows[first]] == size + 1 else 0
             size, n_left = sizes[branch.rows[first]], end - first
             n_rows += branch.parent.rows_of_size[size - self.thresholds.shift]
             n_rows += n_left * self.thresholds.shift
@@ -294,7 +386,7 @@ cdef class ThreadSearch:
         cdef const uint8_t *holds_last = &self.holds_last[0]
         cdef Group *groups = strata.groups - 1
         cdef int64_t i, row
-        if self.thresholds.shift:
+        if self.thresholds.is_grouped:
             for i in range(strata.count + 1):
                 groups[i].right = 0
             for i in range(starts[0], starts[1]):
@@ -303,7 +395,9 @@ cdef class ThreadSearch:
         else:
             groups[1].right = starts[1] - starts[0]
 
-    cdef int _record(self, int32_t right, int64_t with_left, int64_t with_both) except -1 nogil:
+    cdef int _record(
+        self, int32_t right, int64_t with_left, int64_t with_both, double score
+    ) except -1 nogil:
         cdef int32_t *line = &self.found[self.n_found, 0]
         cdef int64_t i
         for i in range(self.n_left):
@@ -311,6 +405,7 @@ cdef class ThreadSearch:
         line[self.n_left] = right
         line[self.n_left + 1] = <int32_t> with_left
         line[self.n_left + 2] = <int32_t> with_both
+        self.scores[self.n_found] = score
         self.n_found += 1
         if self.n_found == BATCH:
             self._hand_over()

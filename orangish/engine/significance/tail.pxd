@@ -1,4 +1,5 @@
 cimport cython
+from libc.math cimport log
 from libc.stdint cimport int64_t
 
 
@@ -30,6 +31,34 @@ cdef struct Chances:
 
 
 cdef Bounds bounds(const Strata *strata) noexcept nogil
+
+
+cdef inline double expected_both(const Strata *strata) noexcept nogil:
+    cdef double expected = 0
+    cdef int64_t g
+    for g in range(strata.count):
+        expected += <double> (strata.groups[g].left * strata.groups[g].right) / strata.groups[g].rows
+    return expected
+
+
+cdef inline double least_chi_squared(double evidence, int64_t n_left) noexcept nogil:
+    """What `falls_short` takes, for tests of so many rows with the left part."""
+    return evidence - 0.5 * log(1 + 12.0 * n_left)
+
+
+cdef inline bint falls_short(
+    double excess, double mean, double variance, double chi_squared
+) noexcept nogil:
+    """Whether `bounds` would rule a test out. It takes no logarithm, and errs toward False.
+
+    `mean` is without the trials that cannot fail. The lower bound's exponent is a divergence,
+    which is at most the chi-squared statistic.
+    """
+    excess = max(excess, 0)
+    return (
+        (chi_squared > 0)
+        & (excess * excess <= chi_squared * variance)
+        & (excess * (mean - variance) <= 0.99 * variance * mean))
 
 
 @cython.final

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Any
 
+import attrs
 import numpy as np
 
 from orangish.common.wording import counted
@@ -16,6 +17,7 @@ from orangish.engine.lists import ItemLists
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue
 from orangish.items.transactions import Transactions
+from orangish.rules.analysis.holders import customers_and_revenue
 from orangish.rules.arrays import RuleArrays
 from orangish.rules.joining import used_items
 
@@ -29,7 +31,13 @@ def evaluated(
     table, arrays = as_table(data), arrays.compact()
     transactions = weighted(encoded(arrays.vocabulary, store_of(table)), store_of(table), weight_id)
     notes = check_items_occur(arrays, transactions.rows, table)
-    return counted_on(arrays, transactions, runner), notes
+    return measured_on(arrays, transactions, runner), notes
+
+
+def measured_on(compact: RuleArrays, transactions: Transactions, runner: Runner) -> RuleArrays:
+    """`counted_on`, with these rows' customers and revenue."""
+    statistics = customers_and_revenue(compact, transactions)
+    return attrs.evolve(counted_on(compact, transactions, runner), statistics=statistics)
 
 
 def counted_on(compact: RuleArrays, transactions: Transactions, runner: Runner) -> RuleArrays:

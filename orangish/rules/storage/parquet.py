@@ -183,7 +183,7 @@ def _version(metadata: Mapping[bytes, bytes], path: Path) -> int:
 def _read_rules(table: Any, vocabulary: Vocabulary, statistics: list[str], pa: Any) -> RuleArrays:
     table.validate(full=True)
     lefts, rights = (_read_sides(table[name], len(vocabulary), pa) for name in _SIDES)
-    if _share_an_item(lefts, rights, len(vocabulary)):
+    if lefts.meets(rights).any():
         raise ValueError("a rule has an item on both sides")
     if any(table[name].type not in (pa.int64(), pa.float64()) for name in (*COUNTS, *statistics)):
         raise ValueError("its counts or statistics are not 64-bit numbers")
@@ -221,11 +221,6 @@ def _read_sides(column: Any, n_items: int, pa: Any) -> ItemLists:
 def _keys(sides: ItemLists, n_items: int) -> NDArray[np.int64]:
     """A number for each pair of a side and one of its items."""
     return sides.owners() * n_items + sides.items
-
-
-def _share_an_item(lefts: ItemLists, rights: ItemLists, n_items: int) -> bool:
-    keys = np.concatenate([_keys(lefts, n_items), _keys(rights, n_items)])
-    return not np.diff(np.sort(keys, kind="stable")).all()
 
 
 def _are_ordered(*counts: NDArray[Any]) -> NDArray[np.bool_]:

@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from orangish.engine.lists import ItemLists
 from orangish.errors import InvalidType
 from orangish.items.column_vocabulary import ColumnVocabulary, Scheme
 from orangish.items.variables import Binned, Continuous, Descriptor, Discrete, String
@@ -20,7 +21,10 @@ def vocabulary_to_json(vocabulary: Vocabulary) -> dict[str, Any]:
     else:
         scheme, has_class, labels = "presence", False, list(map(_label_to_json, vocabulary.labels))
     columns = list(map(_column_to_json, vocabulary.columns))
-    return {"scheme": scheme, "columns": columns, "has_class": has_class, "items": labels}
+    state = {"scheme": scheme, "columns": columns, "has_class": has_class, "items": labels}
+    if vocabulary.implied is not None and not columns:
+        return state | {"implied": vocabulary.implied.tuples(range(len(labels)))}
+    return state
 
 
 def vocabulary_from_json(state: Any) -> Vocabulary:
@@ -33,7 +37,12 @@ def vocabulary_from_json(state: Any) -> Vocabulary:
         raise ValueError("its items have no scheme, or a class with no column")
     if columns:
         return ColumnVocabulary.of(columns, state["scheme"], bool(state["has_class"]))
-    return Vocabulary.of_labels(labels)
+    if "implied" not in state:
+        return Vocabulary.of_labels(labels)
+    lists = [[range(len(labels)).index(item) for item in own] for own in state["implied"]]
+    if len(lists) != len(labels):
+        raise ValueError("its items and their groups differ in number")
+    return Vocabulary(labels, implied=ItemLists.of(lists), is_ranked=True)
 
 
 def _label_to_json(label: Hashable) -> Hashable:
@@ -49,6 +58,8 @@ def _label_to_json(label: Hashable) -> Hashable:
 def _column_to_json(variable: Descriptor) -> dict[str, Any]:
     if isinstance(variable, Binned):
         binned = {"name": variable.name, "kind": "binned", "cuts": list(variable.cuts)}
+        if variable.as_ranges:
+            return binned | {"ranges": True}
         return binned | ({"spans": list(map(list, variable.spans))} if variable.spans else {})
     if isinstance(variable, Discrete):
         return {"name": variable.name, "kind": "discrete", "values": list(variable.values)}
@@ -61,6 +72,8 @@ def _column_from_json(column: dict[str, Any]) -> Descriptor:
     name, kind = str(column["name"]), column["kind"]
     if kind == "binned":
         binned = Binned(name, column["cuts"], column.get("spans", ()))
+        if column.get("ranges"):
+            binned = Binned.of_ranges(name, binned.cuts)
         if not all(low < high for low, high in pairwise(binned.cuts)):
             raise ValueError(f"the cuts of {name} do not ascend")
         if not all(0 <= first < last <= len(binned.cuts) for first, last in binned.spans):

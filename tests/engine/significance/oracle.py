@@ -5,6 +5,7 @@ import random
 from collections import Counter, defaultdict
 from fractions import Fraction
 from itertools import combinations
+from statistics import fmean
 
 
 def tail(groups, both):
@@ -32,25 +33,59 @@ def sizes_vary(rows):
     return 4 * variance >= sum(p * (1 - p) for p in supports)
 
 
-def p_values(rows, left, right, stratify):
-    """One for each part of the left side. Rows and `left` are sets."""
+def vote(ballots):
+    """Chernoff's bound for (share, chance) pairs, by a plain search for the best exponent."""
+
+    def log_bound(tilt):
+        return sum(math.log(1 - m + m * math.exp(tilt)) - tilt * t for t, m in ballots)
+
+    low, high = 0, 60
+    for _ in range(80):
+        a, b = low + (high - low) / 3, high - (high - low) / 3
+        low, high = (low, b) if log_bound(a) < log_bound(b) else (a, high)
+    return Fraction(math.exp(log_bound(low)))
+
+
+def groups_of(rows, left, part, right, stratify, within=None):
+    """For each group, its rows as (position, holds the part, holds the right item)."""
+    groups = defaultdict(list)
+    for position, row in enumerate(rows):
+        if left - part <= row:
+            key = len(row - part) * stratify, within and within[position]
+            groups[key].append((position, part <= row, right in row))
+    return list(groups.values())
+
+
+def margins(group):
+    return len(group), sum(row[1] for row in group), sum(row[2] for row in group)
+
+
+def expected(rows, left, right, stratify, within=None):
+    groups = map(margins, groups_of(rows, left, left, right, stratify, within))
+    return sum(Fraction(a * y, n) for n, a, y in groups)
+
+
+def p_values(rows, left, right, stratify, within=None, customers=None, negative=False):
+    """One for each part of the left side and each test. Rows and `left` are sets."""
     for part in {frozenset(left), *(frozenset([item]) for item in left)}:
-        groups, both, context = defaultdict(lambda: [0, 0, 0]), 0, left - part
-        for row in rows:
-            if context <= row:
-                group = groups[len(row - part) if stratify else 0]
-                group[0] += 1
-                group[1] += part <= row
-                group[2] += right in row
-                both += part <= row and right in row
-        yield tail(groups.values(), both)
+        groups = groups_of(rows, left, part, right, stratify, within)
+        groups = [[(i, a, y != negative) for i, a, y in group] for group in groups]
+        yield tail(map(margins, groups), sum(a and y for group in groups for _, a, y in group))
+        if customers:
+            owned = defaultdict(list)
+            for group in groups:
+                n, _, with_right = margins(group)
+                for position, holds_part, holds_right in group:
+                    if holds_part:
+                        owned[customers[position]].append((holds_right, with_right / n))
+            yield vote([list(map(fmean, zip(*own, strict=True))) for own in owned.values()])
 
 
-def significant(rows, stratify=True, alpha=0.05, max_left=3, rights=None, min_count=1):
-    """{(left, right): (rows with left, with right, with both, all rows)}"""
+def significant(rows, stratify=True, alpha=0.05, max_left=3, rights=None, min_count=1, **design):
+    """{(left, right): (rows with left, with right, with both, all rows, expected with both)}"""
     items = {item for row in rows for item in row}
     rights = items if rights is None else items & set(rights)
-    stratify = stratify and sizes_vary(rows)
+    stratify, sign = stratify and sizes_vary(rows), -1 if design.get("negative") else 1
     counts = Counter(
         frozenset(some)
         for row in rows
@@ -58,36 +93,45 @@ def significant(rows, stratify=True, alpha=0.05, max_left=3, rights=None, min_co
         for some in combinations(row, size)
     )
     found = {}
-    for itemset, both in counts.items():
+    for itemset in {*counts, *map(frozenset, combinations(items, 2))}:
+        both = counts[itemset]
         for right in itemset & rights if len(itemset) > 1 and both >= min_count else ():
             left = itemset - {right}
             n_left, n_right = counts[left], counts[frozenset([right])]
             tests = max_left * len(rights) * math.comb(len(items) - 1, len(left))
-            if both * len(rows) > n_left * n_right and all(
-                p <= Fraction(str(alpha)) / tests for p in p_values(rows, left, right, stratify)
+            if sign * (both * len(rows) - n_left * n_right) > 0 and all(
+                p <= Fraction(str(alpha)) / tests
+                for p in p_values(rows, left, right, stratify, **design)
             ):
-                found[left, right] = n_left, n_right, both, len(rows)
+                by_chance = expected(rows, left, right, stratify, design.get("within"))
+                found[left, right] = n_left, n_right, both, len(rows), by_chance
     return found
 
 
-def best(found, labels, order="sparse", by="leverage", k=100, one_per_itemset=False):
+def score(counts, by):
+    n_left, n_right, both, n, by_chance = counts
+    if by in ("leverage", "lift"):
+        by_chance = Fraction(n_left * n_right, n)
+    return both / by_chance if by.endswith("lift") else both - by_chance
+
+
+def best(found, labels, order="sparse", by="excess", k=100, one_per_itemset=False):
     """The k best as (left, right, counts). `labels` is in Orange's ascending order."""
 
     def rank(rule):
-        n_left, n_right, both, n = found[rule]
+        n_left, _, both, *_ = found[rule]
         left, right = sorted(map(labels.index, rule[0])), [labels.index(rule[1])]
-        score = Fraction(both, n_left * n_right) if by == "lift" else both * n - n_left * n_right
         last = {
             "sparse": (sorted(left + right), left),
             "dense": (len(left), sorted(left + right), right),
             "classification": left + right,
         }
-        return -score, -Fraction(both, n_left), -both, last[order]
+        return -score(found[rule], by), -Fraction(both, n_left), -both, last[order]
 
     kept = {}
     for left, right in sorted(found, key=rank):
         key = left | {right} if one_per_itemset else (left, right)
-        kept.setdefault(key, (left, right, found[left, right]))
+        kept.setdefault(key, (left, right, found[left, right][:4]))
     return list(kept.values())[:k]
 
 

@@ -4,7 +4,9 @@ import pytest
 from orangish.engine.control import Control
 from orangish.engine.lists import ItemLists
 from orangish.engine.significance.best import Ranking
-from orangish.engine.significance.finding import SearchSpace, significant_rules, sizes_vary
+from orangish.engine.significance.finding import significant_rules
+from orangish.engine.significance.groups import RowGroups, sizes_vary
+from orangish.engine.significance.space import SearchSpace
 from tests.engine.significance import oracle
 
 
@@ -24,10 +26,17 @@ class RecordingRunner:
 
 def runs_of(rows, max_left):
     space = SearchSpace(
-        ItemLists.of(map(sorted, rows)), np.ones(40, bool), np.ones(40, bool), max_left, 0.05
+        ItemLists.of(map(sorted, rows)),
+        np.ones(40, bool),
+        np.ones(40, bool),
+        max_left,
+        0.05,
+        np.arange(40, dtype=np.int32),
     )
     runner = RecordingRunner()
-    significant_rules(space, False, 1, Ranking(None, False, "sparse", False, 10**6), runner)
+    significant_rules(
+        space, RowGroups(), 1, Ranking(None, "leverage", "sparse", False, 10**6), runner
+    )
     return runner.runs
 
 

@@ -1,0 +1,114 @@
+"""Pairs of items that meet less often than chance allows, or never.
+
+Such pairs cannot be found by walking the rows. They are listed from the items' counts instead: only
+two common items can show that they avoid each other.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orangish.engine.counting import count_sets
+from orangish.engine.lists import ItemLists, Items, offsets_of, starts_run
+from orangish.engine.running import Runner
+from orangish.engine.significance.best import BestRules, RankedRules, Ranking
+from orangish.engine.significance.finding import p_and_expected
+from orangish.engine.significance.groups import RowGroups
+from orangish.engine.significance.rule_test import Sample
+from orangish.engine.significance.space import SearchSpace
+from orangish.engine.significance.tail import log_factorials
+
+_PAIRS_AT_ONCE = 1 << 18
+
+
+def avoiding_pairs(
+    space: SearchSpace, groups: RowGroups, min_count: int, ranking: Ranking, runner: Runner
+) -> RankedRules:
+    """The significant rules with a lift below 1, the greatest shortfall or least lift first."""
+    rows, n_items = space.rows, len(space.allowed_right)
+    sample = Sample(rows, n_items, groups, 1)
+    best, counts = BestRules(ranking, sample.item_counts), sample.item_counts
+    if not space.n_rights or space.n_items < 2:
+        return best.result()
+    log_critical = space.log_critical_value(1)
+    for left, right in _candidates(space, groups, -log_critical):
+        pairs = ItemLists(np.arange(len(left) + 1) * 2, np.column_stack([left, right]).ravel())
+        both = count_sets(rows, None, pairs.normalized(), runner)
+        shortfall = counts[left] * counts[right] - both * len(rows)
+        is_wanted = (shortfall > 0) & (both >= min_count)
+        is_wanted &= space.columns[left] != space.columns[right]
+        for members in space.containing:
+            is_wanted &= members[left] | members[right]
+        left, right = left[is_wanted], right[is_wanted]
+        both, shortfall = both[is_wanted], shortfall[is_wanted]
+        lefts = ItemLists(np.arange(len(left) + 1), left)
+        log_p, without = p_and_expected(
+            sample, lefts, right, runner, is_negative=True, log_critical=log_critical
+        )
+        passes, expected = log_p <= log_critical, counts[left] - without
+        if ranking.by in ("leverage", "lift") or not sample.is_grouped:
+            expected = counts[left] * counts[right] / len(rows)
+        else:
+            shortfall = expected - both
+        scores = shortfall[passes].astype(float)
+        if ranking.by in ("lift", "adjusted_lift"):
+            scores = -both[passes] / expected[passes]
+        lines = np.column_stack([left, right, counts[left], both])[passes]
+        best.keep(lines.astype(np.int32), scores)
+    return best.result()
+
+
+def _candidates(
+    space: SearchSpace, groups: RowGroups, evidence: float
+) -> Iterator[tuple[Items, Items]]:
+    """The pairs that could give so much evidence, a few at a time."""
+    of_left, of_right = _reach(space.rows, len(space.allowed_right), groups)
+    lefts = np.flatnonzero(space.allowed_left & (of_left > 0)).astype(np.int32)
+    rights = np.flatnonzero(space.allowed_right & space.occurring).astype(np.int32)
+    rights = rights[np.argsort(-of_right[rights], kind="stable")]
+    n_partners = np.searchsorted(-of_right[rights], -0.999 * evidence / of_left[lefts], "right")
+    batches = offsets_of(n_partners)[:-1] // _PAIRS_AT_ONCE
+    for some in np.split(np.arange(len(lefts)), np.flatnonzero(starts_run(batches))[1:]):
+        lists = ItemLists(offsets_of(n_partners[some]), ())
+        places = np.arange(lists.offsets[-1]) - lists.offsets[:-1].repeat(lists.sizes)
+        yield lefts[some].repeat(lists.sizes), rights[places]
+
+
+def _reach(rows: ItemLists, n_items: int, groups: RowGroups) -> list[NDArray[np.float64]]:
+    """A number for each item on the left and on the right. Their product bounds the evidence.
+
+    The p-value is at least the chance that the two meet as seldom as they can in every group. Minus
+    its log is convex in the group's rows with the right item, so it is at most their number times
+    the slope of a chord. The sum over the groups is then split by the Cauchy-Schwarz inequality.
+    """
+    places, shift = groups.places(len(rows), 1).astype(np.int64), int(groups.sizes is not None)
+    with_place = np.bincount(places)
+    width = len(with_place)
+    keys, held = np.unique(
+        rows.items * np.int64(width) + places.repeat(rows.sizes), return_counts=True
+    )
+    item, place = np.divmod(keys, width)
+    commonest = np.zeros(width, np.int64)
+    np.maximum.at(commonest, place, held)
+
+    # An item's rows join those one place lower that lack it, and any item there may be the right.
+    below = np.zeros_like(held)
+    below[1:] = np.where(keys[1:] == keys[:-1] + 1, held[:-1], 0)
+    others = with_place[place - shift] - (below if shift else held)
+    most_right = np.minimum(commonest[place - shift] + shift * commonest[place], others)
+    f = log_factorials(len(rows))
+    at_most = f[others + held] - f[others] - f[others + held - most_right] + f[others - most_right]
+    slope = at_most / np.maximum(most_right, 1)
+
+    def norm(squares: NDArray[Any]) -> NDArray[np.float64]:
+        return np.sqrt(np.bincount(item, squares, n_items))
+
+    # A row with the right item falls in the group of its own place or of the one below.
+    of_left = norm(slope**2 * with_place[place - shift]) + shift * norm(
+        slope**2 * with_place[place]
+    )
+    return [of_left, norm(held**2 / with_place[place])]

@@ -1,0 +1,5 @@
+from typing import final
+
+@final
+class Vote:
+    def __init__(self, n_customers: int) -> None: ...

@@ -1,0 +1,136 @@
+"""What a test of significance allows for on a given table: size, groups and customers."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import Literal
+
+import attrs
+import numpy as np
+
+from orangish.data.selection import column_named, row_values
+from orangish.data.store import Store
+from orangish.engine.lists import Counts, Items, Positions
+from orangish.engine.significance.groups import RowGroups, sizes_vary
+from orangish.errors import InvalidValue, option
+from orangish.formats.cells import EMPTY, Codes, Field
+from orangish.items.transactions import Transactions
+from orangish.items.variables import Binned
+from orangish.rules.analysis.holders import customer_codes
+
+_FEWEST_ITEMS_FOR_SIZE = 5
+_MOST_COHORT_COLUMNS = 12
+# A customer stands out with more than this share of the rows, and so many times the usual number.
+_HEAVY_SHARE, _HEAVY_FACTOR = 0.1, 10
+
+SizeRule = Literal["allowed for", "fixed", "no shop", "ignored"]
+
+
+@attrs.frozen(eq=False)
+class Design:
+    """The rows' groups, and how they came about.
+
+    Attributes
+    ----------
+    groups : RowGroups
+    size : {"allowed for", "fixed", "no shop", "ignored"}
+        The last three say why the size of rows plays no part.
+    within : tuple
+        The columns and periods that group the rows.
+    n_heavy : int
+        Customers with so many rows that each is a group apart, or they would set the usual rates.
+    saw_class : bool
+        Whether bins were cut by looking at the class.
+    """
+
+    groups: RowGroups
+    size: SizeRule
+    within: tuple[Hashable, ...]
+    n_heavy: int
+    saw_class: bool
+
+    @classmethod
+    def of(
+        cls,
+        store: Store,
+        mined: Transactions,
+        n_left_out: int,
+        stratify: bool | None,
+        within: Sequence[Hashable],
+    ) -> Design:
+        """`mined` has the table's rows without the `n_left_out` items that play no part."""
+        size = _size_rule(store, mined, n_left_out, stratify)
+        positions = mined.row_columns.get("position", slice(None))
+        keys = [_codes(store, by)[positions] for by in within]
+        customers, n_heavy = repeat_customers(mined), 0
+        if customers is not None:
+            n_rows = np.bincount(customers)
+            is_heavy = n_rows > max(_HEAVY_SHARE * len(mined), _HEAVY_FACTOR * np.median(n_rows))
+            if n_heavy := int(is_heavy.sum()):
+                keys.append(np.where(is_heavy[customers], customers, EMPTY))
+        sizes = mined.rows.sizes if size == "allowed for" else None
+        groups = RowGroups(sizes, joint_codes(keys) if keys else None, customers)
+        return cls(groups, size, tuple(within), n_heavy, saw_class(store))
+
+
+def repeat_customers(transactions: Transactions) -> Items | None:
+    """The rows' customers, if any of them has several rows."""
+    codes = customer_codes(transactions)
+    return codes if codes is not None and codes.max(initial=-1) + 1 < len(codes) else None
+
+
+def saw_class(store: Store) -> bool:
+    return any(isinstance(each, Binned) and each.saw_class for each in store.domain)
+
+
+def joint_codes(keys: Sequence[Positions]) -> Counts:
+    """A number from 0 for each combination of codes that occurs, in sorted order."""
+    joint = np.zeros(len(keys[0]), np.int64)
+    for codes in keys:
+        joint = np.unique(joint * (codes.max(initial=0) + 2) + codes, return_inverse=True)[1]
+    return joint
+
+
+def columns_among(store: Store, within: Sequence[Hashable]) -> list[str]:
+    """The names of those that are columns of the table, and so would be items."""
+    found = (column_named(store.domain, by) for by in within)
+    return [store.domain[index].name for index in found if index is not None and index >= 0]
+
+
+def checked_groups(store: Store, by: Hashable, argument: str) -> Field:
+    """`row_values`, for a column that groups rows. A measurement does not."""
+    field = row_values(store, by, argument)
+    if any(isinstance(value, float) for value in field.values):
+        raise InvalidValue(
+            option(argument, by) + " holds measurements, so hardly two rows would share a group. "
+            "Cut it into bins first, with " + option("bins", text="discretize") + "."
+        )
+    return field
+
+
+def _codes(store: Store, by: Hashable) -> Codes:
+    return checked_groups(store, by, "within").codes
+
+
+def _size_rule(
+    store: Store, mined: Transactions, n_left_out: int, stratify: bool | None
+) -> SizeRule:
+    vocabulary = mined.vocabulary
+    if not sizes_vary(mined.rows) or (vocabulary.has_ranges and not stratify):
+        return "fixed"
+    if stratify is not None:
+        return "allowed for" if stratify else "ignored"
+    are_flags = getattr(vocabulary, "scheme", None) == "presence" or (
+        store.is_onehot and "quantity" not in store.baskets.entry_columns
+    )
+    is_cohort = are_flags and len(vocabulary) - n_left_out <= _MOST_COHORT_COLUMNS
+    n_items = np.count_nonzero(np.bincount(mined.rows.items))
+    return "no shop" if is_cohort or n_items < _FEWEST_ITEMS_FOR_SIZE else "allowed for"
+
+
+def refuse_weights(weights: object) -> None:
+    if weights is not None:
+        raise InvalidValue(
+            "A test of significance takes no weights, since they would count as evidence. Leave "
+            "them out or, if a weight is the number of times that a row was seen, repeat the row."
+        )

@@ -1,0 +1,103 @@
+"""Whether a rule's confidence is the same in every group of rows.
+
+Each group is tested against the others by Fisher's exact test. For repeat customers, the counts are
+first divided by a design effect (Rao and Scott, 1981). Bonferroni's correction covers the groups,
+and Holm's the rules.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from orangish.engine.fisher import upper_tails
+from orangish.engine.lists import Positions
+from orangish.formats.cells import Codes
+from orangish.items.transactions import Transactions
+from orangish.rules.analysis.design import joint_codes, repeat_customers
+from orangish.rules.analysis.holders import Holders
+from orangish.rules.arrays import RuleArrays
+from orangish.rules.joining import used_items
+from orangish.rules.measures import Floats
+
+_CELLS_AT_ONCE = 1 << 20
+
+
+def p_values_of_no_difference(compact: RuleArrays, rows: Transactions, groups: Codes) -> Floats:
+    """`groups` numbers the rows' groups from 0."""
+    customers = repeat_customers(rows)
+    owners = np.zeros_like(groups) if customers is None else customers
+    units = joint_codes([owners, groups])
+    first_row = np.unique(units, return_index=True)[1]
+    in_group, of_customer = _indicators(groups[first_row]), _indicators(owners[first_row])
+    holders = Holders(rows, used_items(compact), units)
+    sides = compact.sides.take(compact.left), compact.itemsets()
+    p_values = np.ones(len(compact))
+    for chunk in holders.chunks(*sides):
+        for some in np.array_split(chunk, 1 + len(chunk) * in_group.shape[1] // _CELLS_AT_ONCE):
+            by_unit = [holders.matrix(sets.take(some)) for sets in sides]
+            left, both = ((counts @ in_group).toarray() for counts in by_unit)
+            effect = np.ones_like(left)
+            if customers is not None:
+                effect = _design_effects(by_unit[0], by_unit[1], in_group, of_customer)
+            p_values[some] = _least_p_value(left, both, effect)
+    return _holm(p_values)
+
+
+def _indicators(codes: Positions) -> Any:
+    """A sparse matrix that adds up the columns with the same code."""
+    from scipy.sparse import csr_array
+
+    shape = len(codes), int(codes.max(initial=0)) + 1
+    return csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)), shape)
+
+
+def _design_effects(left: Any, both: Any, in_group: Any, of_customer: Any) -> Floats:
+    """For each rule and group, how many times customers raise the variance of its contrast.
+
+    One estimate takes the customers as they are. The other takes the likeness of one customer's
+    rows from all groups, since the few customers of a small group may happen to hide it.
+    """
+    n_left = left.sum(axis=1)[:, None].clip(1)
+    confidence, share = both.sum(axis=1)[:, None] / n_left, (left @ in_group).toarray() / n_left
+
+    def squares(by_unit: Any) -> tuple[Floats, Floats]:
+        """The sums of squares of customers' totals, and of their parts in each contrast."""
+        totals = by_unit @ of_customer
+        # Each unit's customer is looked up, since a product would fill in all of their groups.
+        entries = by_unit.tocoo()
+        crossed = entries.copy()
+        if entries.nnz:
+            crossed.data = entries.data * totals[entries.row, of_customer.indices[entries.col]]
+        whole = (totals * totals).sum(axis=1)[:, None]
+        own, mixed = ((each @ in_group).toarray() for each in (by_unit * by_unit, crossed.tocsr()))
+        return whole, own - 2 * share * mixed + share**2 * whole
+
+    variance = confidence * (1 - confidence)
+    of_residuals, observed = squares((both - left * confidence).tocsr())
+    of_counts, if_all_alike = squares(left)
+    if_independent = n_left * share * (1 - share)
+    with np.errstate(all="ignore"):
+        likeness = np.clip((of_residuals / variance - n_left) / (of_counts - n_left), 0, 1)
+        pooled = 1 + likeness * (if_all_alike / if_independent - 1)
+        effects: Floats = np.fmax(pooled, observed / (variance * if_independent))
+    return np.fmax(effects, 1)
+
+
+def _least_p_value(left: Floats, both: Floats, effect: Floats) -> Floats:
+    other_left, other_both = (each.sum(axis=1, keepdims=True) - each for each in (left, both))
+    counts = both, left - both, other_both, other_left - other_both
+    a, b, c, d = (np.rint(count / effect).ravel() for count in counts)
+    n = a + b + c + d
+    tails = np.fmin(upper_tails(a + b, a + c, a, n), upper_tails(a + b, b + d, b, n))
+    n_groups = np.count_nonzero(left, axis=1)
+    least = np.nan_to_num(tails, nan=1).reshape(left.shape).min(axis=1, initial=1)
+    # Two groups make one test, with two tails.
+    return np.where(n_groups > 1, least * 2 * np.where(n_groups == 2, 1, n_groups), 1).clip(max=1)
+
+
+def _holm(p_values: Floats) -> Floats:
+    order, corrected = np.argsort(p_values), np.empty_like(p_values)
+    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return corrected.clip(max=1)

@@ -1,0 +1,108 @@
+"""The rows that hold rules' items, by customer: for statistics, intervals and comparisons."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orangish.engine.holders import intersect_rows
+from orangish.engine.interruptible_sort import stable_order
+from orangish.engine.lists import Counts, ItemLists, Items, Positions, offsets_of, starts_run
+from orangish.formats.cells import EMPTY
+from orangish.items.transactions import Transactions
+from orangish.rules.arrays import RuleArrays
+from orangish.rules.joining import used_items
+
+_ROWS_AT_ONCE = 1 << 21
+
+
+def customer_codes(transactions: Transactions) -> Items | None:
+    """Each row's customer, numbered from 0. A row with none is a customer of its own."""
+    if "customer" not in transactions.row_columns:
+        return None
+    known = transactions.row_columns["customer"].compact()
+    is_unknown = known.codes == EMPTY
+    codes = np.where(is_unknown, len(known.values) + np.cumsum(is_unknown) - 1, known.codes)
+    return np.asarray(codes, np.int32)
+
+
+class Holders:
+    """Finds the rows that hold sets of the `used` items, and gives each row's unit.
+
+    A unit is a number for each row, such as its customer.
+    """
+
+    def __init__(self, transactions: Transactions, used: Items, units: Positions) -> None:
+        rows, self._everything = transactions.rows, len(transactions.vocabulary)
+        order = stable_order([units])
+        self._units, rank = units[order], np.empty(len(rows), np.int64)
+        rank[order] = np.arange(len(rows))
+        is_used = np.bincount(used, minlength=self._everything) > 0
+        entries = np.flatnonzero(is_used[rows.items])
+        items, owners = rows.items[entries], rank[rows.owners()[entries]]
+        by_item = stable_order([items * np.int64(len(rows)) + owners])
+        # One more item, which every row holds, stands in for an empty side.
+        self._by_item = ItemLists(
+            offsets_of([*np.bincount(items, minlength=self._everything), len(rows)]),
+            np.concatenate([owners[by_item], np.arange(len(rows))]),
+        )
+        money = transactions.entry_columns.get("money")
+        self._money = (
+            None if money is None else np.append(money[entries[by_item]], np.zeros(len(rows)))
+        )
+
+    def chunks(self, *sides: ItemLists) -> Iterator[Positions]:
+        """The positions of the sets, so few at a time that their rows take little memory."""
+        n_rows = sum(self._by_item.sizes[self._rarest(self._filled(sets))] for sets in sides)
+        batches = offsets_of(n_rows)[:-1] // _ROWS_AT_ONCE
+        return iter(np.split(np.arange(len(batches)), np.flatnonzero(starts_run(batches))[1:]))
+
+    def of(self, sets: ItemLists) -> tuple[ItemLists, Counts, NDArray[np.float64]]:
+        """For each set its units, ascending, with the rows of each; and the money for its items."""
+        sets = self._filled(sets)
+        rarest = self._rarest(sets)
+        room = int(self._by_item.sizes[rarest].sum())
+        offsets, rows, money = intersect_rows(self._by_item, sets, rarest, room, self._money)
+        units = self._units[rows]
+        is_first = np.append(starts_run(units), True)
+        is_first[offsets] = True
+        firsts = np.flatnonzero(is_first)
+        found = ItemLists(np.searchsorted(firsts, offsets), units[firsts[:-1]])
+        return found, np.diff(firsts), money
+
+    def matrix(self, sets: ItemLists) -> Any:
+        """The same counts as a sparse matrix of sets by units."""
+        from scipy.sparse import csr_array
+
+        units, counts, _ = self.of(sets)
+        shape = len(sets), int(self._units.max(initial=0)) + 1
+        return csr_array((counts.astype(float), units.items, units.offsets), shape)
+
+    def _filled(self, sets: ItemLists) -> ItemLists:
+        is_empty = sets.sizes == 0
+        stand_ins = ItemLists(offsets_of(is_empty), np.full(is_empty.sum(), self._everything))
+        return sets.side_by_side(stand_ins) if is_empty.any() else sets
+
+    def _rarest(self, sets: ItemLists) -> Items:
+        keys = self._by_item.sizes[sets.items] << 32 | sets.items
+        return (np.minimum.reduceat(keys, sets.offsets[:-1]) & 0xFFFFFFFF).astype(np.int32)
+
+
+def customers_and_revenue(
+    compact: RuleArrays, transactions: Transactions
+) -> dict[str, NDArray[np.float64]]:
+    """Those of the two statistics that the rows can give."""
+    customers, has_money = customer_codes(transactions), "money" in transactions.entry_columns
+    if customers is None and not has_money:
+        return {}
+    units = np.arange(len(transactions)) if customers is None else customers
+    holders, sets = Holders(transactions, used_items(compact), units), compact.itemsets()
+    n_customers, revenue = np.empty((2, len(sets)))
+    for some in holders.chunks(sets):
+        found, _, revenue[some] = holders.of(sets.take(some))
+        n_customers[some] = found.sizes
+    known = {"n_customers": n_customers} if customers is not None else {}
+    return known | ({"revenue": revenue} if has_money else {})

@@ -1,0 +1,129 @@
+"""Confidence intervals for measures, which allow for repeat customers.
+
+Each is the usual interval for independent rows, widened by a design effect: how many times greater
+the variance is when it is estimated from whole customers (Kish, 1965; Korn and Graubard, 1998).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from orangish.common import checks
+from orangish.data.matching import encoded
+from orangish.data.table import as_table, store_of
+from orangish.engine.lists import Items
+from orangish.engine.running import Runner
+from orangish.errors import InvalidValue, option, warn
+from orangish.items.transactions import Transactions
+from orangish.rules.analysis.design import refuse_weights, repeat_customers, saw_class
+from orangish.rules.analysis.evaluation import check_items_occur, counted_on
+from orangish.rules.analysis.holders import Holders
+from orangish.rules.arrays import RuleArrays
+from orangish.rules.joining import used_items
+from orangish.rules.measures import Floats
+
+IntervalMeasure = Literal["support", "confidence", "lift", "relative_risk", "odds_ratio"]
+
+_FEWEST_CUSTOMERS = 5  # effective ones; with fewer, their variance cannot be estimated
+_SHARES = ("support", "confidence")
+
+# Each measure is a product of powers of sums of the cells: both, left only, right only and neither.
+_FACTORS: dict[str, list[tuple[int, tuple[int, int, int, int]]]] = {
+    "support": [(1, (1, 0, 0, 0)), (-1, (1, 1, 1, 1))],
+    "confidence": [(1, (1, 0, 0, 0)), (-1, (1, 1, 0, 0))],
+    "lift": [(1, (1, 0, 0, 0)), (1, (1, 1, 1, 1)), (-1, (1, 1, 0, 0)), (-1, (1, 0, 1, 0))],
+    "relative_risk": [(1, (1, 0, 0, 0)), (1, (0, 0, 1, 1)), (-1, (1, 1, 0, 0)), (-1, (0, 0, 1, 0))],
+    "odds_ratio": [(1, (1, 0, 0, 0)), (1, (0, 0, 0, 1)), (-1, (0, 1, 0, 0)), (-1, (0, 0, 1, 0))],
+}
+_CELLS_OF_COUNTS = np.array([[0, 0, 1, 0], [1, 0, -1, 0], [0, 1, -1, 0], [-1, -1, 1, 1]])
+
+
+def intervals(
+    arrays: RuleArrays, data: Any, measure: IntervalMeasure, level: float, runner: Runner
+) -> tuple[Floats, Floats]:
+    from scipy.special import ndtri, stdtrit
+
+    checks.one_of(*get_args(IntervalMeasure))("measure", measure)
+    if not 0 < checks.number("level", level) < 1:
+        raise InvalidValue(option("level", level) + " must lie between 0 and 1, as 0.95 does.")
+    table, arrays = as_table(data), arrays.compact()
+    refuse_weights(table.weights)
+    rows = encoded(arrays.vocabulary, store_of(table))
+    check_items_occur(arrays, rows.rows, table)
+    counted = counted_on(arrays, rows, runner)
+    cells = np.column_stack(counted.counts).astype(float) @ _CELLS_OF_COUNTS.T
+    # Half a row in each cell keeps a ratio finite where one is empty (Haldane, 1956).
+    padded = cells + 0.5 * (cells == 0).any(axis=1, keepdims=True)
+    effect, quantile = np.ones(len(arrays)), np.full(len(arrays), ndtri(0.5 + level / 2))
+    with np.errstate(all="ignore"):
+        if (customers := repeat_customers(rows)) is not None:
+            products = _products_by_customer(arrays, rows, customers)
+            effect, n_customers = _design_effect(measure, cells, products)
+            quantile = stdtrit(n_customers - 1, 0.5 + level / 2)
+        value = counted.measure(measure)
+        if measure in _SHARES:
+            low, high = _wilson(value, cells @ _FACTORS[measure][1][1] / effect, quantile)
+        else:
+            log_value, gradient = _log_and_gradient(measure, padded)
+            margin = quantile * np.sqrt(effect * (gradient**2 * padded).sum(axis=1))
+            low = np.minimum(np.exp(log_value - margin), value)
+            high = np.maximum(np.exp(log_value + margin), value)
+    if saw_class(store_of(table)):
+        warn(
+            "The bins were cut by looking at the class of these rows, so no interval holds on them."
+        )
+        low[:] = high[:] = np.nan
+    return low, high
+
+
+def _wilson(share: Floats, n: Floats, quantile: Floats) -> tuple[Floats, Floats]:
+    weight = quantile**2 / n
+    centre, margin = share + weight / 2, np.sqrt(weight * (share * (1 - share) + weight / 4))
+    low, high = (centre - margin) / (1 + weight), (centre + margin) / (1 + weight)
+    return np.clip(low, 0, share), np.clip(high, share, 1)
+
+
+def _log_and_gradient(measure: str, cells: Floats) -> tuple[Floats, Floats]:
+    """The measure's logarithm, and how it changes with each cell."""
+    powers, sums = (np.array(each) for each in zip(*_FACTORS[measure], strict=True))
+    totals = cells @ sums.T
+    return np.log(totals) @ powers, (powers / totals) @ sums
+
+
+def _design_effect(measure: str, cells: Floats, products: Floats) -> tuple[Floats, Floats]:
+    """The effect, from 1 up, and how many customers of equal weight it rests on; NaN if too few."""
+    gradient = _log_and_gradient(measure, cells)[1]
+    by_customer = np.einsum("ri,rij,rj->r", gradient, products, gradient)
+    effect = by_customer / (gradient**2 * cells).sum(axis=1)
+
+    def of_rows(within: Sequence[int]) -> tuple[Floats, Floats]:
+        """These rows' number, and the mean number of them that a row's customer has."""
+        total = cells @ within
+        return total, np.einsum("i,rij,j->r", within, products, within) / total
+
+    n_rows, at_worst = of_rows((1, 1, 1, 1) if measure == "support" else (1, 1, 0, 0))
+    # Where a cell is empty, nothing shows how alike a customer's rows are, so assume the worst.
+    effect = np.where(np.isfinite(effect), effect, at_worst).clip(1)
+    n_customers = n_rows / at_worst
+    is_known = (n_customers >= _FEWEST_CUSTOMERS) | (at_worst == 1)
+    # The variance comes mostly from the customers who have both sides, so they set its precision.
+    n_with_both = np.nan_to_num(np.divide(*of_rows((1, 0, 0, 0))), nan=np.inf)
+    n_customers = np.minimum(n_customers, n_with_both).clip(_FEWEST_CUSTOMERS)
+    return np.where(is_known, effect, np.nan), np.where(at_worst == 1, 1e9, n_customers)
+
+
+def _products_by_customer(compact: RuleArrays, rows: Transactions, customers: Items) -> Floats:
+    """For each rule and two of its cells, the sum over customers of the product of their counts."""
+    holders, n_rows = Holders(rows, used_items(compact), customers), np.bincount(customers)
+    sides = compact.sides.take(compact.left), compact.sides.take(compact.right), compact.itemsets()
+    products = np.full((len(compact), 4, 4), float(n_rows @ n_rows))
+    for some in holders.chunks(*sides):
+        counts = [holders.matrix(sets.take(some)) for sets in sides]
+        for i, own in enumerate(counts):
+            products[some, i, 3] = products[some, 3, i] = own @ n_rows
+            for j, other in enumerate(counts[: i + 1]):
+                products[some, i, j] = products[some, j, i] = (own * other).sum(axis=1)
+    return np.asarray(_CELLS_OF_COUNTS @ products @ _CELLS_OF_COUNTS.T)
