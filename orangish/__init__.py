@@ -19,6 +19,7 @@ from orangish.data.reading import read
 from orangish.errors import OrangishError, OrangishWarning, TooManyResults
 from orangish.formats.plan import Plan
 from orangish.items import variables as feature
+from orangish.recommend import HitRate, Recommender
 from orangish.rules import AssociationRule, AssociationRules, Recommendation
 from orangish.rules.comparison import Comparison
 
@@ -31,12 +32,14 @@ __all__ = [
     "AssociationRulesSparseInducer",
     "Comparison",
     "Domain",
+    "HitRate",
     "Instance",
     "Itemsets",
     "OrangishError",
     "OrangishWarning",
     "Plan",
     "Recommendation",
+    "Recommender",
     "SignificantRulesInducer",
     "Table",
     "TooManyResults",

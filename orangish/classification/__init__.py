@@ -5,13 +5,20 @@ from typing import TYPE_CHECKING
 
 from orangish.extras import require
 
-__all__ = ["CBAClassifier", "CMARClassifier"]
+__all__ = ["CBAClassifier", "CMARClassifier", "RuleEnsembleClassifier", "RuleListClassifier"]
 
-_MODULE_OF = {"CBAClassifier": "cba", "CMARClassifier": "cmar"}
+_MODULE_OF = {
+    "CBAClassifier": "cba",
+    "CMARClassifier": "cmar",
+    "RuleEnsembleClassifier": "ensemble",
+    "RuleListClassifier": "rule_list",
+}
 
 if TYPE_CHECKING:
     from orangish.classification.cba import CBAClassifier
     from orangish.classification.cmar import CMARClassifier
+    from orangish.classification.ensemble import RuleEnsembleClassifier
+    from orangish.classification.rule_list import RuleListClassifier
 else:
 
     def __getattr__(name: str) -> type:

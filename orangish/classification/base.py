@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from typing import Any, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Self
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -16,51 +17,76 @@ from orangish.classification.features import (
     Antecedents,
     codes_of,
     discrete_features,
-    useful_conditions,
 )
+from orangish.classification.weights import repeats_and_factors, row_weights
 from orangish.common import checks
 from orangish.common.wording import counted, listed, printable
 from orangish.data import Discrete, Table
-from orangish.engine.classification.conditions import TrainingRows, matches
-from orangish.engine.classification.search import ClassRules, RuleSearch, least_counts
-from orangish.engine.classification.selection import Selection, Selector
-from orangish.engine.control import Control
-from orangish.engine.lists import ItemLists
-from orangish.engine.running import Runner
+from orangish.data.cuts import Numbers
+from orangish.engine.classification.conditions import Codes, Condition
+from orangish.engine.lists import Counts, ItemLists, Items, Mask, Positions
 from orangish.errors import InvalidValue
 from orangish.items.column_vocabulary import ColumnVocabulary
 from orangish.rules import AssociationRules
 
-Classifier = TypeVar("Classifier", bound="RuleClassifier")
 Probabilities = NDArray[np.float64]
 
 _LONGEST_RULE = 20
 
 
-class RuleClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
-    """A subclass selects the rules, and says how those that match a row decide it."""
+@attrs.frozen(eq=False)
+class Training:
+    """The rows to learn from, repeated by their weights, and sorted by their cells."""
 
-    support: float
-    confidence: float
+    features: Sequence[Discrete]
+    codes: Codes
+    classes: Positions
+    weights: NDArray[np.float64]  # by class
+
+    @property
+    def sizes(self) -> Counts:
+        return np.bincount(self.classes, minlength=len(self.weights))
+
+    @property
+    def prior(self) -> Probabilities:
+        return np.asarray(self.sizes * self.weights / (self.sizes @ self.weights))
+
+    def take(self, rows: Positions | Mask) -> Training:
+        return attrs.evolve(self, codes=self.codes[:, rows], classes=self.classes[rows])
+
+
+class Learnt(NamedTuple):
+    """A model's rules: their bodies over some conditions, and their classes."""
+
+    conditions: Sequence[Condition]
+    bodies: Items
+    classes: Counts
+
+
+class RuleClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    """A subclass cuts numbers, learns rules, and says how those that match a row decide it."""
+
     max_left: int
     max_rules: int | None
 
     @abstractmethod
-    def _select(self, selector: Selector, found: ClassRules) -> Selection: ...
+    def _cuts(self, numbers: Numbers, classes: Positions) -> list[float]: ...
 
     @abstractmethod
+    def _learn(self, data: Training) -> Learnt: ...
+
     def _deciding(self, matched: ItemLists) -> ItemLists:
         """Of the rules that match each row, those that have a say."""
+        return matched
 
     @abstractmethod
-    def _probabilities(self, deciding: ItemLists) -> Probabilities:
-        """For rows that some rule decides."""
+    def _probabilities(self, deciding: ItemLists) -> Probabilities: ...
 
     @abstractmethod
-    def _lines(self, rules: list[str], default: str) -> list[str]:
-        """The printed model, from the "if ... then ..." of each rule and the default class."""
+    def _lines(self, lefts: list[str], verdicts: list[str]) -> list[str]:
+        """The printed model, from each rule's conditions and the words for each class."""
 
-    def fit(self: Classifier, X: Any, y: Any = None) -> Classifier:
+    def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the bins and the rules.
 
         Parameters
@@ -70,39 +96,48 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         y : array-like, optional
             Each row's class. By default a table's own, whose rows of unknown class are left out.
         """
+        return self._fit(X, y, None)
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any) -> Self:
         self._check_options()
         if self.__sklearn_is_fitted__():
             delattr(self, "rules_")  # a fit that fails must not leave parts of two models
-        table, labels, class_name, notes = self._training_data(X, y)
-        self.classes_, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-        if len(sizes) < 2:
-            found = f"one class, {self.classes_.tolist()[0]!r}" if len(sizes) else "no class"
+        table, labels, class_name, notes = self._training_data(X, y, sample_weight)
+        weights = np.ones(len(table)) if table.weights is None else table.weights
+        counted_rows = np.flatnonzero(weights)
+        self.classes_, classes = np.unique(labels[counted_rows], return_inverse=True)
+        if len(self.classes_) < 2:
+            found = f"one class, {self.classes_.tolist()[0]!r}" if len(classes) else "no class"
             raise InvalidValue(f"A classifier needs rows of at least 2 classes, but got {found}.")
 
-        features = discrete_features(table, classes)
-        self._vocabulary = ColumnVocabulary.of(features, "values")
-        codes = codes_of(table, self._vocabulary)
-        conditions = useful_conditions(features, codes, classes, least_counts(sizes, self.support))
-        rows = TrainingRows.of(codes, classes, conditions)
+        class_weight = getattr(self, "class_weight", None)
+        repeats, factors = repeats_and_factors(
+            weights[counted_rows], classes, self.classes_, class_weight
+        )
+        rows = np.arange(len(classes)).repeat(repeats)
+        features = discrete_features(table, counted_rows[rows], classes[rows], self._cuts)
+        codes = codes_of(table, ColumnVocabulary.of(features, "values"))[:, counted_rows]
+        rows = rows[np.lexsort([*codes[:, rows], classes[rows]])]
+        learnt = self._learn(Training(features, codes, classes, factors).take(rows))
 
-        def learn(control: Control) -> Selection:
-            limits = float(self.support), float(self.confidence), int(self.max_left)
-            found = RuleSearch(rows, conditions, *limits, control).run()
-            max_rules = None if self.max_rules is None else int(self.max_rules)
-            return self._select(Selector(rows, float(self.support), max_rules, control), found)
-
-        self._selection = Runner(progress=False).run_alone(learn, "Fitting")
-        rules = self._selection.rules
-        self._antecedents = Antecedents.of(features, conditions, rules.bodies)
-        self._class_sizes = sizes
-        self.default_class_ = self.classes_[self._default_probabilities().argmax()]
+        self._antecedents = sides = Antecedents.of(features, learnt.conditions, learnt.bodies)
+        matched, n_classes = ItemLists.joined(sides.matches(codes[sides.columns])), len(factors)
+        cells = matched.items * np.int64(n_classes) + classes[matched.owners()]
+        counts = np.bincount(cells, minlength=len(learnt.classes) * n_classes).reshape(
+            -1, n_classes
+        )
         while class_name in {feature.name for feature in features}:
             class_name += "_"
-        self._arrays = self._antecedents.rule_arrays(
-            rules, Discrete(class_name, self.classes_), sizes
-        )
-        self.rules_ = AssociationRules.from_arrays(self._arrays, notes)
+        class_var = Discrete(class_name, self.classes_)
+        self._arrays = sides.rule_arrays(learnt.classes, class_var, counts, np.bincount(classes))
+        self.default_class_ = self.classes_[self._probabilities(ItemLists.of([[]])).argmax()]
+        self.rules_ = self._as_rules(slice(None), notes)
         return self
+
+    def _as_rules(
+        self, positions: Positions | slice, notes: Sequence[str] = ()
+    ) -> AssociationRules:
+        return AssociationRules.from_arrays(self._arrays.take(positions), notes)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable class of each row."""
@@ -111,18 +146,13 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Probabilities:
         """For each row, the probability of each of `classes_`. None is exactly 0 or 1."""
-        parts = []
-        for deciding in self._decisions(X):
-            part = np.tile(self._default_probabilities(), (len(deciding), 1))
-            decided = np.flatnonzero(deciding.sizes)
-            part[decided] = self._probabilities(deciding.take(decided))
-            parts.append(part)
+        parts = list(map(self._probabilities, self._decisions(X)))
         return np.vstack([np.empty((0, len(self.classes_))), *parts])
 
     def explain(self, X: Any) -> list[AssociationRules]:
         """For each row, the rules that decided it. There are none where the default class did."""
         return [
-            AssociationRules.from_arrays(self._arrays.take(deciding[row]))
+            self._as_rules(deciding[row])
             for deciding in self._decisions(X)
             for row in range(len(deciding))
         ]
@@ -138,13 +168,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
             return repr(self)
         class_var = self._arrays.vocabulary.columns[-1]
         verdicts = [f"{class_var.name} = {value}" for value in class_var.values]
-        sides = zip(self._antecedents.texts(), self._selection.rules.classes, strict=True)
-        rules = [f"if {left} then {verdicts[label]}" for left, label in sides]
-        default = self._default_probabilities().argmax()
-        left_over = self._selection.left_over
-        counts = f"{left_over[default]:,} of {left_over.sum():,}"
-        default_line = f"{verdicts[default]}  ({counts if left_over.any() else 'the commonest'})"
-        return "\n".join(map(printable, self._lines(rules, default_line)))
+        return "\n".join(map(printable, self._lines(self._antecedents.texts(), verdicts)))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "rules_")
@@ -156,34 +180,46 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         return tags
 
     def _check_options(self) -> None:
-        checks.share("support", self.support)
-        checks.share("confidence", self.confidence)
+        for name in {"support", "confidence"} & self.get_params().keys():
+            checks.share(name, getattr(self, name))
         checks.optional(checks.whole_number)("max_rules", self.max_rules)
         checks.whole_number("max_left", self.max_left, most=_LONGEST_RULE)
 
-    def _training_data(self, X: Any, y: Any) -> tuple[Table, NDArray[Any], str, list[str]]:
-        """The features, each row's class, the name of the class, and notes."""
+    def _training_data(
+        self, X: Any, y: Any, sample_weight: Any
+    ) -> tuple[Table, NDArray[Any], str, list[str]]:
+        """The features and the rows' weights, each row's class, the class's name, and notes."""
         name = getattr(y, "name", None)
         name = name if name and isinstance(name, str) else "class"
         table = inputs.given_table(X)
+        has_own_class = table is not None and y is None
         if table is None:
             table = inputs.frame_table(self, X)
-            return table, inputs.checked_classes(y, len(table)), name, []
-        if not table.domain.features:
+        elif table.domain.features:
+            self.feature_names_in_ = np.array([each.name for each in table.domain.features], object)
+            self.n_features_in_ = len(self.feature_names_in_)
+        else:
             raise InvalidValue(
                 "The table has no columns to classify by. For baskets, give a frame with a 0/1 "
                 "column for each item."
             )
-        if table.weights is not None:
-            raise InvalidValue("Classifiers do not use row weights. Set table.weights = None.")
-        self.feature_names_in_ = np.array([each.name for each in table.domain.features], object)
-        self.n_features_in_ = len(self.feature_names_in_)
-        if y is not None:
+        if table.weights is not None and not hasattr(self, "class_weight"):
+            raise InvalidValue(
+                f"{type(self).__name__} does not use row weights. Set table.weights = None, or use "
+                "RuleEnsembleClassifier."
+            )
+        table.weights = row_weights(sample_weight, table)
+        if not has_own_class:
             return table, inputs.checked_classes(y, len(table)), name, []
         known, labels = inputs.own_classes(table)
         n_unknown = len(table) - len(known)
         notes = [f"Left out {counted(n_unknown, 'row')} of unknown class."] if n_unknown else []
-        return known, labels, table.domain.variables[-1].name, notes
+        return (
+            known,
+            inputs.checked_classes(labels, len(known)),
+            table.domain.variables[-1].name,
+            notes,
+        )
 
     def _decisions(self, X: Any) -> Iterator[ItemLists]:
         """The rules that decide each row, for one run of rows after another."""
@@ -191,14 +227,38 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         sides = self._antecedents
         table = inputs.given_table(X)
         if table is None:
-            table = inputs.frame_table(self, X, sides.features)
-        names = {each.name for each in (*table.domain, *table.domain.metas.values())}
-        if missing := [each.name for each in sides.features if each.name not in names]:
-            raise InvalidValue(f"The table lacks columns that were seen in fit: {listed(missing)}.")
-        codes = codes_of(table, self._vocabulary)
-        return map(self._deciding, matches(codes, sides.conditions, sides.bodies))
+            used = {column: sides.features[column] for column in sides.columns}
+            table = inputs.fitted_columns(self, X, used)
+        else:
+            names = {each.name for each in (*table.domain, *table.domain.metas.values())}
+            if missing := [
+                each.name for each in sides.features if each.name not in names and each.values
+            ]:
+                raise InvalidValue(
+                    f"The table lacks columns that were seen in fit: {listed(missing)}."
+                )
+        return map(self._deciding, sides.matches(codes_of(table, sides.vocabulary)))
 
-    def _default_probabilities(self) -> Probabilities:
-        """The classes of the training rows that no rule holds, and of one average row."""
-        counts = self._selection.left_over + self._class_sizes / self._class_sizes.sum()
-        return np.asarray(counts / counts.sum())
+
+class WeightedClassifier(RuleClassifier):
+    """One that takes weights of rows and of classes."""
+
+    class_weight: Any
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Learn the bins and the rules.
+
+        Parameters
+        ----------
+        X : data frame, array or Table
+            Numbers, text and categories, with missing values anywhere.
+        y : array-like, optional
+            Each row's class. By default a table's own, whose rows of unknown class are left out.
+        sample_weight : array-like, optional
+            By default a table's own. A whole weight counts as that many rows.
+        """
+        return self._fit(X, y, sample_weight)
+
+
+def share_text(counts: Counts, label: int) -> str:
+    return f"{counts[label]:,} of {counts.sum():,}" if counts.any() else "the commonest"

@@ -1,36 +1,39 @@
-"""CBA: an ordered list of rules, of which the first that matches decides."""
+"""CBA, from Liu, Hsu and Ma, "Integrating Classification and Association Rule Mining" (1998)."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from orangish.classification.base import Probabilities, RuleClassifier
-from orangish.engine.classification.search import ClassRules
-from orangish.engine.classification.selection import Selection, Selector
-from orangish.engine.lists import ItemLists, offsets_of
+from orangish.classification.base import Learnt, Training
+from orangish.classification.class_rules import covering, default_chances, ranked_class_rules
+from orangish.classification.ordered import OrderedRules
+from orangish.data.cuts import Numbers, entropy_cuts
+from orangish.engine.classification.conditions import TrainingRows
+from orangish.engine.lists import Positions
 
 
-class CBAClassifier(RuleClassifier):
-    """A list of if-then rules, after CBA (Liu, Hsu and Ma, 1998). The first that matches decides.
+class CBAClassifier(OrderedRules):
+    """Liu, Hsu and Ma's classifier: a list of class association rules, of which the first decides.
 
-    ``print(model)`` shows the whole list, with how many of the training rows that reach each rule
-    it is right about. Those counts, smoothed, are the probabilities.
+    Numbers are cut by entropy. The rules are sorted by confidence, support and length. Each is kept
+    if it is right about a training row that no earlier one holds, and the list is cut where it
+    makes the fewest errors. `RuleListClassifier` gives shorter lists with truer probabilities.
 
     Parameters
     ----------
-    support : float, default 0.005
-        The least share of its class's rows that a rule must add to those already covered.
-    confidence : float, default 0
-        The least confidence of a rule. In any case its class must lead among the rows it adds.
+    support : float, default 0.01
+        The least share of all rows that hold a rule's two sides.
+    confidence : float, default 0.5
     max_left : int, default 5
-        The most conditions in a rule, up to 20.
+        The most conditions in a rule, up to 20. On wide data it may be fewer: the search stops at
+        the last length that needs at most 300,000 itemsets.
     max_rules : int, optional
-        The most rules in the list. Broader rules are chosen to fit it.
+        Keep only so many of the first rules.
 
     Attributes
     ----------
     rules_ : AssociationRules
-        The list, with counts over all training rows. Changing it does not change the model.
+        In order, with counts over all training rows. Changing it does not change the model.
     default_class_ : object
         The class of a row that matches no rule.
     classes_, n_features_in_, feature_names_in_
@@ -39,17 +42,15 @@ class CBAClassifier(RuleClassifier):
     Examples
     --------
     >>> from orangish import Table
-    >>> print(CBAClassifier(max_rules=2).fit(Table("titanic")))
-    if age = adult and sex = male then survived = no  (1,329 of 1,667)
-    else if status = third then survived = no  (141 of 244)
-    else survived = yes  (270 of 290)
+    >>> print(CBAClassifier().fit(Table("titanic")).rules_[0])
+    status=second age=child -> survived=yes
     """
 
     def __init__(
         self,
         *,
-        support: float = 0.005,
-        confidence: float = 0.0,
+        support: float = 0.01,
+        confidence: float = 0.5,
         max_left: int = 5,
         max_rules: int | None = None,
     ) -> None:
@@ -58,20 +59,22 @@ class CBAClassifier(RuleClassifier):
         self.max_left = max_left
         self.max_rules = max_rules
 
-    def _select(self, selector: Selector, found: ClassRules) -> Selection:
-        return selector.decision_list(found)
+    def _cuts(self, numbers: Numbers, classes: Positions) -> list[float]:
+        return entropy_cuts(numbers, classes)
 
-    def _deciding(self, matched: ItemLists) -> ItemLists:
-        decided = matched.sizes > 0
-        return ItemLists(offsets_of(decided), matched.items[matched.offsets[:-1][decided]])
+    def _learn(self, data: Training) -> Learnt:
+        conditions, ranked, _ = ranked_class_rules(
+            data, self.support, self.confidence, self.max_left
+        )
+        whole = covering(ranked, TrainingRows.of(data.codes, data.classes, conditions), depth=1)
+        chosen = whole.first(self.max_rules or len(whole.rules)).at_fewest_errors()
+        rules, n_classes = chosen.rules, len(data.sizes)
 
-    def _probabilities(self, deciding: ItemLists) -> Probabilities:
-        counts = self._selection.reached[deciding.items] + 1 / len(self.classes_)
-        return np.asarray(counts / counts.sum(axis=1, keepdims=True))
-
-    def _lines(self, rules: list[str], default: str) -> list[str]:
-        lines = [
-            f"{'else ' if place else ''}{rule}  ({counts.max():,} of {counts.sum():,})"
-            for place, (rule, counts) in enumerate(zip(rules, self._selection.reached, strict=True))
-        ]
-        return [*lines, f"{'else' if rules else 'always'} {default}"]
+        # The paper gives no probabilities. These are each rule's smoothed confidence, and the rest
+        # in equal shares; the rule's own class always comes first.
+        own = np.maximum((rules.correct + 1) / (rules.covered + 2), 1.001 / n_classes)[:, None]
+        is_own = np.arange(n_classes) == rules.classes[:, None]
+        chances = np.where(is_own, own, (1 - own) / (n_classes - 1))
+        self._counts = chosen.counts
+        self._chances = np.vstack([chances, default_chances(chosen.left_over, data)])
+        return Learnt(conditions, rules.bodies, rules.classes)

@@ -1,34 +1,45 @@
-"""CMAR: all the rules that match a row vote on it."""
+"""CMAR, from Li, Han and Pei, "Accurate and Efficient Classification Based on Multiple
+Class-Association Rules" (2001).
+"""
 
 from __future__ import annotations
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from orangish.classification.base import Probabilities, RuleClassifier
+from orangish.classification.base import Learnt, Probabilities, RuleClassifier, Training, share_text
+from orangish.classification.class_rules import covering, default_chances, ranked_class_rules
 from orangish.common import checks
-from orangish.engine.classification.search import ClassRules
-from orangish.engine.classification.selection import Selection, Selector, vote_weights
-from orangish.engine.lists import Counts, ItemLists
+from orangish.data.cuts import Numbers, entropy_cuts
+from orangish.engine.classification.conditions import TrainingRows
+from orangish.engine.classification.search import chi_squared
+from orangish.engine.lists import ItemLists, Positions
+from orangish.engine.running import Runner
+from orangish.rules.analysis.redundancy import redundant
+
+_CRITICAL_CHI_SQUARED = 3.841  # the 5% level
+_DOUBT = 0.02  # this share of the probability is spread over all classes
 
 
 class CMARClassifier(RuleClassifier):
-    """Rules that vote, after CMAR (Li, Han and Pei, 2001). The class with most weight wins.
+    """Li, Han and Pei's classifier: all the class association rules that match a row vote on it.
 
-    ``print(model)`` shows every rule with its weight. `explain` gives all the rules that voted on
-    a row, for whichever class.
+    The rules are CBA's. One is dropped if a more general rule ranks higher, if a chi-squared test
+    does not show it to favour its class, or if its training rows are covered often enough already.
+    The class with the greatest sum of weights wins. `RuleEnsembleClassifier` is far shorter.
 
     Parameters
     ----------
-    support : float, default 0.005
-        The least share of its class's rows that a rule must add to those already covered.
-    confidence : float, default 0
-        The least confidence of a rule. In any case its class must lead among the rows it adds.
+    support : float, default 0.01
+        The least share of all rows that hold a rule's two sides.
+    confidence : float, default 0.5
     max_left : int, default 5
-        The most conditions in a rule, up to 20.
+        The most conditions in a rule, up to 20. On wide data it may be fewer: the search stops at
+        the last length that needs at most 300,000 itemsets.
     max_rules : int, optional
-        The most rules in the model. Broader rules are chosen to fit it.
+        Keep only so many of the first rules.
     coverage : int, default 4
         Once this many rules cover a training row, it no longer counts when further rules are
         chosen.
@@ -36,8 +47,7 @@ class CMARClassifier(RuleClassifier):
     Attributes
     ----------
     rules_ : AssociationRules
-        The rules, best first by a lower bound on their confidence.
-        Changing it does not change the model.
+        In order, with counts over all training rows. Changing it does not change the model.
     default_class_ : object
         The class of a row that matches no rule.
     classes_, n_features_in_, feature_names_in_
@@ -48,14 +58,14 @@ class CMARClassifier(RuleClassifier):
     >>> from orangish import Table
     >>> titanic = Table("titanic")
     >>> round(CMARClassifier().fit(titanic).score(titanic), 2)
-    0.79
+    0.78
     """
 
     def __init__(
         self,
         *,
-        support: float = 0.005,
-        confidence: float = 0.0,
+        support: float = 0.01,
+        confidence: float = 0.5,
         max_left: int = 5,
         max_rules: int | None = None,
         coverage: int = 4,
@@ -70,31 +80,52 @@ class CMARClassifier(RuleClassifier):
         super()._check_options()
         checks.whole_number("coverage", self.coverage)
 
-    def _select(self, selector: Selector, found: ClassRules) -> Selection:
-        return selector.voters(found, int(self.coverage))
+    def _cuts(self, numbers: Numbers, classes: Positions) -> list[float]:
+        return entropy_cuts(numbers, classes)
 
-    def _deciding(self, matched: ItemLists) -> ItemLists:
-        return matched
+    def _learn(self, data: Training) -> Learnt:
+        conditions, ranked, arrays = ranked_class_rules(
+            data, self.support, self.confidence, self.max_left
+        )
+        # A more general rule outranks this one if it is as confident, whichever class it is for.
+        any_class = attrs.evolve(arrays, right=arrays.right[:1].repeat(len(arrays)))
+        is_special = redundant(any_class, arrays.measure("confidence"), Runner(progress=False))
+        favours = (arrays.measure("lift") > 1) & (
+            arrays.measure("chi_squared") >= _CRITICAL_CHI_SQUARED
+        )
+        rows = TrainingRows.of(data.codes, data.classes, conditions)
+        whole = covering(ranked[favours & ~is_special], rows, min(self.coverage, len(ranked) + 1))
+        chosen = whole.first(self.max_rules or len(whole.rules))
 
-    def _probabilities(self, deciding: ItemLists) -> Probabilities:
-        votes = np.zeros((len(deciding), len(self.classes_)), np.int64)
-        rows = np.arange(len(deciding)).repeat(deciding.sizes)
-        classes = self._selection.rules.classes[deciding.items]
-        np.add.at(votes, (rows, classes), self._hundredths()[deciding.items])
-        # Rules overlap too much to count as independent evidence, so their log odds are averaged.
-        odds = np.exp(votes / (100 * deciding.sizes[:, None]))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
-
-    def _lines(self, rules: list[str], default: str) -> list[str]:
-        weighted = zip(rules, self.weights_, strict=True)
-        lines = [f"{rule}  (weight {weight:.2f})" for rule, weight in weighted]
-        return [*lines, f"{'otherwise' if rules else 'always'} {default}"]
+        rules, sizes, n_rows = chosen.rules, data.sizes[chosen.rules.classes], len(data.classes)
+        found = chi_squared(rules.correct, rules.covered, sizes, n_rows)
+        greatest = chi_squared(np.minimum(rules.covered, sizes), rules.covered, sizes, n_rows)
+        # In whole hundredths, so that the printed weights add up to exactly the votes.
+        self._hundredths = np.rint(100 * found**2 / greatest).clip(1)
+        self._labels, self._left_over = rules.classes, chosen.left_over
+        self._default = default_chances(chosen.left_over, data)
+        return Learnt(conditions, rules.bodies, rules.classes)
 
     @property
     def weights_(self) -> NDArray[np.float64]:
-        """The vote of each of `rules_`: the log odds that it is right."""
+        """Each rule's vote: its chi-squared, times the share that is of the greatest possible."""
         check_is_fitted(self)
-        return self._hundredths() / 100
+        return np.asarray(self._hundredths / 100)
 
-    def _hundredths(self) -> Counts:
-        return vote_weights(self._selection.rules, len(self.classes_))
+    def _probabilities(self, deciding: ItemLists) -> Probabilities:
+        votes = np.zeros((len(deciding), len(self.classes_)))
+        voters = deciding.items
+        np.add.at(votes, (deciding.owners(), self._labels[voters]), self._hundredths[voters])
+        shares = votes / votes.sum(axis=1, keepdims=True).clip(1)
+        chances = (1 - _DOUBT) * shares + _DOUBT / len(self.classes_)
+        return np.where(deciding.sizes[:, None] > 0, chances, self._default)
+
+    def _lines(self, lefts: list[str], verdicts: list[str]) -> list[str]:
+        rules = zip(lefts, self._labels, self.weights_, strict=True)
+        lines = [
+            f"if {left} then {verdicts[label]}  (weight {weight:.2f})"
+            for left, label, weight in rules
+        ]
+        label = int(self._default.argmax())
+        start = "otherwise" if lefts else "always"
+        return [*lines, f"{start} {verdicts[label]}  ({share_text(self._left_over, label)})"]

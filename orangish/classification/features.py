@@ -2,51 +2,73 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
 from orangish.data import Binned, Continuous, Discrete, Table
-from orangish.data.cuts import entropy_cuts, frequency_cuts
-from orangish.data.matching import encoded
+from orangish.data.cuts import Numbers, entropy_cuts, frequency_cuts
 from orangish.data.table import store_of
-from orangish.engine.classification.conditions import ALWAYS, Codes, Condition
-from orangish.engine.classification.search import ClassRules, chi_squared
+from orangish.engine.classification.conditions import ALWAYS, Codes, Condition, matches
+from orangish.engine.classification.search import chi_squared
 from orangish.engine.lists import Counts, ItemLists, Items, Positions, offsets_of
 from orangish.items.column_vocabulary import ColumnVocabulary
-from orangish.items.variables import exact_text
+from orangish.items.variables import Descriptor, exact_text, numbers_of
 from orangish.rules.arrays import RuleArrays
 
-_QUANTILES = 4
 _MOST_CONDITIONS = 1000
+_FEWEST_ROWS_FOR_IDS = 5
+
+Cutter = Callable[[Numbers, Positions], list[float]]
 
 
-def discrete_features(table: Table, classes: Positions) -> list[Discrete]:
-    """The table's features, with numbers cut into bins. Free text has no values."""
+def discrete_features(
+    table: Table, rows: Positions, classes: Positions, cuts: Cutter
+) -> list[Discrete]:
+    """The features, with numbers cut into bins by these rows. Free text and ids have no values."""
     features: list[Discrete] = []
+    store = store_of(table)
     for position, variable in enumerate(table.domain.features):
-        if isinstance(variable, Continuous):
-            features.append(Binned(variable.name, _cuts(table.column(position), classes)))
+        cells, name = store.column(position), variable.name
+        if isinstance(variable, Binned):
+            features.append(Binned(name, variable.cuts))
+        elif isinstance(variable, Continuous) or _holds_amounts(variable):
+            features.append(Binned(name, cuts(numbers_of(variable, cells)[rows], classes)))
+        elif isinstance(variable, Discrete) and not _identifies(cells):
+            features.append(variable)
         else:
-            features.append(variable if isinstance(variable, Discrete) else Discrete(variable.name))
+            features.append(Discrete(name))
     return features
 
 
-def _cuts(numbers: NDArray[np.float64], classes: Positions) -> list[float]:
-    """The entropy cuts, and the quartiles for a column that tells only together with others."""
-    cuts = [*frequency_cuts(numbers, _QUANTILES), *entropy_cuts(numbers, classes)]
+def _holds_amounts(variable: Descriptor) -> bool:
+    return isinstance(variable, Discrete) and variable.is_ordinal and len(variable.values) > 2
+
+
+def _identifies(cells: NDArray[Any]) -> bool:
+    return len(np.unique(cells)) == len(cells) >= _FEWEST_ROWS_FOR_IDS
+
+
+def quantile_cuts(n_bins: int, numbers: Numbers, classes: Positions) -> list[float]:
+    """The entropy cuts, and quantiles for a column that tells only together with others."""
+    cuts = [*frequency_cuts(numbers, n_bins), *entropy_cuts(numbers, classes)]
     by_rows_below = {np.count_nonzero(numbers <= cut): cut for cut in cuts}
     return sorted(by_rows_below.values())
 
 
 def codes_of(table: Table, vocabulary: ColumnVocabulary) -> Codes:
     """Each cell's position among its feature's values; negative if unknown or unseen."""
-    rows = encoded(vocabulary, store_of(table)).rows
-    columns = vocabulary.column_of_item[rows.items]
+    store, domain = store_of(table), table.domain
     codes = np.full((len(vocabulary.columns), len(table)), -1, np.int32)
-    codes[columns, rows.owners()] = rows.items - vocabulary.starts[columns]
+    for place, feature in enumerate(vocabulary.columns):
+        if feature.values:
+            index = domain.index(feature.name)
+            items = vocabulary.items_of_column(domain[index], store.column(index))
+            codes[place] = np.where(items < 0, -1, items - vocabulary.starts[place])
     return codes
 
 
@@ -72,11 +94,13 @@ def useful_conditions(
         useful = (correct >= least).any(axis=1) & (covered[:, 0] < len(classes))
         triples.append(np.column_stack([np.full(len(low), column), low, high])[useful])
         strengths.append(chi_squared(correct[useful], covered[useful], sizes, len(classes)))
+    if not triples:
+        return []
     strongest = np.argsort(-np.vstack(strengths).max(axis=1), kind="stable")[:_MOST_CONDITIONS]
     return [Condition(*triple) for triple in np.vstack(triples)[np.sort(strongest)].tolist()]
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Antecedents:
     """The left sides of a model's rules, each with at most one condition on a column."""
 
@@ -97,13 +121,32 @@ class Antecedents:
             body[: len(side)] = sorted(numbers[condition] for condition in side)
         return cls(features, used, joined)
 
+    @cached_property
+    def columns(self) -> list[int]:
+        """The features that the rules use, ascending."""
+        return sorted({condition.column for condition in self.conditions})
+
+    @cached_property
+    def vocabulary(self) -> ColumnVocabulary:
+        """The values of those features alone."""
+        return ColumnVocabulary.of([self.features[column] for column in self.columns], "values")
+
+    def matches(self, codes: Codes) -> list[ItemLists]:
+        """The sides that hold each row, a run of rows at a time. `codes` has only `columns`."""
+        own = [
+            attrs.evolve(each, column=self.columns.index(each.column)) for each in self.conditions
+        ]
+        return matches(codes, own, self.bodies)
+
     def texts(self) -> list[str]:
         """Each side as in "sex = male and 20 < age <= 30"."""
         texts = [_text(self.features[each.column], each) for each in self.conditions]
         return [" and ".join(texts[n - 1] for n in body if n) for body in self.bodies.tolist()]
 
-    def rule_arrays(self, rules: ClassRules, class_var: Discrete, sizes: Counts) -> RuleArrays:
-        """The rules that have these sides, as the rest of the library holds rules."""
+    def rule_arrays(
+        self, labels: Counts, class_var: Discrete, counts: Counts, sizes: Counts
+    ) -> RuleArrays:
+        """The rules for these classes. `counts` has each side's rows by class, and `sizes` all."""
         features, values = list(self.features), []
         for condition in self.conditions:
             feature, run = features[condition.column], (condition.low, condition.high)
@@ -118,11 +161,11 @@ class Antecedents:
         return RuleArrays(
             ColumnVocabulary.of([*features, class_var], "values", has_class=True),
             ItemLists.of(lefts + rights),
-            left=np.arange(len(rules)),
-            right=len(rules) + rules.classes,
-            n_applies_left=rules.covered,
-            n_applies_right=sizes[rules.classes],
-            n_applies_both=rules.correct,
+            left=np.arange(len(labels)),
+            right=len(labels) + labels,
+            n_applies_left=counts.sum(axis=1),
+            n_applies_right=sizes[labels],
+            n_applies_both=counts[np.arange(len(labels)), labels],
             n_examples=int(sizes.sum()),
         )
 

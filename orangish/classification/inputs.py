@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,18 +14,22 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
 from orangish.common.labels import is_missing
-from orangish.common.wording import counted
+from orangish.common.wording import counted, listed
 from orangish.data import Discrete, Instance, Table
 from orangish.errors import InvalidType, InvalidValue
 from orangish.formats.cells import Field, field_of, spread
 from orangish.formats.columns import check_distinct, coded_column
+from orangish.formats.files.pandas_frame import PandasSheet
 from orangish.formats.flags import are_zero_or_one
-from orangish.formats.parsed import Column, Columns
-from orangish.formats.sheet import Sheet, as_text
+from orangish.formats.layouts.column_types import ColumnTyper
+from orangish.formats.names import may_identify
+from orangish.formats.parsed import DONT_KNOW, Column, Columns
+from orangish.formats.sheet import Rows, Sheet, as_sample, as_text, sample_size, without_missing
 from orangish.formats.sources import frame_sheet, is_path
-from orangish.items.variables import Descriptor, as_number
+from orangish.items.variables import Binned, Descriptor, as_number
 
 _UNKNOWN = "?"
+_FEW_CLASSES, _MOST_NUMBERED_CLASSES = 20, 50
 
 
 def given_table(X: Any) -> Table | None:
@@ -36,50 +42,93 @@ def given_table(X: Any) -> Table | None:
     return Table(X) if holds_rows or isinstance(X, Table) else None
 
 
-def frame_table(estimator: Any, X: Any, fitted: Sequence[Descriptor] | None = None) -> Table:
-    """A frame or array as a table with no class, whose columns are those `fitted` if given.
+def frame_table(estimator: Any, X: Any) -> Table:
+    """A frame or array as a table with no class. Sets the estimator's feature names and number.
 
-    Sets the estimator's feature names and number or, with `fitted`, checks them.
+    Columns get the types that `Table(X)` gives them, but numbers that are held as text or objects
+    are numbers too.
     """
-    source: Any = frame_sheet(X) if hasattr(X, "columns") else None
-    if isinstance(source, Sheet) and len(source) and source.names:
-        check_distinct(source.names, "X")
-    else:
-        dtype = object if isinstance(X, list | tuple) else None  # or numbers might become text
-        X = source = check_array(X, dtype=dtype, ensure_all_finite=False, estimator=estimator)
-    validate_data(estimator, X, reset=fitted is None, skip_check_array=True)
+    sheet = _checked_sheet(estimator, X, reset=True)
     unnamed = [f"x{position}" for position in range(estimator.n_features_in_)]
-    columns = [
-        _column(str(name), source, position, fitted[position] if fitted else None)
-        for position, name in enumerate(getattr(estimator, "feature_names_in_", unnamed))
-    ]
-    return Table.from_columns(Columns(len(source), columns))
+    typer, columns = ColumnTyper(sheet, range(len(unnamed))), []
+    for position, name in enumerate(map(str, getattr(estimator, "feature_names_in_", unnamed))):
+        column = typer.column(position, name, "", None, is_class=False)
+        if sheet.categories(position) is None and sheet.numbers(position) is None:
+            field = sheet.field(position)
+            if (amounts := _amounts(field.values)) is not None and not may_identify([name], 0):
+                column = Column(name, "continuous", "feature", spread(amounts, field.codes, np.nan))
+        if column is None or column.role == "meta":  # it keeps its place, but has no values
+            column = Column(name, "discrete", "feature", np.full(len(sheet), DONT_KNOW))
+        columns.append(column)
+    return Table.from_columns(Columns(len(sheet), columns))
 
 
-def _column(
-    name: str, source: Sheet | NDArray[Any], position: int, fitted: Descriptor | None
-) -> Column:
-    """Numbers are continuous, unless they are categories or only 0 and 1. All else is discrete."""
-    if isinstance(source, Sheet):
-        is_categorical = source.categories(position) is not None
-        numbers = None if is_categorical else source.numbers(position)
+def fitted_columns(estimator: Any, X: Any, fitted: Mapping[int, Discrete]) -> Table:
+    """Only these columns of a frame or array, read as they were in fitting whatever X holds."""
+    sheet, columns = _checked_sheet(estimator, X, reset=False), []
+    for position, feature in fitted.items():
+        if isinstance(feature, Binned) and (numbers := sheet.numbers(position)) is not None:
+            columns.append(Column(feature.name, "continuous", "feature", numbers))
+            continue
+        spelling = _flag_spelling(feature)
+        field = sheet.field(position).mapped(lambda cell: spelling.get(text := as_text(cell), text))  # noqa: B023
+        columns.append(
+            coded_column(feature.name, "discrete", "feature", field, list(map(str, field.values)))
+        )
+    return Table.from_columns(Columns(len(sheet), columns))
+
+
+def _checked_sheet(estimator: Any, X: Any, *, reset: bool) -> Sheet:
+    sheet = frame_sheet(X) if hasattr(X, "columns") else None
+    if sheet is None or not len(sheet) or not sheet.names:
+        dtype = object if isinstance(X, list | tuple) else None  # or numbers might become text
+        X = check_array(X, dtype=dtype, ensure_all_finite=False, estimator=estimator)
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+        return _ArraySheet(X)
+    if reset:
+        check_distinct(sheet.names, "X")
+    if isinstance(sheet, PandasSheet):
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+    elif reset:  # some versions of scikit-learn do not see the names of other frames
+        estimator.feature_names_in_ = np.array(sheet.names, object)
+        estimator.n_features_in_ = len(sheet.names)
     else:
-        is_categorical = False
-        numbers = source[:, position] if source.dtype.kind in "iuf" else None
-    if numbers is not None and not are_zero_or_one(numbers):
-        return Column(name, "continuous", "feature", numbers.astype(np.float64))
-
-    field = source.field(position) if isinstance(source, Sheet) else _field(source[:, position])
-    if fitted is None and not is_categorical and (amounts := _amounts(field.values)) is not None:
-        return Column(name, "continuous", "feature", spread(amounts, field.codes, np.nan))
-    spelling = _flag_spelling(fitted)
-    field = field.mapped(lambda value: spelling.get(text := as_text(value), text))
-    values = sorted(str(value) for value in field.values if value != _UNKNOWN)
-    return coded_column(name, "discrete", "feature", field, values)
+        _check_same_columns(estimator, list(sheet.names))
+    return sheet
 
 
-def _field(cells: NDArray[Any]) -> Field:
-    return field_of(cell if isinstance(cell, Hashable) else str(cell) for cell in cells.tolist())
+def _check_same_columns(estimator: Any, names: list[Hashable]) -> None:
+    fitted = list(getattr(estimator, "feature_names_in_", names))
+    if names != fitted or len(names) != estimator.n_features_in_:
+        missing = [name for name in fitted if name not in names]
+        raise InvalidValue(
+            f"X must have the {counted(estimator.n_features_in_, 'column')} that were seen in fit, "
+            "in "
+            "the same order." + (f" It lacks {listed(missing)}." if missing else "")
+        )
+
+
+class _ArraySheet(Sheet):
+    """An array's columns. They have no names, so none is taken for an id or a code."""
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        self._array, self.name, self.notes = array, "X", []
+        self.names = ["x"] * array.shape[1]
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    def field(self, column: int) -> Field:
+        cells = self._array[:, column].tolist()
+        return without_missing(
+            field_of(each if isinstance(each, Hashable) else str(each) for each in cells)
+        )
+
+    def numbers(self, column: int) -> NDArray[Any] | None:
+        return self._array[:, column] if self._array.dtype.kind in "iuf" else None
+
+    def sample(self) -> Rows:
+        return as_sample(self._array[: sample_size(len(self.names))].T.tolist())
 
 
 def _amounts(values: Sequence[Hashable]) -> NDArray[np.float64] | None:
@@ -95,10 +144,8 @@ def _amounts(values: Sequence[Hashable]) -> NDArray[np.float64] | None:
     return None if are_codes or are_zero_or_one(numbers) else numbers
 
 
-def _flag_spelling(fitted: Descriptor | None) -> dict[str, str]:
+def _flag_spelling(fitted: Descriptor) -> dict[str, str]:
     """True is 1 and False is 0, whichever of them a model was fitted on."""
-    if fitted is None:
-        return {}
     if {"False", "True"}.isdisjoint(fitted.values):
         return {"False": "0", "True": "1"}
     return {"0": "False", "1": "True"} if {"0", "1"}.isdisjoint(fitted.values) else {}
@@ -114,7 +161,8 @@ def own_classes(table: Table) -> tuple[Table, NDArray[Any]]:
             "Choose one with Table(source, class_var)."
         )
     codes = table.column(len(table.domain) - 1)
-    return table[codes >= 0], np.array(class_var.values, object)[codes[codes >= 0]]
+    labels = np.array(class_var.values, object)[codes[codes >= 0]]
+    return table[codes >= 0], labels
 
 
 def checked_classes(y: Any, n_rows: int) -> NDArray[Any]:
@@ -137,5 +185,20 @@ def checked_classes(y: Any, n_rows: int) -> NDArray[Any]:
         )
     if given.dtype.kind == "f" and np.isinf(given).any():
         raise InvalidValue("y contains infinity, which is no class. Leave those rows out.")
+    _refuse_measurements(given)
     check_classification_targets(given)
     return np.asarray(given)
+
+
+def _refuse_measurements(labels: NDArray[Any]) -> None:
+    counts = Counter(labels.tolist())
+    are_numbers = all(isinstance(label, Real) for label in counts)
+    has_fractions = are_numbers and not all(float(label).is_integer() for label in counts)
+    seldom_repeat = len(counts) > _FEW_CLASSES and 2 * len(counts) > len(labels)
+    if has_fractions or seldom_repeat or (are_numbers and len(counts) > _MOST_NUMBERED_CLASSES):
+        raise InvalidValue(
+            f"Unknown label type: continuous. The target has {len(counts):,} values such as "
+            f"{listed(list(counts))}, so it is a measurement and no class. Cut it into a few "
+            "classes "
+            "first. If these are classes, with several rows each, give them as text."
+        )

@@ -1,5 +1,6 @@
 """The commands."""
 
+from pathlib import Path
 from typing import Any, get_args
 
 import click
@@ -11,26 +12,30 @@ from orangish.associate import (
     SignificantRulesInducer,
 )
 from orangish.cli import advice, options, results
+from orangish.cli.classify import scorecard_and_accuracy
 from orangish.cli.findings import deep_enough, in_words, show_findings
 from orangish.cli.loading import Data, Input, labels_meant
 from orangish.cli.messages import Mistake, ending_plainly, say
-from orangish.common.wording import items_text, printable, rule_text, suggestion
-from orangish.data.matching import items_in_row
+from orangish.cli.recommendations import show_by_rules, show_by_weights
+from orangish.common.wording import items_text, printable, rule_text
 from orangish.data.table import store_of
 from orangish.engine.interruptible_sort import stable_order
 from orangish.engine.itemsets.query import Kind
 from orangish.engine.significance.best import SCORES
+from orangish.recommend.as_rules import WEIGHT
+from orangish.recommend.recommender import Recommender
 from orangish.rules.analysis.design import checked_groups, columns_among
 from orangish.rules.ranking import quantity_named
 from orangish.rules.rules import AssociationRules
+from orangish.rules.storage.parquet import saved_columns
 
 _EXAMPLES = """\b
 Examples:
   orangish discover sales.csv
   orangish compare sales.csv --by quarter
   orangish rules titanic --class survived --support 0.05
-  orangish rules sales.csv --support 0.01 -o rules.parquet
-  orangish recommend rules.parquet bread butter
+  orangish rules sales.csv --support 0.01 -o rules.xlsx
+  orangish recommend sales.csv bread butter
 """
 
 
@@ -210,38 +215,50 @@ def compare(by: str, right_from: tuple[str, ...], output: str | None, **given: A
 
 
 @main.command()
-@click.argument("file", metavar="RULES.parquet")
+@click.option(
+    "--class", "class_var", required=True, metavar="COLUMN", help="The column to predict."
+)
+@options.number("--max-rules", "Most rules.  [default: 20]")
+@options.number("--max-left", "Most conditions in a rule.  [default: 3]")
+@click.option("--balanced", is_flag=True, help="Give rare classes as much weight as common ones.")
+@options.data
+def classify(balanced: bool, **given: Any) -> None:
+    """A scorecard of a few rules that predicts a column, and its accuracy."""
+    source, settings = _split(given)
+    settings["class_weight"] = "balanced" if balanced else None
+    results.show_lines(scorecard_and_accuracy(source.load_unbinned(), settings))
+
+
+@main.command()
+@click.argument("file", metavar="FILE")
 @click.argument("items", metavar="ITEM...", nargs=-1, required=True)
-@options.number("-n", "Most items to recommend.  [default: 5]", default=5)
+@options.number("-n", "How many items to recommend.  [default: 5]", default=5)
 @click.option(
     "--by",
-    default="confidence",
     metavar="MEASURE",
-    help="The measure that ranks the rules.  [default: confidence]",
+    help="For saved rules, the measure that ranks them.  [default: confidence]",
 )
-def recommend(file: str, items: tuple[str, ...], n: int, by: str) -> None:
-    """What to add to a basket, by rules saved with -o."""
-    measure = quantity_named(by)
-    saved = AssociationRules.load(file)
-    vocabulary = saved.arrays.vocabulary
-    basket = labels_meant(items, vocabulary.labels)
-    for label in basket:
-        if not items_in_row(vocabulary, [label]):
-            say(f"The rules do not know {label!r}.{suggestion(label, vocabulary.labels)}")
-    found = saved.recommend(basket, n, measure)
-    if not found:
-        say(
-            f"No recommendation: none of the {len(saved):,} saved rules leads from these items to "
-            "one more with a lift above 1. Give more items, or save more rules."
-        )
+@click.option("-o", "--output", metavar="PATH", help="Save what was learnt, as .parquet.")
+@options.reading
+def recommend(
+    file: str, items: tuple[str, ...], n: int, by: str | None, output: str | None, **given: Any
+) -> None:
+    """What to add to a basket, from a file of sales, or from what -o saved."""
+    source = Input.taken_from({"files": (file,), **given})
+    results.check_target(output, source, of_rules=False)
+    saved = saved_columns(Path(file).expanduser())
+    if saved is not None and WEIGHT not in saved:
+        if output is not None:
+            raise Mistake(f"-o saves what is learnt from sales, but {file} holds saved rules.")
+        show_by_rules(AssociationRules.load(file), items, n, quantity_named(by or "confidence"))
         return
-    reasons = AssociationRules(each.rule for each in found)
-    columns: dict[str, list[Any]] = {
-        "item": [items_text([each.item]) for each in found],
-        **results.rule_columns(reasons, [measure, "confidence", "lift"]),
-        "because of": [items_text(rule.left_items) for rule in reasons],
-    }
-    results.show(columns)
+    if by is not None:
+        raise Mistake("--by is for saved rules. A recommender ranks items by its own weights.")
+    recommender = Recommender(source.load_baskets()) if saved is None else Recommender.load(file)
+    if output is not None:
+        recommender.save(output)
+        say(f"Wrote the recommender to {output}.")
+    show_by_weights(recommender, items, n)
 
 
 def _split(given: dict[str, Any]) -> tuple[Input, dict[str, Any]]:

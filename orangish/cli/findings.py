@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from orangish.associate.significant import SignificantRulesInducer
 from orangish.cli import results
-from orangish.common.wording import counted, number_text, rule_text
+from orangish.common.wording import counted, rule_text
 from orangish.data.table import Table
 from orangish.rules.analysis.design import Design
 from orangish.rules.rule import AssociationRule
@@ -70,11 +70,7 @@ def in_words(rule: AssociationRule, design: Design, row_noun: str) -> list[str]:
     alike = ["size"] * (design.size == "allowed for") + list(map(str, design.within))
     usual = f"in other {row_noun}s of that {' and '.join(alike)}" if alike else "usual"
     lift = rule.adjusted_lift
-    times = (
-        f"{lift:.1f}"
-        if abs(lift - 1) >= 0.25 and not 0 < lift < 0.1
-        else f"{lift:.2f}"
-    )
+    times = f"{lift:.1f}" if abs(lift - 1) >= 0.25 and not 0 < lift < 0.1 else f"{lift:.2f}"
     return [
         f"Of the {counted(int(rule.n_applies_left), row_noun)} with {left}, "
         f"{rule.n_applies_both:,} ({_percent(rule.confidence)}) also have {right}.",

@@ -102,6 +102,22 @@ class Input:
         self._say_how(table)
         return self._ready(table, needed, in_ranges)
 
+    def load_baskets(self) -> Table:
+        """The baskets, without any excluded items."""
+        data = self.load()
+        if not data.excluding or data.has_columns:
+            return data.table
+        store = store_of(data.table)
+        left_out = store.baskets.vocabulary.resolve(data.excluding, "excluding")
+        return data.table._with(store.with_baskets(store.baskets.without(left_out)))
+
+    def load_unbinned(self) -> Table:
+        """The table with its numbers, unless --bins is given, and excluded columns as meta."""
+        kept = [*as_columns(self.reading.get("keep")), *self.excluding]
+        table = attrs.evolve(self, reading=self.reading | {"keep": kept})._table(())
+        self._say_how(table)
+        return table if self.bins is None else table.discretize(bins=self.bins)
+
     def load_each_level(self, needed: Sequence[str], naming: Sequence[str]) -> dict[str, Data]:
         """For a test: numbers in ranges, and one level of any catalogue at a time.
 

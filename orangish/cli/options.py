@@ -85,8 +85,7 @@ def _column(name: str, help: str, **settings: Any) -> Callable[[Command], Comman
     return click.option(name, metavar="COLUMN", help=help, **settings)
 
 
-data = _together(
-    click.argument("files", metavar="FILE...", nargs=-1, required=True),
+reading = _together(
     click.option(
         "--exclude",
         "excluding",
@@ -147,6 +146,8 @@ data = _together(
     click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1250."),
     click.option("--sep", metavar="CHARACTER", help="The file's separator, such as ';' or tab."),
 )
+
+data = _together(click.argument("files", metavar="FILE...", nargs=-1, required=True), reading)
 
 input_and_output = _together(
     data,

@@ -85,9 +85,13 @@ def _destination(target: str, content: str) -> Iterator[str | TextIO]:
 
 
 def show(columns: NamedColumns, *footer: str) -> None:
+    show_lines([table_text(TextTable.of(columns), ["", *footer] if footer else [])])
+
+
+def show_lines(lines: Iterable[str]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    click.echo(table_text(TextTable.of(columns), ["", *footer] if footer else []))
+    click.echo("\n".join(lines))
 
 
 def tally(shown: int, total: int, noun: str, order: str, option: str = "--top") -> str:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
-from typing import Any
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from typing import Any, cast
 
 import numpy as np
 
@@ -23,6 +23,24 @@ from orangish.items.variables import Descriptor
 from orangish.items.vocabulary import NO_ITEM, Vocabulary
 
 Row = Instance | Iterable[Hashable] | Mapping[Any, Any]
+
+
+def holds_all(vocabulary: Vocabulary, row: Row, items: Sequence[int]) -> bool:
+    """Whether a row holds these items. Of a row with named cells, only their columns are read."""
+    if isinstance(vocabulary, ColumnVocabulary) and items and not isinstance(row, Side):
+        names = [
+            vocabulary.columns[column].name for column in vocabulary.column_of_item[list(items)]
+        ]
+        if isinstance(row, Instance) and row.domain.variables:
+            if all(name in row.domain and row.domain[name].name == name for name in names):
+                row = {name: row[name] for name in names}
+        elif (
+            hasattr(row, "keys")
+            and getattr(row, "ndim", 1) == 1
+            and all(name in row for name in names)
+        ):
+            row = {name: cast(Any, row)[name] for name in names}
+    return items_in_row(vocabulary, row).issuperset(items)
 
 
 def items_in_row(vocabulary: Vocabulary, row: Row) -> set[int]:

@@ -201,7 +201,7 @@ def _transactions(parsed: Baskets) -> Transactions:
 
 def _descriptor(column: Column) -> Descriptor:
     if column.kind == "discrete":
-        return Discrete(column.name, column.values)
+        return Discrete(column.name, column.values, is_ordinal=column.is_ordinal)
     if column.kind == "continuous":
         return Continuous(column.name, column.decimals)
     return String(column.name)

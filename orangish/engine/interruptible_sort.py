@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.engine.lists import Positions
 from orangish.engine.threads import Call
 
 _LONGEST_BRIEF_SORT = 1 << 18
 
 
-def stable_order(keys: Sequence[NDArray[Any]]) -> Positions:
+def stable_order(keys: Sequence[NDArray[Any]]) -> NDArray[np.intp]:
     """The positions that sort by the first key, then the second, and so on.
 
     A long sort runs on a thread, which after Ctrl-C is left to end by itself.

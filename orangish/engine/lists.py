@@ -10,6 +10,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.engine.interruptible_sort import stable_order
 from orangish.engine.materialize import copy_lists, make_tuples
 
 Items = NDArray[np.int32]
@@ -33,6 +34,12 @@ def offsets_of(sizes: Any) -> Counts:
     offsets = np.zeros(len(sizes) + 1, dtype=np.int64)
     np.cumsum(sizes, out=offsets[1:])
     return offsets
+
+
+def batches(costs: NDArray[Any], most: float) -> list[Counts]:
+    """All positions in consecutive runs, each of which costs about `most`, or has just one."""
+    starts = np.flatnonzero(starts_run(offsets_of(costs)[:-1] // most))
+    return np.split(np.arange(len(costs)), starts[1:])
 
 
 def starts_run(values: NDArray[Any]) -> Mask:
@@ -91,6 +98,13 @@ class ItemLists:
         sizes = self.offsets[1:][positions] - starts
         offsets = offsets_of(sizes)
         return ItemLists(offsets, copy_lists(self.items, _as_offsets(starts), offsets))
+
+    def transposed(self, n_items: int) -> tuple[ItemLists, Positions]:
+        """For each item the positions of the lists that hold it, and those entries' old places."""
+        order = stable_order([self.items])
+        return ItemLists(
+            offsets_of(np.bincount(self.items, minlength=n_items)), self.owners()[order]
+        ), order
 
     def side_by_side(self, other: ItemLists) -> ItemLists:
         """Each list followed by the list at the same position of `other`."""

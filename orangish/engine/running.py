@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ from orangish.engine.control import Control
 from orangish.engine.threads import Call
 
 Result = TypeVar("Result")
+Task = TypeVar("Task")
 
 _SPARE_THREADS = 16  # beyond the cores, more would only cost memory
 _POLLS_BEFORE_BAR = 10
@@ -66,6 +67,24 @@ class Runner:
         # Any one call does all the work that is left, so the caller steps in only if none ran.
         ended = [call for call in calls if call.has_ended]
         return [call.result() for call in ended or calls[:1]]
+
+    def map(
+        self, start: Callable[[], Callable[[Task], Result]], tasks: Sequence[Task], description: str
+    ) -> list[Result]:
+        """The results of short tasks, in order. Each thread calls `start` for its own function."""
+        waiting = iter(enumerate(tasks))
+        results: dict[int, Result] = {}
+
+        def work(control: Control) -> None:
+            function = start()
+            for place, task in waiting:
+                if control.stopped:
+                    break
+                results[place] = function(task)
+                control.advance(1)
+
+        self.run(work, description, len(tasks), len(tasks) if len(tasks) > 1 else 0)
+        return [results[place] for place in range(len(tasks))]
 
     def run_alone(self, work: Callable[[Control], Result], description: str) -> Result:
         """Call `work`, which cannot be shared out, on one thread."""

@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.engine.counting import count_sets
-from orangish.engine.interruptible_sort import stable_order
-from orangish.engine.lists import Counts, ItemLists, Items, Positions, offsets_of
+from orangish.engine.lists import Counts, ItemLists, Items, Positions
 from orangish.engine.running import Runner
 from orangish.formats.cells import Field
 from orangish.formats.codes import collect
@@ -133,5 +132,4 @@ class Transactions:
 
     @cached_property
     def _rows_by_item(self) -> ItemLists:
-        counts = np.bincount(self.rows.items, minlength=len(self.vocabulary))
-        return ItemLists(offsets_of(counts), self.rows.owners()[stable_order([self.rows.items])])
+        return self.rows.transposed(len(self.vocabulary))[0]

@@ -77,9 +77,10 @@ def _as_texts(values: Iterable[object]) -> list[str]:
 
 @attrs.frozen(slots=False)
 class Discrete(Descriptor):
-    """A column whose cells are among `values`."""
+    """A column whose cells are among `values`. If it `is_ordinal`, those may be amounts."""
 
     values: list[str] = attrs.field(default=(), converter=_as_texts, hash=False)
+    is_ordinal: bool = attrs.field(default=False, kw_only=True, repr=False, eq=False)
 
 
 @attrs.frozen(slots=False)

@@ -14,7 +14,7 @@ from orangish.common.orange_names import OrangeSpellings, modern_name
 from orangish.data.domain import domain_of
 from orangish.data.encoding import Examples
 from orangish.data.instance import Instance
-from orangish.data.matching import Row, items_in_row
+from orangish.data.matching import Row, holds_all
 from orangish.data.sides import Side
 from orangish.data.table import Table
 from orangish.engine.lists import ItemLists
@@ -200,15 +200,15 @@ class AssociationRule(OrangeSpellings):
 
     def applies_left(self, row: Row) -> bool:
         """Whether an instance, a list of labels or values, or a dict holds the left side."""
-        return items_in_row(self._vocabulary, row).issuperset(self._left)
+        return holds_all(self._vocabulary, row, self._left)
 
     def applies_right(self, row: Row) -> bool:
         """Whether an instance, a list of labels or values, or a dict holds the right side."""
-        return items_in_row(self._vocabulary, row).issuperset(self._right)
+        return holds_all(self._vocabulary, row, self._right)
 
     def applies_both(self, row: Row) -> bool:
         """Whether an instance, a list of labels or values, or a dict holds both sides."""
-        return items_in_row(self._vocabulary, row).issuperset(self._left + self._right)
+        return holds_all(self._vocabulary, row, self._left + self._right)
 
     support = _derived("support")
     confidence = _derived("confidence")
@@ -252,7 +252,7 @@ def is_read_only(rule: AssociationRule) -> bool:
 
 def rule_at(arrays: RuleArrays, position: int) -> AssociationRule:
     total = arrays.n_examples
-    return _mined(
+    return mined_rule(
         arrays,
         tuple(arrays.sides[arrays.left.item(position)].tolist()),
         tuple(arrays.sides[arrays.right.item(position)].tolist()),
@@ -269,7 +269,7 @@ def rules_of(arrays: RuleArrays) -> Iterator[AssociationRule]:
         some = arrays.take(slice(start, start + _CHUNK))
         sides = (_item_tuples(some.sides.take(chosen)) for chosen in (some.left, some.right))
         counts = (count.tolist() for count in (*some.counts, *some.statistics.values()))
-        yield from map(_mined, [arrays] * len(some), *sides, *counts)
+        yield from map(mined_rule, [arrays] * len(some), *sides, *counts)
 
 
 def arrays_of(rules: Sequence[AssociationRule]) -> RuleArrays:
@@ -311,7 +311,7 @@ def _item_tuples(sides: ItemLists) -> list[tuple[int, ...]]:
     return [items[start:end] for start, end in pairwise(sides.offsets.tolist())]
 
 
-def _mined(
+def mined_rule(
     arrays: RuleArrays,
     left: tuple[int, ...],
     right: tuple[int, ...],

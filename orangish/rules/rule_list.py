@@ -63,13 +63,16 @@ class RuleList(MutableSequence[AssociationRule]):
         return self._blocks[0] if self._entries is None else self._cached("arrays", self._joined)
 
     def _cached(self, key: Any, make: Callable[[], Any]) -> Any:
-        """Keep what is made from the rules until the next edit, unless counts can be set."""
-        if key in self._cache:
-            return self._cache[key]
-        made = make()
-        if all(map(is_read_only, self._objects)):
-            self._cache[key] = made
-        return made
+        """Keep what is made from the rules until an edit, or until a rule's counts are set."""
+        if "settable" not in self._cache:
+            self._cache["settable"] = [rule for rule in self._objects if not is_read_only(rule)]
+        settable = self._cache["settable"]
+        counts = [rule._numbers() for rule in settable]
+        if self._cache.setdefault("counts", counts) != counts:
+            self._cache = {"settable": settable, "counts": counts}
+        if key not in self._cache:
+            self._cache[key] = make()
+        return self._cache[key]
 
     def _joined(self) -> RuleArrays:
         places, parts = self._parts()

@@ -1,8 +1,14 @@
 import pytest
 
-from orangish.classification import CBAClassifier, CMARClassifier
+from orangish import classification
 
 
-@pytest.fixture(params=[CBAClassifier, CMARClassifier])
+@pytest.fixture(params=classification.__all__)
 def Model(request):
-    return request.param
+    return getattr(classification, request.param)
+
+
+@pytest.fixture(params=["RuleEnsembleClassifier", "RuleListClassifier"])
+def Own(request):
+    """The two that are not bound to a paper."""
+    return getattr(classification, request.param)

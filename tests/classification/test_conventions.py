@@ -12,14 +12,14 @@ from sklearn.utils.estimator_checks import (
     parametrize_with_checks,
 )
 
-from orangish import OrangishError, Table
-from orangish.classification import CBAClassifier, CMARClassifier
+from orangish import OrangishError, Table, classification
+from orangish.classification import CMARClassifier
 from tests.classification.tables import customers
 
 X, y = customers()
 
 
-@parametrize_with_checks([CBAClassifier(), CMARClassifier()])
+@parametrize_with_checks([getattr(classification, name)() for name in classification.__all__])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -34,8 +34,8 @@ def test_grid_search_over_a_pipeline(Model):
     dropping = make_column_transformer(("drop", ["town"]), remainder="passthrough")
     pipeline = make_pipeline(dropping.set_output(transform="pandas"), Model())
     option = f"{Model.__name__.lower()}__max_rules"
-    search = GridSearchCV(pipeline, {option: [1, 10]}, cv=2).fit(X, y)
-    assert search.best_params_ == {option: 10}
+    search = GridSearchCV(pipeline, {option: [1, 40]}, cv=2).fit(X, y)
+    assert search.best_params_ == {option: 40}
 
 
 def test_cross_validation_of_a_table(Model):

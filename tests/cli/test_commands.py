@@ -208,7 +208,7 @@ def test_other_empty_results_say_why(run, line, words):
         ("rules people.csv --class byus", "--class 'byus'"),
         ("rules lenses --layout long", "--basket 'age'"),
         ("discover baskets.csv --alpha 0", "--alpha must"),
-        ("recommend baskets.csv tea", ".parquet"),
+        ("recommend baskets.csv tea --by lift", "saved rules"),
     ],
 )
 def test_mistakes_name_options(run, line, words):
@@ -286,3 +286,22 @@ def test_discover_gives_each_level_in_turn(run):
     result = run("discover baskets.csv --catalogue c.csv")
     assert re.search(r"(?s)== By item ==.*lemon.*== By kind ==.*fruit", result.stdout)
     assert "at most 0.025" in result.stderr
+
+
+def test_classify(run):
+    printed = run("classify titanic --class survived --exclude age --max-rules 3").stdout
+    assert "sex = " in printed
+    assert "age" not in printed
+    assert re.search(r"unseen rows: 7\d\.\d% .* gives 67\.7%", printed)
+
+
+def test_recommend_from_sales_with_names(run):
+    Path("s.csv").write_text(
+        "order,sku\n" + "".join(f"{n},{n % 2 * 2}\n{n},{n % 2 * 2 + 1}\n" for n in range(40))
+    )
+    Path("c.csv").write_text("sku,name\n0,Gin\n1,Tonic\n2,Bread\n3,Jam\n")
+    learnt = run("recommend s.csv Gin --catalogue c.csv -n 2 -o r.parquet").stdout
+    assert re.search(
+        r"Tonic .* in 20 of the 20 baskets with Gin \(lift 2.0\)\n.*a best seller", learnt
+    )
+    assert run("recommend r.parquet Gin -n 2").stdout == learnt

@@ -14,6 +14,7 @@ def cover(
     classes: Counts,
     least: Counts,
     depth: int,
+    weights: NDArray[np.float64] | None,
     control: Control,
 ) -> Items: ...
 def count_reached(
@@ -25,5 +26,6 @@ def needed(
     bodies: Items,
     classes: Counts,
     default: int,
+    weights: NDArray[np.float64],
     control: Control,
 ) -> Mask: ...

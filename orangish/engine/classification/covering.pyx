@@ -29,14 +29,16 @@ cdef inline void narrow(
 
 
 cdef inline bint leads(
-    const uint64_t *rows, const int64_t[::1] starts, int64_t label, int64_t count,
+    const uint64_t *rows, const int64_t[::1] starts, const double[::1] weights, int64_t label,
+    int64_t count,
 ) noexcept nogil:
-    """Whether every other class has fewer than `count` of these rows."""
-    cdef int64_t other, first
+    """Whether these rows weigh less in every other class than `count` rows of this one."""
+    cdef int64_t other, first, own
     for other in range(starts.shape[0] - 1):
         first = starts[other]
         if other != label:
-            if count_both(rows + first, rows + first, starts[other + 1] - first) >= count:
+            own = count_both(rows + first, rows + first, starts[other + 1] - first)
+            if own * weights[other] >= count * weights[label]:
                 return False
     return True
 
@@ -75,15 +77,18 @@ def count_extensions(
 
 def cover(
     const uint64_t[:, ::1] bits, const int64_t[::1] starts, const int32_t[:, ::1] bodies,
-    const int64_t[::1] classes, const int64_t[::1] least, int32_t depth, Control control,
+    const int64_t[::1] classes, const int64_t[::1] least, int32_t depth,
+    const double[::1] weights, Control control,
 ):
-    """Go down the rules, and keep each whose class leads among its open rows, with `least` or more.
+    """Go down the rules, and keep each that is right about `least` or more open rows.
 
+    Given the classes' `weights`, its class must also lead among those rows.
     A row is open until `depth` kept rules hold it. Gives -1 for a rule that is dropped; for one
     that is kept, the fewest earlier rules that hold any of the open rows it is right about.
     """
     cdef int64_t words = bits.shape[1], size = bodies.shape[1], rule, first, end, word, row, right
     cdef uint64_t rest
+    cdef bint must_lead = weights is not None
     result = np.full(bodies.shape[0], -1, np.int32)
     cdef int32_t[::1] layers = result
     cdef int32_t[::1] times = np.zeros(64 * words, np.int32)
@@ -100,7 +105,7 @@ def cover(
                 continue
             narrow(rows, &still_open[0], bits, &bodies[rule, 0], size, 0, first)
             narrow(rows, &still_open[0], bits, &bodies[rule, 0], size, end, words)
-            if not leads(rows, starts, classes[rule], right):
+            if must_lead and not leads(rows, starts, weights, classes[rule], right):
                 continue
             layers[rule] = depth
             for word in range(words):
@@ -141,7 +146,7 @@ def count_reached(
 
 def needed(
     const uint64_t[:, ::1] bits, const int64_t[::1] starts, const int32_t[:, ::1] bodies,
-    const int64_t[::1] classes, int64_t default, Control control,
+    const int64_t[::1] classes, int64_t default, const double[::1] weights, Control control,
 ):
     """From the last rule of a list up: does it beat the rest of the list on the rows reaching it?
 
@@ -153,6 +158,8 @@ def needed(
     cdef uint64_t[:, ::1] reaching = np.empty((bodies.shape[0], words), np.uint64)
     cdef uint64_t[::1] held = np.array(bits[0]), rest_is_right = np.zeros(words, np.uint64)
     cdef uint64_t *rows
+    cdef int64_t label
+    cdef double gain
     with nogil:
         for rule in range(bodies.shape[0]):
             narrow(&reaching[rule, 0], &held[0], bits, &bodies[rule, 0], size, 0, words)
@@ -165,10 +172,12 @@ def needed(
                 break
             first, end = starts[classes[rule]], starts[classes[rule] + 1]
             rows = &reaching[rule, 0]
-            is_needed[rule] = (
-                count_both(rows + first, rows + first, end - first)
-                > count_both(rows, &rest_is_right[0], words)
-            )
+            gain = weights[classes[rule]] * count_both(rows + first, rows + first, end - first)
+            for label in range(weights.shape[0]):
+                word = starts[label]
+                gain -= weights[label] * count_both(
+                    rows + word, &rest_is_right[word], starts[label + 1] - word)
+            is_needed[rule] = gain > 1e-9
             if is_needed[rule]:
                 narrow(&held[0], &bits[0, 0], bits, &bodies[rule, 0], size, 0, words)
                 for word in range(words):

@@ -54,14 +54,14 @@ class ClassRules:
         margin = np.sqrt(z2 * (variance + z2 / 4))
         return np.asarray((self.correct + z2 / 2 - margin) / (self.covered + z2))
 
-    def ranked(self, z_squared: float, class_sizes: Counts) -> ClassRules:
+    def ranked(self, z_squared: float, class_sizes: Counts, weights: Any = 1) -> ClassRules:
         """Best first, by the odds of `confidence_bound` over the root of the class's own odds.
 
         By confidence alone, broad rules of a common class would take the rows of a rare one.
         """
         bound = self.confidence_bound(z_squared)
         class_odds = class_sizes / (class_sizes.sum() - class_sizes)
-        scores = bound / (1 - bound) / np.sqrt(class_odds)[self.classes]
+        scores = bound / (1 - bound) / np.sqrt(class_odds / weights)[self.classes]
         return self[np.argsort(-scores, kind="stable")]
 
 
@@ -140,7 +140,9 @@ class RuleSearch:
         own_rows = np.ascontiguousarray(self.rows.bits[:, first:end])
         starts, least = np.array([0, end - first]), np.array([1])
         classes = np.zeros_like(ranked.classes)
-        layers = cover(own_rows, starts, ranked.bodies, classes, least, _BEAM_DEPTH, self.control)
+        layers = cover(
+            own_rows, starts, ranked.bodies, classes, least, _BEAM_DEPTH, None, self.control
+        )
         kept = np.flatnonzero(layers >= 0)
         return ranked[kept[np.argsort(layers[kept], kind="stable")[:width]]]
 

@@ -24,6 +24,7 @@ class Matcher:
     def best(
         self,
         baskets: ItemLists,
+        root_items: Items,
         node_starts: Counts,
         node_rules: Counts,
         rights: Items,

@@ -54,28 +54,38 @@ cdef class Matcher:
                         walk.push_children(node)
 
     def best(
-        self, baskets, const int64_t[::1] node_starts, const int64_t[::1] node_rules,
-        const int32_t[::1] rights, int64_t[:, ::1] found, int64_t[::1] claimed, Control control,
+        self, baskets, const int32_t[::1] root_items, const int64_t[::1] node_starts,
+        const int64_t[::1] node_rules, const int32_t[::1] rights, int64_t[:, ::1] found,
+        int64_t[::1] claimed, Control control,
     ):
-        """A rule's number is its cost, and each node lists its rules in that order."""
+        """A rule's number is its cost, and each node lists its rules in that order.
+
+        `root_items` has the one right item of each root's rules, or -1 if they have several.
+        """
         cdef Walk walk = Walk(self, baskets, claimed, control)
         cdef Shortlist shortlist = Shortlist(rights, self.n_items, found.shape[1])
-        cdef int64_t node, entry, rule
+        cdef int64_t root, node, entry, rule
+        cdef double bound
         with nogil:
             while walk.next_query():
                 shortlist.restart(&found[walk.query, 0])
-                walk.push(0)
-                while walk.height:
-                    node = walk.pop()
-                    if self.least_below[node] >= shortlist.bound:
+                for root in range(root_items.shape[0]):
+                    if root_items[root] >= 0 and walk.in_query[root_items[root]]:
                         continue
-                    for entry in range(node_starts[node], node_starts[node + 1]):
-                        rule = node_rules[entry]
-                        if rule >= shortlist.bound:
-                            break
-                        if not walk.in_query[rights[rule]]:
-                            shortlist.offer(rule)
-                    walk.push_children(node)
+                    walk.push(root)
+                    bound = shortlist.bound
+                    while walk.height:
+                        node = walk.pop()
+                        if self.least_below[node] >= bound:
+                            continue
+                        for entry in range(node_starts[node], node_starts[node + 1]):
+                            rule = node_rules[entry]
+                            if rule >= bound:
+                                break
+                            if not walk.in_query[rights[rule]]:
+                                shortlist.offer(rule)
+                                bound = shortlist.bound if root_items[root] < 0 else rule
+                        walk.push_children(node)
 
 
 @cython.final

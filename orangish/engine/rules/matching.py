@@ -13,6 +13,8 @@ from orangish.engine.running import Runner
 
 ABSENT = -1
 
+_MOST_OWN_TREES, _FEWEST_RULES_FOR_OWN_TREE = 128, 2000
+
 
 @attrs.frozen(eq=False)
 class Trie:
@@ -81,15 +83,25 @@ def dominated(
 
 
 class RuleIndex:
-    """Rules, best first and each with one item on the right, ready to be matched to baskets."""
+    """Rules, best first and each with one item on the right, ready to be matched to baskets.
+
+    The items with the most rules have a tree each, and the others share the last. So none of an
+    item's rules is looked at if the basket has it, and none that is worse than one already found.
+    """
 
     def __init__(self, lefts: ItemLists, rights: Items, n_items: int) -> None:
-        tree = Trie.of(lefts, n_items)
+        n_rules = np.bincount(rights, minlength=n_items)
+        busiest = np.argsort(-n_rules, kind="stable")[:_MOST_OWN_TREES]
+        busiest = busiest[n_rules[busiest] >= _FEWEST_RULES_FOR_OWN_TREE]
+        root_of = np.full(n_items, len(busiest))
+        root_of[busiest] = np.arange(len(busiest))
+        tree = Trie.of(lefts, n_items, root_of[rights])
+        self._root_items = np.append(busiest, ABSENT)[: tree.n_roots].astype(np.int32)
         self._matcher = tree.matcher(np.arange(len(lefts), dtype=float))
         self._node_starts = offsets_of(np.bincount(tree.ends, minlength=len(tree)))
         self._node_rules = np.argsort(tree.ends, kind="stable").astype(np.int64)
         self._rights = rights
-        self.n_rights = len(np.unique(rights))
+        self.n_rights = int(np.count_nonzero(n_rules))
 
     def best(self, baskets: ItemLists, n: int, runner: Runner) -> Counts:
         """A row for each basket: the best rule of each of its `n` best new items, then ABSENT."""
@@ -98,7 +110,14 @@ class RuleIndex:
 
         def work(control: Control) -> None:
             self._matcher.best(
-                baskets, self._node_starts, self._node_rules, self._rights, found, claimed, control
+                baskets,
+                self._root_items,
+                self._node_starts,
+                self._node_rules,
+                self._rights,
+                found,
+                claimed,
+                control,
             )
 
         if n and len(baskets) == 1:

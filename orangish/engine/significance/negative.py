@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.engine.counting import count_sets
-from orangish.engine.lists import ItemLists, Items, offsets_of, starts_run
+from orangish.engine.lists import ItemLists, Items, batches, offsets_of
 from orangish.engine.running import Runner
 from orangish.engine.significance.best import BestRules, RankedRules, Ranking
 from orangish.engine.significance.finding import p_and_expected
@@ -71,8 +71,7 @@ def _candidates(
     rights = np.flatnonzero(space.allowed_right & space.occurring).astype(np.int32)
     rights = rights[np.argsort(-of_right[rights], kind="stable")]
     n_partners = np.searchsorted(-of_right[rights], -0.999 * evidence / of_left[lefts], "right")
-    batches = offsets_of(n_partners)[:-1] // _PAIRS_AT_ONCE
-    for some in np.split(np.arange(len(lefts)), np.flatnonzero(starts_run(batches))[1:]):
+    for some in batches(n_partners, _PAIRS_AT_ONCE):
         lists = ItemLists(offsets_of(n_partners[some]), ())
         places = np.arange(lists.offsets[-1]) - lists.offsets[:-1].repeat(lists.sizes)
         yield lefts[some].repeat(lists.sizes), rights[places]

@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 
 from orangish.engine.holders import intersect_rows
 from orangish.engine.interruptible_sort import stable_order
-from orangish.engine.lists import Counts, ItemLists, Items, Positions, offsets_of, starts_run
+from orangish.engine.lists import (
+    Counts,
+    ItemLists,
+    Items,
+    Positions,
+    batches,
+    offsets_of,
+    starts_run,
+)
 from orangish.formats.cells import EMPTY
 from orangish.items.transactions import Transactions
 from orangish.rules.arrays import RuleArrays
@@ -57,8 +65,7 @@ class Holders:
     def chunks(self, *sides: ItemLists) -> Iterator[Positions]:
         """The positions of the sets, so few at a time that their rows take little memory."""
         n_rows = sum(self._by_item.sizes[self._rarest(self._filled(sets))] for sets in sides)
-        batches = offsets_of(n_rows)[:-1] // _ROWS_AT_ONCE
-        return iter(np.split(np.arange(len(batches)), np.flatnonzero(starts_run(batches))[1:]))
+        return iter(batches(np.asarray(n_rows), _ROWS_AT_ONCE))
 
     def of(self, sets: ItemLists) -> tuple[ItemLists, Counts, NDArray[np.float64]]:
         """For each set its units, ascending, with the rows of each; and the money for its items."""

@@ -27,13 +27,15 @@ class Recommendation(NamedTuple):
     item : hashable
         The item's label.
     score : float
-        The rule's value of the measure that ranked it.
-    rule : AssociationRule
+        The rule's value of the measure that ranked it or, from a `Recommender`, the sum of the
+        weights of all its rules.
+    rule : AssociationRule or None
+        None for a best seller with which a `Recommender` fills its list.
     """
 
     item: Hashable
     score: float
-    rule: AssociationRule
+    rule: AssociationRule | None
 
 
 class RuleRecommender:

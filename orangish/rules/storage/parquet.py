@@ -145,6 +145,20 @@ def load_parquet(path: Path) -> tuple[RuleArrays, list[str]]:
         raise FormatError(f"{path} is damaged ({error}). Save the rules again.") from error
 
 
+def saved_columns(path: Path) -> list[str] | None:
+    """The columns of a file that orangish saved, or None for any other file."""
+    if path.suffix.lower() != ".parquet" or not path.is_file():
+        return None
+    pa, pq = (require(name, "Reading Parquet") for name in ("pyarrow", "pyarrow.parquet"))
+    try:
+        with pq.ParquetFile(path, thrift_string_size_limit=_LONGEST_HEADER) as file:
+            return (
+                file.schema_arrow.names if _VERSION_KEY in (file.metadata.metadata or {}) else None
+            )
+    except (pa.ArrowException, OSError, ValueError):
+        return []  # loading it says what is wrong
+
+
 def _checksum(header: bytes, arrays: RuleArrays) -> bytes:
     """Of the rules themselves: Parquet's page checksums miss damage to its own headers."""
     checksum = zlib.crc32(header)

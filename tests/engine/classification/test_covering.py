@@ -62,17 +62,26 @@ def test_extensions_are_counted(case):
 
 
 @pytest.mark.parametrize("depth", [1, 3])
-def test_cover(case, depth):
+@pytest.mark.parametrize("weights", [None, np.ones(3), np.array([1, 0.5, 3])])
+def test_cover(case, depth, weights):
     least, times, expected = np.array([1, 2, 4]), Counter(), []
     for rows, label in case.rules:
         still_open = {row for row in rows if times[row] < depth}
         right = case.of_class(still_open, label)
-        rival = max(len(case.of_class(still_open, other)) for other in {0, 1, 2} - {label})
-        is_kept = len(right) >= least[label] and len(right) > rival
+        is_kept = len(right) >= least[label] and (
+            weights is None
+            or all(
+                len(case.of_class(still_open, other)) * weights[other] < len(right) * weights[label]
+                for other in {0, 1, 2} - {label}
+            )
+        )
         expected.append(min(times[row] for row in right) if is_kept else -1)
         times.update(still_open if is_kept else ())
     bits, starts = case.rows.bits, case.rows.starts
-    assert list(cover(bits, starts, case.bodies, case.labels, least, depth, Control())) == expected
+    assert (
+        list(cover(bits, starts, case.bodies, case.labels, least, depth, weights, Control()))
+        == expected
+    )
 
 
 def test_rows_reach_the_first_body_that_holds_them(case):
@@ -96,7 +105,10 @@ def test_a_rule_is_needed_if_the_list_is_worse_without_it(case):
         )
         rest = [case.rules[place]] * int(expected[0]) + rest
     bits, starts = case.rows.bits, case.rows.starts
-    assert list(needed(bits, starts, case.bodies[:12], case.labels[:12], 2, Control())) == expected
+    assert (
+        list(needed(bits, starts, case.bodies[:12], case.labels[:12], 2, np.ones(3), Control()))
+        == expected
+    )
 
 
 def test_matches_over_several_runs_of_rows(case, monkeypatch):
@@ -149,7 +161,7 @@ def test_the_budget_bounds_the_bodies_extended(monkeypatch):
 
 @pytest.mark.parametrize("max_rules", [None, 1, 3, 6])
 def test_each_rules_class_leads_among_the_rows_that_reach_it(case, max_rules):
-    chosen = Selector(case.rows, 0.01, max_rules, Control()).decision_list(case.found())
+    chosen = Selector(case.rows, case.found(), np.ones(3), Control()).whole(0.01, max_rules)
     assert len(chosen.rules) <= (max_rules or np.inf)
     assert (chosen.reached.sum(axis=0) + chosen.left_over).tolist() == case.sizes.tolist()
     for label, counts in zip(chosen.rules.classes, chosen.reached, strict=True):

@@ -1,0 +1,20 @@
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orangish.engine.lists import Counts, ItemLists, Items
+
+@final
+class Pairs:
+    def __init__(self, partners: ItemLists) -> None: ...
+    def count_or_write(self, rows: ItemLists, out: Items | None = None) -> Counts: ...
+
+@final
+class Offers:
+    def __init__(
+        self, pairs: Pairs, targets: ItemLists, weights: NDArray[np.float32], best_sellers: Items
+    ) -> None: ...
+    def best(
+        self, offsets: Counts, items: Items, n: int
+    ) -> tuple[Counts, Counts, NDArray[np.float32]]: ...

@@ -1,0 +1,30 @@
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orangish.engine.lists import Counts, ItemLists, Items
+
+@final
+class Meetings:
+    def __init__(
+        self, rows: ItemLists, holders: ItemLists, row_weights: NDArray[np.float64]
+    ) -> None: ...
+    def lower_lines(
+        self, first: int, end: int, room: int
+    ) -> tuple[Counts, Items, NDArray[np.float32]]: ...
+
+@final
+class Regressions:
+    def __init__(
+        self,
+        meetings: Meetings,
+        lower: ItemLists,
+        lower_weights: NDArray[np.float32],
+        diagonal: NDArray[np.float64],
+        members: Items,
+        width: int,
+    ) -> None: ...
+    def fit(
+        self, targets: Items, widths: Counts
+    ) -> tuple[Counts, Items, NDArray[np.float32], Items]: ...

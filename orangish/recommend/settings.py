@@ -1,0 +1,113 @@
+"""A recommender's settings, and how they are chosen on the last of its baskets."""
+
+from __future__ import annotations
+
+import math
+
+import attrs
+import numpy as np
+
+from orangish.engine.lists import ItemLists
+from orangish.engine.recommending.fitting import Problem, WeightedRules, partners_in
+from orangish.engine.running import Runner
+from orangish.recommend.trials import best_offers, with_one_hidden
+from orangish.rules.measures import Floats
+
+_MOST_FEATURES, _MOST_IN_TRIALS = 400, 150  # in one item's regression
+_ITEMS_IN_TRIALS = 1000  # the commonest, which are most of what is recommended
+_N_PAIRS, _LEAST_PAIR_WEIGHT = 1500, 10
+_HELD_OUT_SHARE, _MOST_HELD_OUT, _FEWEST_HELD_OUT = 0.15, 6000, 200
+_MOST_TRIAL_ROWS = 200_000
+_PENALTIES = (60.0, 10.0, 300.0)
+_FADINGS = (0.0, 1.5, 3.0)
+_RANKS_SCORED = 20
+
+
+@attrs.frozen
+class Settings:
+    """What is tried on held-out baskets.
+
+    Attributes
+    ----------
+    penalty : float
+        Of the ridge regressions.
+    fading : float
+        The first basket weighs exp(-fading) times what the last does.
+    has_pairs : bool
+        Whether the commonest pairs of items are left sides too.
+    """
+
+    penalty: float = _PENALTIES[0]
+    fading: float = 0.0
+    has_pairs: bool = False
+
+    def __str__(self) -> str:
+        ages = "Old and new baskets weigh the same."
+        if self.fading:
+            ages = f"The first baskets weigh {math.exp(-self.fading):.0%} of the last."
+        return (
+            f"Rules have {'up to two items' if self.has_pairs else 'one item'} on the left, and a "
+            f"penalty of {self.penalty:g}. {ages}"
+        )
+
+
+def learn(
+    rows: ItemLists, n_items: int, weights: Floats, runner: Runner
+) -> tuple[WeightedRules, Settings]:
+    """`rows` are in order of time."""
+    counts = np.bincount(rows.items, minlength=n_items)
+    common = np.argsort(-counts, kind="stable")[:_ITEMS_IN_TRIALS]
+    short_rows = rows.recoded(np.where(np.isin(np.arange(n_items), common), np.arange(n_items), -1))
+    # A big basket says little about any one pair in it.
+    weights = weights / np.sqrt(np.maximum(rows.sizes - 1, 1))
+    recent = np.arange(max(len(rows) - _MOST_TRIAL_ROWS, 0), len(rows))
+    settings = _best_settings(short_rows.take(recent), n_items, weights[recent], runner)
+    weights = _faded(weights, rows, settings.fading)
+    partners = _no_pairs(n_items)
+    if settings.has_pairs:
+        partners = _pairs_of(Problem(short_rows, weights, partners, runner), n_items)
+    return Problem(rows, weights, partners, runner).solve(
+        settings.penalty, _MOST_FEATURES
+    ), settings
+
+
+def _no_pairs(n_items: int) -> ItemLists:
+    return ItemLists(np.zeros(n_items + 1), ())
+
+
+def _pairs_of(problem: Problem, n_items: int) -> ItemLists:
+    return partners_in(problem.commonest_pairs(_N_PAIRS, _LEAST_PAIR_WEIGHT), n_items)
+
+
+def _faded(weights: Floats, rows: ItemLists, fading: float) -> Floats:
+    """The weights by age, scaled so that an item in a basket weighs 1 on average."""
+    weights = weights * np.exp(fading * np.linspace(-1, 0, len(rows)))
+    return np.asarray(weights * len(rows.items) / max(float(weights @ rows.sizes), 1e-300))
+
+
+def _best_settings(rows: ItemLists, n_items: int, weights: Floats, runner: Runner) -> Settings:
+    """One setting after another is tried, since they hardly affect each other."""
+    n_seen = len(rows) - min(int(_HELD_OUT_SHARE * len(rows)), _MOST_HELD_OUT)
+    seen, later = rows.take(np.arange(n_seen)), np.arange(n_seen, len(rows))
+    later = later[rows.sizes[later] > 1]
+    if len(later) < _FEWEST_HELD_OUT or not len(seen.items):
+        return Settings()
+    given, hidden = with_one_hidden(rows.take(np.resize(later, _MOST_HELD_OUT * 2)))
+
+    def worth(problem: Problem, penalty: float) -> float:
+        """Hits count for more near the top, which is less noisy than a plain hit rate."""
+        offers = problem.solve(penalty, _MOST_IN_TRIALS).offers()
+        found = best_offers(offers, given, _RANKS_SCORED, runner)[0]
+        return float((1 / np.log2(4 + np.nonzero(found == hidden[:, None])[1])).sum())
+
+    def problem_for(fading: float, partners: ItemLists) -> Problem:
+        return Problem(seen, _faded(weights[:n_seen], seen, fading), partners, runner)
+
+    problems = {fading: problem_for(fading, _no_pairs(n_items)) for fading in _FADINGS}
+    by_fading = {fading: worth(problem, _PENALTIES[0]) for fading, problem in problems.items()}
+    fading = max(by_fading, key=by_fading.__getitem__)
+    by_penalty = {_PENALTIES[0]: by_fading[fading]}
+    by_penalty |= {penalty: worth(problems[fading], penalty) for penalty in _PENALTIES[1:]}
+    penalty = max(by_penalty, key=by_penalty.__getitem__)
+    with_pairs = problem_for(fading, _pairs_of(problems[fading], n_items))
+    return Settings(penalty, fading, worth(with_pairs, penalty) > by_penalty[penalty])
