@@ -22,6 +22,7 @@ from orangish.items import variables as feature
 from orangish.recommend import HitRate, Recommender
 from orangish.rules import AssociationRule, AssociationRules, Recommendation
 from orangish.rules.comparison import Comparison
+from orangish.sequences import Patterns, Sequences, SequentialRulesInducer
 
 __version__ = "0.1.0"
 
@@ -37,9 +38,12 @@ __all__ = [
     "Itemsets",
     "OrangishError",
     "OrangishWarning",
+    "Patterns",
     "Plan",
     "Recommendation",
     "Recommender",
+    "Sequences",
+    "SequentialRulesInducer",
     "SignificantRulesInducer",
     "Table",
     "TooManyResults",

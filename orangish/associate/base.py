@@ -55,11 +55,7 @@ class Inducer(OrangeSpellings, ABC):
     _option_names: ClassVar[list[str]]
 
     min_count = optional(checks.count)
-    left_from = optional(checks.labels)
-    right_from = optional(checks.labels)
-    containing = optional(checks.labels)
     excluding = optional(checks.labels)
-    store_examples = Option(False, checks.flag)
     result_limit = Option(RESULT_LIMIT, checks.whole_number)
     threads = optional(checks.whole_number)
     progress = optional(checks.flag)
@@ -132,6 +128,15 @@ class Inducer(OrangeSpellings, ABC):
 
     def _runner(self) -> Runner:
         return Runner(self.threads, self.progress)
+
+
+class RowInducer(Inducer):
+    """An inducer for baskets or the rows of a table."""
+
+    left_from = optional(checks.labels)
+    right_from = optional(checks.labels)
+    containing = optional(checks.labels)
+    store_examples = Option(False, checks.flag)
 
     def _constraints(self, vocabulary: Vocabulary, left_out: Sequence[str] = ()) -> Constraints:
         return Constraints(

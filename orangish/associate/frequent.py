@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.associate.base import Inducer
+from orangish.associate.base import RowInducer
 from orangish.associate.constraints import containing_quotas, narrowed_to_rules
 from orangish.associate.options import Option, measure_bounds, optional
+from orangish.associate.refusals import lower_size, raise_threshold, refusing_too_many
 from orangish.associate.source import Source, TableSource
 from orangish.common import checks
 from orangish.data.encoding import Examples, transactions_of
@@ -21,15 +21,13 @@ from orangish.data.table import as_table, notes_of
 from orangish.engine.itemsets.most_frequent import most_frequent
 from orangish.engine.itemsets.query import (
     FoundSets,
-    ItemsetTooLong,
     Kind,
-    LimitExceeded,
     Query,
     count_threshold,
 )
 from orangish.engine.lists import Counts, Positions
 from orangish.engine.rules.generation import FoundRules, RuleQuery, generate_rules
-from orangish.errors import InvalidValue, TooManyResults, option, warn
+from orangish.errors import InvalidValue, option, warn
 from orangish.items.column_vocabulary import Scheme
 from orangish.rules.arrays import RuleArrays
 from orangish.rules.itemsets import Itemsets
@@ -37,7 +35,7 @@ from orangish.rules.measures import measure_named
 from orangish.rules.rules import AssociationRules
 
 
-class FrequentInducer(Inducer):
+class FrequentInducer(RowInducer):
     support = Option(0.3, checks.share_of_rows)
     confidence = Option(0.0, checks.share)
     thresholds = optional(measure_bounds)
@@ -160,32 +158,16 @@ class FrequentInducer(Inducer):
         warn(note)
         return found, [note]
 
-    @contextmanager
-    def _refusing_too_many(self, results: str) -> Iterator[None]:
-        try:
-            yield
-        except LimitExceeded:
-            cause = f"There are more {results} than " + option("result_limit", self.result_limit)
-            raise TooManyResults(cause + ". " + self._advice(results)) from None
-        except MemoryError:
-            cause_in_words = f"There are more {results} than fit in memory. "
-            raise TooManyResults(cause_in_words + self._advice(results)) from None
-        except ItemsetTooLong as error:
-            depth = f"The search reached an itemset of over {error.args[0]:,} items, its limit. "
-            raise TooManyResults(depth + self._advice("itemsets")) from None
+    def _refusing_too_many(self, results: str) -> AbstractContextManager[None]:
+        return refusing_too_many(results, self.result_limit, partial(self._advice, results))
 
     def _advice(self, results: str) -> str:
-        threshold = option("support") + f" (now {self.support:g})"
-        if self.min_count is not None:
-            threshold = (
-                option("min_count")
-                + f" (now {self.min_count:,}), which replaces "
-                + option("support")
-            )
-        size = "set " + option("max_size", 2) + " or 3"
-        if self.max_size:
-            size = "lower " + option("max_size") + f" (now {self.max_size})"
-        advice = "Raise " + threshold + ", or " + size + "."
+        advice = (
+            raise_threshold(self.support, self.min_count)
+            + ", or "
+            + lower_size(self.max_size)
+            + "."
+        )
         if results == "rules":
             advice += (
                 " Raising "

@@ -9,7 +9,7 @@ from typing import Any, Self, Unpack, get_args, overload
 import attrs
 import numpy as np
 
-from orangish.associate.base import NO_DATA, Inducer
+from orangish.associate.base import NO_DATA, RowInducer
 from orangish.associate.constraints import Constraints, containing_masks
 from orangish.associate.options import Option, SignificantOptions, optional
 from orangish.associate.significance_notes import notes_on_budget, notes_on_test, why_empty
@@ -44,7 +44,7 @@ def _chance(name: str, value: Any) -> float:
     return checked
 
 
-class SignificantRulesInducer(Inducer, keywords=SignificantOptions):
+class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
     """The `k` best rules that chance does not explain, best first, with no threshold to guess.
 
     A rule is significant if its lift is above 1, and each item on its left, and the left side as a

@@ -17,7 +17,8 @@ from orangish.cli.findings import deep_enough, in_words, show_findings
 from orangish.cli.loading import Data, Input, labels_meant
 from orangish.cli.messages import Mistake, ending_plainly, say
 from orangish.cli.recommendations import show_by_rules, show_by_weights
-from orangish.common.wording import items_text, printable, rule_text
+from orangish.cli.sequences import load_sequences, show_order
+from orangish.common.wording import items_text, printable
 from orangish.data.table import store_of
 from orangish.engine.interruptible_sort import stable_order
 from orangish.engine.itemsets.query import Kind
@@ -25,9 +26,11 @@ from orangish.engine.significance.best import SCORES
 from orangish.recommend.as_rules import WEIGHT
 from orangish.recommend.recommender import Recommender
 from orangish.rules.analysis.design import checked_groups, columns_among
+from orangish.rules.names import Quantity
 from orangish.rules.ranking import quantity_named
 from orangish.rules.rules import AssociationRules
 from orangish.rules.storage.parquet import saved_columns
+from orangish.sequences import SequentialRulesInducer
 
 _EXAMPLES = """\b
 Examples:
@@ -35,6 +38,7 @@ Examples:
   orangish compare sales.csv --by quarter
   orangish rules titanic --class survived --support 0.05
   orangish rules sales.csv --support 0.01 -o rules.xlsx
+  orangish sequences sales.csv --max-gap 30d
   orangish recommend sales.csv bread butter
 """
 
@@ -86,10 +90,7 @@ def rules(
         kept = found.top(top or len(found), by) if sort or top else found
         results.save_rules(kept, output, by, source.name)
     elif found:
-        best = found.top(top or results.SHOWN_ROWS, by)
-        columns = results.rule_columns(best, ["support", "confidence", "lift", by])
-        columns["rule"] = [rule_text(rule.left_items, rule.right_items) for rule in best]
-        results.show(columns, results.tally(len(best), len(found), "rule", by))
+        results.show_best(found, top, by)
 
 
 @main.command()
@@ -227,6 +228,50 @@ def classify(balanced: bool, **given: Any) -> None:
     source, settings = _split(given)
     settings["class_weight"] = "balanced" if balanced else None
     results.show_lines(scorecard_and_accuracy(source.load_unbinned(), settings))
+
+
+@main.command()
+@click.option(
+    "--by-line", is_flag=True, help="Each line is a sequence, with a label for each event."
+)
+@options.wait("--min-gap", "Least time from one step to the next, such as 3 or 12h.")
+@options.wait("--max-gap", "Most time from one step to the next, such as 30d.")
+@options.wait("--max-span", "Most time from the first step to the last.")
+@options.number("--max-size", "Most items in a rule.  [default: 2]")
+@options.number("--max-events", "Most steps in a rule.")
+@click.option(
+    "--support",
+    type=float,
+    metavar="S",
+    help="Least share of the sequences.  [default: 0.3 with --all]",
+)
+@options.min_count
+@click.option("--confidence", type=float, metavar="C", help="Least confidence, from 0 to 1.")
+@options.alpha
+@click.option("--all", "untested", is_flag=True, help="All frequent rules, with no test of order.")
+@options.number("--top", "Keep only the best N.")
+@options.input_and_output
+def sequences(
+    by_line: bool, untested: bool, top: int | None, output: str | None, **given: Any
+) -> None:
+    """What comes next: rules whose order chance does not explain."""
+    source, settings = _split(given)
+    results.check_target(output, source, of_rules=True)
+    alpha = settings.pop("alpha", 0.05)
+    inducer = SequentialRulesInducer(**{"max_size": 2, **settings})
+    data = load_sequences(source, by_line)
+    inducer.excluding = labels_meant(source.excluding, data._vocabulary.labels)
+    found = inducer(data) if untested else inducer.get_findings(data, alpha)
+    say(*(note for note in found.notes if note not in data.notes))
+    by: Quantity = "support" if untested else "excess"
+    if output is not None:
+        results.save_rules(found.top(top or len(found), by), output, by, source.name)
+    elif untested and not found:
+        say("No rules. Lower --support or --min-count, or leave out --all.")
+    elif untested:
+        results.show_best(found, top, by)
+    elif found:
+        show_order(found, top or results.SHOWN_ROWS, data)
 
 
 @main.command()

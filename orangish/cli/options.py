@@ -1,6 +1,8 @@
 """The options that several commands share."""
 
+import re
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any, TypeVar
 
 import click
@@ -11,6 +13,27 @@ from orangish.formats.plan import LAYOUTS
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 POSITIVE = click.IntRange(min=1)
+
+_UNITS = {"s": "seconds", "min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+class _Wait(click.ParamType):  # type: ignore[type-arg]
+    """A number, or with a unit such as 30d a length of time."""
+
+    name = "wait"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> float | timedelta:
+        match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([a-z]*)", str(value).strip().lower())
+        if match and not match[2]:
+            return float(match[1])
+        for short, unit in _UNITS.items():
+            if match and match[2] in (short, unit, unit[:-1]):
+                return timedelta(**{unit: min(float(match[1]), 1e8)})
+        self.fail(f"{value!r} is not a number, or one with a unit: {', '.join(_UNITS)}.")
+
+
+def wait(name: str, help: str) -> Callable[[Command], Command]:
+    return click.option(name, type=_Wait(), metavar="TIME", help=help)
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -34,14 +57,23 @@ def _as_typed(context: click.Context, option: click.Parameter, value: float | No
 
 min_count = number("--min-count", "Fewest rows that hold all of the items.")
 
+_support = click.option(
+    "--support",
+    type=float,
+    callback=_as_typed,
+    metavar="S",
+    help="Least share of the rows that hold all of the items, from 0 to 1.  [default: 0.3]",
+)
+
+alpha = click.option(
+    "--alpha",
+    type=float,
+    metavar="P",
+    help="Greatest chance that even one rule passes by luck.  [default: 0.05]",
+)
+
 thresholds = _together(
-    click.option(
-        "--support",
-        type=float,
-        callback=_as_typed,
-        metavar="S",
-        help="Least share of the rows that hold all of the items, from 0 to 1.  [default: 0.3]",
-    ),
+    _support,
     min_count,
     number("--max-size", "Most items in all."),
 )
@@ -64,12 +96,7 @@ right_side = _together(
 
 
 significance = _together(
-    click.option(
-        "--alpha",
-        type=float,
-        metavar="P",
-        help="Greatest chance that even one rule passes by luck.  [default: 0.05]",
-    ),
+    alpha,
     number("--max-left", "Most items on the left.  [default: 3, or fewer on wide data]"),
     click.option(
         "--stratify/--no-stratify",

@@ -110,3 +110,10 @@ def rule_columns(rules: AssociationRules, measures: Iterable[Quantity]) -> dict[
         name: rules.measure(name).tolist() for name in measures if name != "n_applies_both"
     }
     return {"count": rules.measure("n_applies_both").tolist(), **columns}
+
+
+def show_best(rules: AssociationRules, top: int | None, by: Quantity) -> None:
+    best = rules.top(top or SHOWN_ROWS, by)
+    columns = rule_columns(best, ["support", "confidence", "lift", by])
+    columns["rule"] = list(best._texts())
+    show(columns, tally(len(best), len(rules), "rule", by))

@@ -5,7 +5,9 @@ import math
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import Literal
+from typing import Any, Literal
+
+from orangish.common.steps import Earlier, as_events
 
 # Control codes, and the marks that break a line or reorder what follows them.
 _UNPRINTABLE = [*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A)]
@@ -92,5 +94,14 @@ def _quoted_if_unclear(text: str) -> str:
     return text
 
 
-def rule_text(left: Iterable[object], right: Iterable[object], arrow: str = "->") -> str:
-    return f"{items_text(left)} {arrow} {items_text(right)}"
+def events_text(events: Iterable[Iterable[object]]) -> str:
+    return " -> ".join(map(items_text, events))
+
+
+def side_text(side: Sequence[Any]) -> str:
+    """A rule's side. That of a sequential rule has arrows between its events."""
+    return events_text(as_events(side)) if side and type(side[0]) is Earlier else items_text(side)
+
+
+def rule_text(left: Sequence[object], right: Iterable[object], arrow: str = "->") -> str:
+    return f"{side_text(left)} {arrow} {items_text(right)}"

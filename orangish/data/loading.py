@@ -20,6 +20,7 @@ from orangish.formats.sources import peeked_at
 BUNDLED = {
     "lenses": "lenses.tab",
     "titanic": "titanic.tab",
+    "bakery": "bakery.csv.gz",
     "market-basket": "market-basket.basket",
 }
 

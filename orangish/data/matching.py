@@ -18,11 +18,21 @@ from orangish.engine.lists import ItemLists, offsets_of
 from orangish.errors import InvalidType, InvalidValue
 from orangish.formats.flags import are_flags
 from orangish.items.column_vocabulary import ColumnVocabulary
+from orangish.items.sequence_vocabulary import SequenceVocabulary
 from orangish.items.transactions import Transactions
 from orangish.items.variables import Descriptor
 from orangish.items.vocabulary import NO_ITEM, Vocabulary
 
 Row = Instance | Iterable[Hashable] | Mapping[Any, Any]
+
+
+def refuse_sequential(vocabulary: Vocabulary) -> None:
+    if isinstance(vocabulary, SequenceVocabulary):
+        raise InvalidType(
+            "This is for rules about baskets or rows, and these are sequential. They have "
+            "evaluate, "
+            "p_values, recommend and families."
+        )
 
 
 def holds_all(vocabulary: Vocabulary, row: Row, items: Sequence[int]) -> bool:
@@ -49,6 +59,7 @@ def items_in_row(vocabulary: Vocabulary, row: Row) -> set[int]:
     A row is an instance of any table, a collection of labels, a mapping or pandas row from column
     to value, or a list with a value for each of the rules' columns. Raw numbers fall into bins.
     """
+    refuse_sequential(vocabulary)
     if isinstance(row, Side):
         row = row.labels
     if isinstance(row, Instance) and row.domain.variables:
@@ -133,6 +144,7 @@ def rows_in(vocabulary: Vocabulary, data: Any) -> ItemLists:
 
 def encoded(vocabulary: Vocabulary, store: Store) -> Transactions:
     """A table's rows in this vocabulary, with their context."""
+    refuse_sequential(vocabulary)
     baskets = store.baskets
     if store.domain.variables:
         sources = _sources(vocabulary, store.domain)

@@ -22,6 +22,7 @@ from orangish.data.frames import as_frame
 from orangish.data.instance import Instance, TableRow, descriptor_at
 from orangish.data.loading import holds_instances, store_of_instances, with_instances_listed
 from orangish.data.selection import matching_rows, row_values, rows_by_value
+from orangish.data.sequences import Sequences, check_context, sequences_of_baskets
 from orangish.data.store import Store
 from orangish.data.table_readers import TableReaders
 from orangish.data.value import cell_of
@@ -233,6 +234,16 @@ class Table(TableReaders, OrangeSpellings):
         parts = rows_by_value(row_values(self._store, by, "by"))
         return {value: self._with(self._store.take(rows)) for value, rows in parts.items()}
 
+    def sequences(self) -> Sequences:
+        """A sequence for each customer, in order of time. Baskets at the same time are merged.
+
+        Rows with no customer or no time are left out, with a note.
+        """
+        from orangish.data.encoding import transactions_of  # that module builds on this one
+
+        check_context(self._store.baskets)
+        return sequences_of_baskets(transactions_of(self, "auto"), self.notes)
+
     def to_pandas(self) -> pandas.DataFrame:
         """A frame with a row for each row, under its key. Baskets are lists in ``items``.
 
@@ -321,6 +332,8 @@ def as_table(data: Any) -> Table:
     """A table from what inducers take as data: a table, instances, or lists of items."""
     if isinstance(data, Table):
         return data
+    if isinstance(data, Sequences):
+        raise InvalidType("The data holds sequences. Mine it with SequentialRulesInducer.")
     if type(data).__module__.startswith("pyspark."):
         raise InvalidType(
             "A Spark DataFrame would be read onto the driver. Wrap it in "

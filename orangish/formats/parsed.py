@@ -68,3 +68,19 @@ class Context:
     customers: Field | None = None
     times: NDArray[Any] | None = None  # datetime64 with NaT, or numbers with NaN
     kept: Sequence[Column] = ()
+
+
+@attrs.frozen(eq=False)
+class Events:
+    """Sequence `s` has the events from `starts[s]` up to `starts[s + 1]`.
+
+    Event `e` holds `codes[offsets[e]:offsets[e + 1]]`. A code may be repeated, or negative for
+    none.
+    """
+
+    starts: NDArray[np.int64]
+    offsets: NDArray[np.int64]
+    codes: NDArray[np.int32]
+    labels: Sequence[Hashable]
+    times: NDArray[Any] | None = None
+    notes: Sequence[str] = ()

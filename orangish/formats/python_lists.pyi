@@ -4,5 +4,5 @@ import numpy as np
 from numpy.typing import NDArray
 
 def encode_lists(
-    baskets: Iterable[Iterable[Hashable]],
+    baskets: Iterable[Iterable[Hashable]], as_given: bool = ...
 ) -> tuple[NDArray[np.int64], NDArray[np.int32], list[Hashable]]: ...

@@ -242,8 +242,11 @@ cdef inline object later_basket(baskets, Py_ssize_t row):
     return <object> later[2]
 
 
-def encode_lists(baskets):
-    """Offsets, codes and labels of an iterable of baskets, as `Baskets` holds them."""
+def encode_lists(baskets, bint as_given=False):
+    """Offsets, codes and labels of an iterable of baskets, as `Baskets` holds them.
+
+    With `as_given`, repeated labels stay, and missing ones have the code -1.
+    """
     try:
         rows = iter(baskets)
     except TypeError:
@@ -273,10 +276,13 @@ def encode_lists(baskets):
             if len(book.labels) > MOST_LABELS:
                 raise InvalidValue(f"The baskets hold over {MOST_LABELS:,} different items.")
             last_row = np.concatenate([last_row, np.full(len(book.labels) + 1, -1, np.int64)])
-        for position in range(used, used + size):
-            code = codes[used] = codes[position]
-            used += (code != NO_ITEM) & (last_row[code + 1] != row)
-            last_row[code + 1] = row
+        if as_given:
+            used += size
+        else:
+            for position in range(used, used + size):
+                code = codes[used] = codes[position]
+                used += (code != NO_ITEM) & (last_row[code + 1] != row)
+                last_row[code + 1] = row
         row += 1
         if row == offsets.shape[0]:
             offsets = grown(offsets.base, row, 2 * row)

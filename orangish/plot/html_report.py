@@ -90,7 +90,7 @@ def _data(rules: AssociationRules, columns: list[Quantity], by: str) -> dict[str
     def places(side: tuple[Hashable, ...]) -> list[int]:
         return [place_of.setdefault(label, len(place_of)) for label in side]
 
-    sides = [(places(rule.left_items), places(rule.right_items)) for rule in rules]
+    sides = [(places(rule._left_labels), places(rule.right_items)) for rule in rules]
     return {
         "labels": [str(label) for label in place_of],
         "left": [left for left, _ in sides],

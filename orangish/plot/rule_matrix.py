@@ -114,10 +114,10 @@ def _best_sides(
     rights: Sides = {}
     cells = set()
     for rule in ranked:
-        left, right = frozenset(rule.left_items), frozenset(rule.right_items)
+        left, right = frozenset(rule._left_labels), frozenset(rule.right_items)
         if len(lefts.keys() | {left}) > most_lefts or len(rights.keys() | {right}) > most_rights:
             break
-        lefts.setdefault(left, rule.left_items)
+        lefts.setdefault(left, rule._left_labels)
         rights.setdefault(right, rule.right_items)
         cells.add((left, right))
     return lefts, rights, len(cells)

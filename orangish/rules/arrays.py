@@ -11,13 +11,30 @@ from numpy.typing import NDArray
 
 from orangish.data.encoding import Examples
 from orangish.engine.lists import ItemLists, Positions
+from orangish.items.sequence_vocabulary import SequenceVocabulary
 from orangish.items.vocabulary import Vocabulary
 from orangish.rules.measures import MEASURES
-from orangish.rules.names import CountName, SizeName, StatisticName
+from orangish.rules.names import CountName, MeasureName, SizeName, StatisticName
 
 COUNTS: tuple[CountName, ...] = get_args(CountName)
 SIZES: tuple[SizeName, ...] = get_args(SizeName)
 STATISTICS: tuple[StatisticName, ...] = get_args(StatisticName)
+
+_OF_WHOLE_TABLE: tuple[MeasureName, ...] = (
+    "jaccard",
+    "imbalance",
+    "odds_ratio",
+    "relative_risk",
+    "yule_q",
+    "yule_y",
+    "phi",
+    "kappa",
+    "gini",
+    "j_measure",
+    "zhang",
+    "chi_squared",
+    "fisher_p",
+)
 
 
 @attrs.frozen(eq=False)
@@ -59,7 +76,7 @@ class RuleArrays:
         if name in SIZES:
             chosen = (self.left, self.right)[SIZES.index(name)]
             return self.sides.offsets[1:][chosen] - self.sides.offsets[chosen]
-        return np.asarray(MEASURES[name].compute(*self.counts))
+        return np.asarray(measure_of(self.vocabulary, name, self.counts))
 
     def take(self, positions: Positions | slice) -> RuleArrays:
         """The rules at these positions, over the same pool of sides."""
@@ -93,6 +110,18 @@ class RuleArrays:
         return np.fromiter(made, object, len(sides))[places]
 
 
+def measure_of(vocabulary: Vocabulary, name: str, counts: Sequence[Any]) -> Any:
+    """A measure of one rule's counts, or of arrays of them.
+
+    A sequence can hold both sides of a rule in the wrong order, and it then counts for each side
+    but not for both. If that leaves no two-by-two table, the measures of that table are NaN.
+    """
+    values = MEASURES[name].compute(*counts)
+    if isinstance(vocabulary, SequenceVocabulary) and name in _OF_WHOLE_TABLE:
+        return np.where(are_possible(*counts), values, np.nan)[()]
+    return values
+
+
 def used_sides(pool: ItemLists, *choices: Positions) -> tuple[ItemLists, Sequence[Positions]]:
     """The sides that some choice names, and each choice as positions among those."""
     is_used = np.zeros(len(pool), bool)
@@ -113,9 +142,20 @@ def one_if_equal(totals: NDArray[Any]) -> Any:
     return totals[0].item() if (totals == totals[0]).all() else totals
 
 
+def are_ordered(left: Any, right: Any, both: Any, n: Any) -> Any:
+    """Whether no count exceeds one that includes it."""
+    return (
+        (both >= 0) & (both <= left) & (both <= right) & (left <= n) & (right <= n) & (n < np.inf)
+    )
+
+
 def are_possible(left: Any, right: Any, both: Any, n: Any) -> Any:
-    """Whether some data gives these counts: no cell of their two-by-two table is negative."""
-    is_ordered = (both >= 0) & (both <= left) & (both <= right) & (left <= n) & (right <= n)
+    """Whether some rows give these counts: no cell of their two-by-two table is negative."""
     is_whole = np.asarray(left + right + both + n).dtype.kind != "f"
     slack = 0 if is_whole else n * 1e-12  # sums of weights are rounded
-    return is_ordered & (n < np.inf) & (right - both <= n - left + slack)
+    return are_ordered(left, right, both, n) & (right - both <= n - left + slack)
+
+
+def fit_data(vocabulary: Vocabulary | None, counts: Sequence[Any]) -> Any:
+    """Whether some data of the rules' kind gives these counts."""
+    return (are_ordered if isinstance(vocabulary, SequenceVocabulary) else are_possible)(*counts)

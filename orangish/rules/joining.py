@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from orangish.engine.lists import ItemLists, Items, offsets_of
 from orangish.errors import InvalidValue
+from orangish.items.sequence_vocabulary import SequenceVocabulary
 from orangish.items.variables import Binned
 from orangish.items.vocabulary import Vocabulary
 from orangish.rules.arrays import RuleArrays, one_if_equal
@@ -17,6 +18,14 @@ from orangish.rules.arrays import RuleArrays, one_if_equal
 def common_vocabulary(candidates: Iterable[Vocabulary], labels: Sequence[Hashable]) -> Vocabulary:
     """The first candidate that has all the labels, or else a vocabulary of just the labels."""
     candidates = list(dict.fromkeys(candidates))
+    limits = {getattr(each, "limits", None) for each in candidates if len(each)}
+    if len(limits) > 1:
+        raise InvalidValue(
+            "Sequential rules can be applied or saved together only with others that have the same "
+            "limits on time. Keep these lists apart, or export them to .csv."
+        )
+    if limits and (shared := limits.pop()):
+        return SequenceVocabulary.of_steps(dict.fromkeys(labels), shared)
     for vocabulary in candidates:
         if all(vocabulary.find(label) is not None for label in labels):
             return vocabulary

@@ -11,6 +11,7 @@ from typing import Any, cast
 import numpy as np
 
 from orangish.common.orange_names import OrangeSpellings, modern_name
+from orangish.common.steps import as_events, plain_label
 from orangish.data.domain import domain_of
 from orangish.data.encoding import Examples
 from orangish.data.instance import Instance
@@ -19,8 +20,9 @@ from orangish.data.sides import Side
 from orangish.data.table import Table
 from orangish.engine.lists import ItemLists
 from orangish.errors import InvalidAttribute, InvalidType
+from orangish.items.sequence_vocabulary import SequenceVocabulary
 from orangish.items.vocabulary import Vocabulary
-from orangish.rules.arrays import COUNTS, RuleArrays, one_if_equal
+from orangish.rules.arrays import COUNTS, RuleArrays, measure_of, one_if_equal
 from orangish.rules.joining import common_vocabulary
 from orangish.rules.measures import MEASURES
 from orangish.rules.names import StatisticName
@@ -43,8 +45,9 @@ def _derived(name: str) -> float:
         if not rule._read_only:
             if any(map(math.isnan, counts)):
                 return dict(rule._stated).get(name, math.nan)
-            check_counts(*counts)  # they are set one at a time, so only now must they agree
-        return measure.compute(*counts)
+            # They are set one at a time, so only now must they agree.
+            check_counts(*counts, rule._vocabulary)
+        return measure_of(rule._vocabulary, name, counts)
 
     return cast(float, property(value, doc=f"{measure.use} ``{measure.formula}``"))
 
@@ -144,7 +147,8 @@ class AssociationRule(OrangeSpellings):
         raise InvalidAttribute(f"A rule's {name} cannot be deleted.")
 
     def __repr__(self) -> str:
-        return " ".join(map(str, (*self.left_items, "->", *self.right_items)))
+        steps = [word for event in self.left_events or [()] for word in (*event, "->")]
+        return " ".join(map(str, (*steps, *self.right_items)))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, AssociationRule):
@@ -155,18 +159,30 @@ class AssociationRule(OrangeSpellings):
         return hash(self._labels())
 
     def _labels(self) -> tuple[frozenset[Hashable], frozenset[Hashable]]:
-        return frozenset(self.left_items), frozenset(self.right_items)
+        return frozenset(self._left_labels), frozenset(self.right_items)
 
-    def _counts(self) -> tuple[float, ...]:
+    def _counts(self) -> tuple[float, float, float, float]:
         return self.n_applies_left, self.n_applies_right, self.n_applies_both, self.n_examples
 
     def _numbers(self) -> list[Any]:
         return [self._stated if math.isnan(count) else count for count in self._counts()]
 
     @property
+    def _left_labels(self) -> tuple[Hashable, ...]:
+        """As the vocabulary has them: those of a sequential rule also say at which step."""
+        return tuple(map(self._vocabulary.labels.__getitem__, self._left))
+
+    @property
     def left_items(self) -> tuple[Hashable, ...]:
         """The labels on the left."""
-        return tuple(map(self._vocabulary.labels.__getitem__, self._left))
+        if isinstance(self._vocabulary, SequenceVocabulary):
+            return tuple(map(plain_label, self._left_labels))
+        return self._left_labels
+
+    @property
+    def left_events(self) -> tuple[tuple[Hashable, ...], ...]:
+        """The labels on the left of a sequential rule, event by event. Other rules have one."""
+        return as_events(self._left_labels)
 
     @property
     def right_items(self) -> tuple[Hashable, ...]:
@@ -244,6 +260,9 @@ class AssociationRule(OrangeSpellings):
     p_value = _statistic("p_value", "The greatest p-value of the rule's tests, uncorrected.")
     n_customers = _statistic("n_customers", "Distinct customers in the rows with both sides.")
     revenue = _statistic("revenue", "The money spent on the rule's items in those rows.")
+    wait = _statistic(
+        "wait", "The median time before a sequential rule's last step; days for dates."
+    )
 
 
 def is_read_only(rule: AssociationRule) -> bool:
@@ -276,14 +295,14 @@ def arrays_of(rules: Sequence[AssociationRule]) -> RuleArrays:
     """These rules as arrays over one vocabulary. Stored examples stay if all rules share them."""
     for rule in rules:
         if not rule._read_only and not any(map(math.isnan, rule._counts())):
-            check_counts(*rule._counts())
+            check_counts(*rule._counts(), rule._vocabulary)
     vocabularies = list(dict.fromkeys(rule._vocabulary for rule in rules))
     sides: list[Any]
     if len(vocabularies) == 1:
         vocabulary = vocabularies[0]
         sides = [side for rule in rules for side in (rule._left, rule._right)]
     else:
-        labelled = [side for rule in rules for side in (rule.left_items, rule.right_items)]
+        labelled = [side for rule in rules for side in (rule._left_labels, rule.right_items)]
         vocabulary = common_vocabulary(vocabularies, [label for side in labelled for label in side])
         sides = [map(vocabulary.find, side) for side in labelled]
     counts = np.array([rule._counts() for rule in rules] or np.empty((0, 4), np.int64))

@@ -20,7 +20,7 @@ from orangish.errors import InvalidType, InvalidValue
 from orangish.items.column_vocabulary import ColumnVocabulary
 from orangish.items.variables import Discrete
 from orangish.items.vocabulary import Vocabulary, cell_label, cell_text
-from orangish.rules.arrays import COUNTS, are_possible
+from orangish.rules.arrays import COUNTS, fit_data
 from orangish.rules.joining import common_vocabulary
 
 _STATED = ("support", "confidence")
@@ -111,8 +111,10 @@ def read_numbers(numbers: Sequence[Any], named: dict[str, Any]) -> dict[str, flo
     return given
 
 
-def check_counts(left: float, right: float, both: float, n: float) -> None:
-    if not are_possible(left, right, both, n):
+def check_counts(
+    left: float, right: float, both: float, n: float, vocabulary: Vocabulary | None = None
+) -> None:
+    if not fit_data(vocabulary, (left, right, both, n)):
         raise InvalidValue(
             f"No data gives the counts {left}, {right}, {both}, {n}. Their order is "
             f"{', '.join(COUNTS)}. The third is the least, and the first two less the third "

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common import checks
+from orangish.common.steps import Earlier, as_events
 from orangish.common.tables import SHOWN_ROWS, NamedColumns, Previewed, size_line
-from orangish.common.wording import items_text, rule_text
+from orangish.common.wording import rule_text, side_text
 from orangish.common.writing import FilePath, as_path, is_stream
-from orangish.data.matching import Row, items_in_row, rows_in
+from orangish.data.matching import Row, items_in_row, refuse_sequential, rows_in
+from orangish.data.sequences import Sequences, as_sequences
 from orangish.engine.lists import ItemLists
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue
@@ -23,6 +25,12 @@ from orangish.rules.analysis.intervals import IntervalMeasure, intervals
 from orangish.rules.analysis.p_values import Direction, p_values
 from orangish.rules.analysis.recommendation import Recommendation, RuleRecommender
 from orangish.rules.analysis.redundancy import redundant
+from orangish.rules.analysis.sequential import (
+    NextItems,
+    evaluated_on_sequences,
+    is_sequential,
+    order_p_values,
+)
 from orangish.rules.arrays import COUNTS
 from orangish.rules.comparison import Comparison, compared
 from orangish.rules.names import Quantity
@@ -33,6 +41,8 @@ from orangish.rules.storage.parquet import load_parquet, save_parquet
 
 if TYPE_CHECKING:
     import pandas
+
+Index = TypeVar("Index")
 
 MAIN_MEASURES: tuple[Quantity, ...] = (
     "support",
@@ -45,7 +55,7 @@ MAIN_MEASURES: tuple[Quantity, ...] = (
     "certainty_factor",
 )
 _SHOWN_MEASURES: tuple[Quantity, ...] = ("support", "confidence", "lift")
-_SHOWN_OF_FINDINGS: tuple[Quantity, ...] = (*_SHOWN_MEASURES, "adjusted_lift", "excess")
+_SHOWN_STATISTICS: tuple[Quantity, ...] = ("adjusted_lift", "excess", "wait")
 _PRINTED_RULES = 1000
 
 
@@ -99,6 +109,7 @@ class AssociationRules(RuleList, Previewed):
         A rule is dropped if another has the same right side, a smaller left side within its own,
         and at least its confidence.
         """
+        refuse_sequential(self.arrays.vocabulary)
         return self[~redundant(self.arrays, self.measure("confidence"), _runner(threads))]
 
     def evaluate(
@@ -110,12 +121,15 @@ class AssociationRules(RuleList, Previewed):
 
         Parameters
         ----------
-        data : Table or list of baskets
+        data : Table, list of baskets or Sequences
             Items are matched by label, and raw numbers fall into the rules' bins. It is an error
             if none of the rules' items occurs; if only some do not, `notes` says so.
         weight_id : int, str or array-like, optional
             As for the inducers. By default the table's own weights.
         """
+        if is_sequential(self.arrays):
+            _refuse_for_sequences(weight_id=weight_id)
+            return self.from_arrays(*evaluated_on_sequences(self.arrays, data, _runner(threads)))
         return self.from_arrays(*evaluated(self.arrays, data, weight_id, _runner(threads)))
 
     def p_values(
@@ -133,14 +147,21 @@ class AssociationRules(RuleList, Previewed):
         vote of the data's customers. It is not corrected for the number of rules, and is 0 where a
         float cannot hold it.
 
+        For sequential rules it says whether the order matters: it is the one-sided sign test of the
+        sequences that hold the rule's pattern but not its reverse, against the converse.
+
         Parameters
         ----------
-        data : Table or list of baskets
+        data : Table, list of baskets or Sequences
             Without weights; for instance, rows that were held out. Every rule must have one item
             on the right.
         stratify, within, direction
             As for the inducer.
         """
+        if is_sequential(self.arrays):
+            negative = None if direction == "positive" else direction
+            _refuse_for_sequences(stratify=stratify, within=within, direction=negative)
+            return order_p_values(self.arrays, data, _runner(threads))
         return p_values(self.arrays, data, stratify, within, direction, _runner(threads))
 
     def intervals(
@@ -163,6 +184,7 @@ class AssociationRules(RuleList, Previewed):
         measure : {"support", "confidence", "lift", "relative_risk", "odds_ratio"}
         level : float
         """
+        refuse_sequential(self.arrays.vocabulary)
         return intervals(self.arrays, data, measure, level, _runner(threads))
 
     def compare(self, data: Any, by: Hashable, *, threads: int | None = None) -> Comparison:
@@ -182,12 +204,15 @@ class AssociationRules(RuleList, Previewed):
         return [self[positions] for positions in families(self.arrays)]
 
     def recommend(
-        self, basket: Row, n: int = 5, by: Quantity = "confidence"
+        self, basket: Row | Sequences, n: int = 5, by: Quantity = "confidence"
     ) -> list[Recommendation]:
         """The best `n` items that are not in the basket, best first.
 
         An item is ranked by its best rule among those that have it alone on the right, a lift
         above 1, and their whole left side in the basket.
+
+        Sequential rules take a history, as a list of events or `Sequences` of one. They give what
+        comes next, whatever its lift, and also if the history has it already.
 
         Parameters
         ----------
@@ -197,7 +222,13 @@ class AssociationRules(RuleList, Previewed):
         by : str
             The measure that ranks the rules.
         """
-        n, recommender = checks.whole_number("n", n, 0), self._recommender(by)
+        if isinstance(basket, Sequences) and len(basket) != 1:
+            raise InvalidValue("recommend takes one history. For several, use recommend_many.")
+        if isinstance(basket, Sequences) or is_sequential(self.arrays):
+            return self.recommend_many(
+                basket if isinstance(basket, Sequences) else [basket], n, by
+            )[0]
+        n, recommender = checks.whole_number("n", n, 0), self._index(RuleRecommender, by)
         items = list(items_in_row(recommender.vocabulary, basket))
         return recommender.recommend(ItemLists.of([items]), n, Runner())[0]
 
@@ -205,23 +236,25 @@ class AssociationRules(RuleList, Previewed):
         self, baskets: Any, n: int = 5, by: Quantity = "confidence", *, threads: int | None = None
     ) -> list[list[Recommendation]]:
         """What `recommend` gives for each row of a table or list of baskets, but much faster."""
-        n, recommender = checks.whole_number("n", n, 0), self._recommender(by)
+        n = checks.whole_number("n", n, 0)
+        if is_sequential(self.arrays):
+            return self._index(NextItems, by).recommend(as_sequences(baskets), n)
+        recommender = self._index(RuleRecommender, by)
         return recommender.recommend(rows_in(recommender.vocabulary, baskets), n, _runner(threads))
 
-    def _recommender(self, by: str) -> RuleRecommender:
-        by = quantity_named(by)
-        recommender: RuleRecommender = self._cached(
-            (RuleRecommender, by), lambda: RuleRecommender(self, by)
-        )
-        return recommender
+    def _index(self, kind: Callable[[RuleList, Quantity], Index], by: str) -> Index:
+        name = quantity_named(by)
+        index: Index = self._cached((kind, name), lambda: kind(self, name))
+        return index
 
     def to_pandas(self, measures: Sequence[Quantity] | None = None) -> pandas.DataFrame:
         """A frame of ``antecedents`` and ``consequents`` (frozensets), measures and the counts.
 
-        By default the measures are the eight main ones and any statistics.
+        By default the measures are the eight main ones and any statistics. The antecedents of a
+        sequential rule are a tuple of frozensets, one for each event.
         """
         pd = require("pandas", "to_pandas")
-        left, right = self._sides(frozenset)
+        left, right = self._sides(_as_sets)
         numbers = self._measures([*self._or_usual(measures), *COUNTS])
         return pd.DataFrame({"antecedents": left, "consequents": right, **numbers}, copy=False)
 
@@ -241,7 +274,7 @@ class AssociationRules(RuleList, Previewed):
                 self.arrays, self.notes, self._measures(self._or_usual(measures)), as_path(path)
             )
             return
-        left, right = self._sides(items_text)
+        left, right = self._sides(side_text)
         numbers = self._measures([*self._or_usual(measures), *COUNTS])
         export({"left": left, "right": right, **numbers}, path, "rules")
 
@@ -257,15 +290,18 @@ class AssociationRules(RuleList, Previewed):
         return {name: self.measure(name) for name in map(quantity_named, as_names(names))}
 
     def _sides(self, function: Callable[[tuple[Hashable, ...]], Any]) -> list[NDArray[Any]]:
-        def column(side: str) -> NDArray[Any]:
+        def column(side: str, labels: str) -> NDArray[Any]:
             return self._column(
                 lambda arrays: arrays.map_sides(getattr(arrays, side), function),
                 lambda rules: np.fromiter(
-                    (function(getattr(rule, f"{side}_items")) for rule in rules), object
+                    (function(getattr(rule, labels)) for rule in rules), object
                 ),
             )
 
-        return [column("left"), column("right")]
+        return [column("left", "_left_labels"), column("right", "right_items")]
+
+    def _texts(self) -> list[str]:
+        return [rule_text(rule._left_labels, rule.right_items) for rule in self]
 
     def __str__(self) -> str:
         n_more = len(self) - _PRINTED_RULES
@@ -276,10 +312,21 @@ class AssociationRules(RuleList, Previewed):
         shown = self[:SHOWN_ROWS]
         columns: dict[str, list[Any]] = {
             name: shown.measure(name).tolist()
-            for name in (_SHOWN_OF_FINDINGS if "excess" in self.statistics else _SHOWN_MEASURES)
+            for name in (*_SHOWN_MEASURES, *(n for n in _SHOWN_STATISTICS if n in self.statistics))
         }
-        columns["rule"] = [rule_text(rule.left_items, rule.right_items) for rule in shown]
+        columns["rule"] = shown._texts()
         return columns, [size_line(len(self), "rule"), *self.notes]
+
+
+def _as_sets(side: tuple[Hashable, ...]) -> Any:
+    is_earlier = side and type(side[0]) is Earlier
+    return tuple(map(frozenset, as_events(side))) if is_earlier else frozenset(side)
+
+
+def _refuse_for_sequences(**options: Any) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise InvalidValue(f"{name} does not apply to sequential rules. Leave it out.")
 
 
 def _runner(threads: int | None) -> Runner:

@@ -34,19 +34,30 @@ _SPMF_COMMENT = re.compile(r"(?<![^\r\n])[@#%][^\r\n]*")
 def read_dat(file: File) -> Baskets:
     """FIMI's format. SPMF adds comments, and lines such as `@ITEM=1=tea` that name the items."""
     text = file.text()
-    names = dict(_SPMF_NAME.findall(text)) if is_spmf(text) else None
-    grid = _scan(file, text if names is None else _SPMF_COMMENT.sub("", text), " ")
+    names = spmf_names(text) if is_spmf(text) else None
+    grid = _scan(file, text if names is None else without_spmf_comments(text), " ")
     items = Field(grid.codes, grid.values)
     if names is not None:
         if "-1" in items.values:
-            raise FormatError(f"{file.name} holds sequences, in which -1 ends each event.")
-        items = items.mapped(lambda code: clean(names.get(code, code)))
+            raise FormatError(
+                f"{file.name} holds sequences, in which -1 ends each event. Read it with "
+                "Sequences, or the command 'sequences'."
+            )
+        items = items.mapped(lambda code: clean(names.get(str(code), str(code))))
     baskets = baskets_of(grid.offsets, items)
     return attrs.evolve(baskets, notes=title_doubts(baskets, grid))
 
 
 def is_spmf(text: str) -> bool:
     return bool(_SPMF_START.match(text))
+
+
+def spmf_names(text: str) -> dict[str, str]:
+    return dict(_SPMF_NAME.findall(text))
+
+
+def without_spmf_comments(text: str) -> str:
+    return _SPMF_COMMENT.sub("", text)
 
 
 def read_basket(file: File) -> Baskets:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from orangish.items.column_vocabulary import ColumnVocabulary
+from orangish.items.sequence_vocabulary import SequenceVocabulary
 from orangish.items.vocabulary import NO_ITEM
 from orangish.rules.arrays import RuleArrays
 
@@ -13,6 +14,8 @@ def families(arrays: RuleArrays) -> list[list[int]]:
     """The positions of each family's rules. Ranges of one column count as the same item."""
     vocabulary = arrays.vocabulary
     subjects = np.arange(len(vocabulary))
+    if isinstance(vocabulary, SequenceVocabulary):
+        subjects = vocabulary.column_of_item.astype(int)
     if isinstance(vocabulary, ColumnVocabulary) and vocabulary.has_ranges:
         columns = vocabulary.column_of_item
         is_range = np.array([getattr(each, "as_ranges", False) for each in vocabulary.columns])

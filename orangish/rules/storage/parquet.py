@@ -24,7 +24,7 @@ from orangish.errors import (
 )
 from orangish.extras import require
 from orangish.items.vocabulary import Vocabulary
-from orangish.rules.arrays import COUNTS, RuleArrays, are_possible, one_if_equal
+from orangish.rules.arrays import COUNTS, RuleArrays, are_ordered, fit_data, one_if_equal
 from orangish.rules.joining import used_items
 from orangish.rules.storage.vocabulary_json import vocabulary_from_json, vocabulary_to_json
 
@@ -47,7 +47,7 @@ def save_parquet(
 ) -> None:
     """Labels as text and `measures` are there for other programs; loading does not read them."""
     pa, pq = (require(name, "Saving Parquet") for name in ("pyarrow", "pyarrow.parquet"))
-    is_possible = are_possible(*arrays.counts)
+    is_possible = fit_data(arrays.vocabulary, arrays.counts)
     if not is_possible.all():
         raise InvalidValue(
             f"Rule {is_possible.argmin()} has counts that are unset or that no data gives, so it "
@@ -202,7 +202,8 @@ def _read_rules(table: Any, vocabulary: Vocabulary, statistics: list[str], pa: A
     if any(table[name].type not in (pa.int64(), pa.float64()) for name in (*COUNTS, *statistics)):
         raise ValueError("its counts or statistics are not 64-bit numbers")
     left, right, both, n = (table[name].to_numpy() for name in COUNTS)
-    if not _are_ordered(left, right, both, n).all():
+    # Version 1 saved any counts that are in order, so no more is asked of them here.
+    if not are_ordered(left, right, both, n).all():
         raise ValueError("a rule has counts that no data gives")
     positions = np.arange(table.num_rows)
     sides = ItemLists.joined([lefts, rights])
@@ -235,10 +236,3 @@ def _read_sides(column: Any, n_items: int, pa: Any) -> ItemLists:
 def _keys(sides: ItemLists, n_items: int) -> NDArray[np.int64]:
     """A number for each pair of a side and one of its items."""
     return sides.owners() * n_items + sides.items
-
-
-def _are_ordered(*counts: NDArray[Any]) -> NDArray[np.bool_]:
-    """Less strict than `are_possible`, since version 1 saved any counts that pass this."""
-    left, right, both, n = counts
-    ordered = (both >= 0) & (both <= np.minimum(left, right)) & (np.maximum(left, right) <= n)
-    return np.asarray(ordered & np.isfinite(n))

@@ -2,20 +2,34 @@
 
 import math
 from collections.abc import Hashable
+from datetime import timedelta
 from itertools import pairwise
 from typing import Any, get_args
 
+import attrs
 import numpy as np
 
+from orangish.common.steps import Earlier, plain_label
 from orangish.engine.lists import ItemLists
 from orangish.errors import InvalidType
 from orangish.items.column_vocabulary import ColumnVocabulary, Scheme
+from orangish.items.sequence_vocabulary import SequenceVocabulary, TimeLimits
 from orangish.items.variables import Binned, Continuous, Descriptor, Discrete, String
 from orangish.items.vocabulary import Vocabulary
+
+_SEQUENCES = "sequences"
+_MICROSECOND = timedelta(microseconds=1)
 
 
 def vocabulary_to_json(vocabulary: Vocabulary) -> dict[str, Any]:
     """The columns or, if there are none, the basket items. Meta attributes are left out."""
+    if isinstance(vocabulary, SequenceVocabulary):
+        return {
+            "scheme": _SEQUENCES,
+            "items": [_label_to_json(plain_label(label)) for label in vocabulary.labels],
+            "steps": vocabulary.steps.tolist(),
+            "limits": attrs.asdict(vocabulary.limits, value_serializer=_limit_to_json),
+        }
     if isinstance(vocabulary, ColumnVocabulary):
         scheme, has_class, labels = vocabulary.scheme, vocabulary.has_class, []
     else:
@@ -29,6 +43,8 @@ def vocabulary_to_json(vocabulary: Vocabulary) -> dict[str, Any]:
 
 def vocabulary_from_json(state: Any) -> Vocabulary:
     """Raises LookupError, TypeError or ValueError if `vocabulary_to_json` cannot have made it."""
+    if state["scheme"] == _SEQUENCES:
+        return _sequence_vocabulary(state)
     columns = list(map(_column_from_json, state["columns"]))
     labels = list(map(_label_to_json, state["items"]))
     if len(set(labels)) < len(labels):
@@ -43,6 +59,23 @@ def vocabulary_from_json(state: Any) -> Vocabulary:
     if len(lists) != len(labels):
         raise ValueError("its items and their groups differ in number")
     return Vocabulary(labels, implied=ItemLists.of(lists), is_ranked=True)
+
+
+def _limit_to_json(owner: object, field: object, limit: Any) -> Any:
+    return {"microseconds": limit // _MICROSECOND} if isinstance(limit, timedelta) else limit
+
+
+def _sequence_vocabulary(state: Any) -> SequenceVocabulary:
+    steps = list(map(int, state["steps"]))
+    items = zip(map(_label_to_json, state["items"]), steps, strict=True)
+    labels = [Earlier(label, step) if step else label for label, step in items]
+    if len(set(labels)) < len(labels) or sorted(map(abs, steps), reverse=True) != steps:
+        raise ValueError("its items are repeated, or out of order")
+    limits = {
+        name: limit["microseconds"] * _MICROSECOND if isinstance(limit, dict) else limit
+        for name, limit in dict(state["limits"]).items()
+    }
+    return SequenceVocabulary.of_steps(labels, TimeLimits(**limits))
 
 
 def _label_to_json(label: Hashable) -> Hashable:

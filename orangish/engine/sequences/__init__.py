@@ -1,0 +1,1 @@
+"""Sequential patterns: the search for frequent ones, and the matching of given ones."""

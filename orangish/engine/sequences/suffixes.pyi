@@ -1,0 +1,3 @@
+from orangish.engine.sequences.walker import Walker
+
+class SuffixWalker(Walker): ...

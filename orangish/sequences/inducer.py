@@ -1,0 +1,199 @@
+"""`SequentialRulesInducer`."""
+
+from __future__ import annotations
+
+import math
+from datetime import timedelta
+from typing import Any, Self, TypedDict, Unpack, overload
+
+import attrs
+import numpy as np
+
+from orangish.associate.base import NO_DATA, Inducer
+from orangish.associate.options import Labels, Option, optional
+from orangish.associate.refusals import lower_size, raise_threshold, refusing_too_many
+from orangish.common import checks
+from orangish.data.sequences import Sequences, as_sequences
+from orangish.engine.itemsets.query import FoundSets, count_threshold
+from orangish.engine.itemsets.tree import PrefixTree
+from orangish.engine.lists import Positions
+from orangish.engine.sequences.mining import PatternQuery, mine_patterns
+from orangish.engine.sequences.timeline import Timeline
+from orangish.errors import InvalidType, InvalidValue, option
+from orangish.items.sequence_vocabulary import TimeLimits, Wait
+from orangish.rules.arrays import RuleArrays
+from orangish.rules.ranking import best_first
+from orangish.rules.rules import AssociationRules
+from orangish.sequences.order import OrderTest
+from orangish.sequences.patterns import Patterns
+from orangish.sequences.splitting import rule_arrays, sides_of
+
+
+class SequentialOptions(TypedDict, total=False):
+    support: float
+    min_count: float | None
+    confidence: float
+    max_size: int | None
+    max_events: int | None
+    min_gap: Wait | None
+    max_gap: Wait | None
+    max_span: Wait | None
+    excluding: Labels | None
+    result_limit: int
+    threads: int | None
+    progress: bool | None
+
+
+def _wait(name: str, value: Any) -> Wait:
+    if isinstance(value, np.timedelta64):
+        value = value.astype("timedelta64[us]").item()
+    if isinstance(value, timedelta):
+        value = timedelta(value.days, value.seconds, value.microseconds)  # and not pandas' own
+    elif isinstance(value, str):
+        raise InvalidType(option(name) + f" must be a number or a timedelta, not {value!r}.")
+    else:
+        value = checks.number(name, value)
+    if value < value * 0:
+        raise InvalidValue(option(name) + f" must be 0 or more, not {value}.")
+    return value  # type: ignore[no-any-return]
+
+
+class SequentialRulesInducer(Inducer, keywords=SequentialOptions):
+    """Patterns of events that many sequences hold, and rules from their earlier events to the last.
+
+    A sequence holds a pattern if each of the pattern's events is part of one of its own, at rising
+    times. Any one match that keeps the limits on time is enough. The inducer is called as
+    `AssociationRulesSparseInducer` is, in either of two ways.
+
+    Parameters
+    ----------
+    data : Sequences, optional
+        Or a table with customers and times, or what `Sequences` takes.
+    support : float, default 0.3
+        Least share of the sequences that hold a pattern.
+    min_count : int, optional
+        Least number of them, in place of `support`.
+    confidence : float, default 0
+        Least share of the sequences with the earlier events that hold the whole pattern.
+    max_size, max_events : int, optional
+        Most items, and most events, in a pattern.
+    min_gap, max_gap : number or timedelta, optional
+        Least and greatest time from one matched event to the next, inclusive. Dates need a
+        ``timedelta``. Where the data has no times, ``max_gap=1`` means the very next event.
+    max_span : number or timedelta, optional
+        Greatest time from the first matched event to the last.
+    excluding, result_limit, threads, progress : optional
+        As for `AssociationRulesSparseInducer`.
+
+    Examples
+    --------
+    >>> data = Sequences.from_items([["printer", "paper", "ink"], ["printer", "ink"], ["paper"]])
+    >>> (rule,) = SequentialRulesInducer(data, min_count=2)
+    >>> rule, rule.left_events, rule.confidence
+    (printer -> ink, (('printer',),), 1.0)
+    """
+
+    support = Option(0.3, checks.share_of_rows)
+    confidence = Option(0.0, checks.share)
+    max_size = optional(checks.whole_number)
+    max_events = optional(checks.whole_number)
+    min_gap = optional(_wait)
+    max_gap = optional(_wait)
+    max_span = optional(_wait)
+
+    @overload
+    def __new__(cls, **options: Unpack[SequentialOptions]) -> Self: ...
+    @overload
+    def __new__(  # type: ignore[misc]
+        cls, data: Any, weight_id: None = None, **options: Unpack[SequentialOptions]
+    ) -> AssociationRules: ...
+    def __new__(cls, data: Any = NO_DATA, weight_id: Any = None, **options: Any) -> Any:
+        return cls._inducer_or_rules(data, weight_id, options)
+
+    def __call__(self, data: Any, weight_id: None = None) -> AssociationRules:
+        """Find a rule for each frequent pattern of two or more events.
+
+        Its four counts are of the sequences with the earlier events, with the last event anywhere,
+        with the whole pattern, and in all.
+        """
+        if weight_id is not None:
+            raise InvalidValue("Sequences have no weights. Leave out weight_id.")
+        sequences = as_sequences(data)
+        tree = self._mine(self._timeline(sequences), self._min_count(sequences), self.max_size)
+        arrays = self._arrays(tree, self._rule_nodes(tree), sequences)
+        return AssociationRules.from_arrays(arrays, sequences.notes)
+
+    def get_patterns(self, data: Any) -> Patterns:
+        """Find the frequent patterns, each after those that it extends."""
+        sequences = as_sequences(data)
+        tree = self._mine(self._timeline(sequences), self._min_count(sequences), self.max_size)
+        found, labels = FoundSets(tree, tree.counts), sequences._vocabulary.labels
+        return Patterns(found, labels, len(sequences), list(sequences.notes))
+
+    def get_findings(self, data: Any, alpha: float = 0.05) -> AssociationRules:
+        """Find the rules whose order chance does not explain, the greatest excess first.
+
+        If order played no part in the data, the chance of any finding would be at most `alpha`.
+        Unless they are set, `max_size` is 2, and `support` is as low as could pass the test.
+
+        The rules have statistics. `expected` is the mean count of a pattern and its reverse, from
+        which `excess` and `adjusted_lift` follow. `wait` is the median time of the last step.
+        """
+        sequences, max_size = as_sequences(data), self.max_size or 2
+        timeline = self._timeline(sequences)
+        has_threshold = self.min_count is not None or "support" in vars(self)
+        least = self._min_count(sequences) if has_threshold else 1
+        test = OrderTest.of(
+            timeline, checks.share("alpha", alpha), least, max_size, self.max_events
+        )
+        tree = self._mine(timeline, test.min_count, max_size)
+        nodes = self._rule_nodes(tree)
+        passed, statistics = test.passing(tree, nodes[2], self._runner())
+        left, right, whole = (each[passed] for each in nodes)
+        arrays = attrs.evolve(
+            self._arrays(tree, (left, right, whole), sequences), statistics=statistics
+        )
+        order = best_first({name: statistics[name] for name in ("excess", "p_value")})
+        return AssociationRules.from_arrays(
+            arrays.take(order), [*test.notes(len(order)), *sequences.notes]
+        )
+
+    def _limits(self, sequences: Sequences) -> TimeLimits:
+        waits = [None if wait == math.inf else wait for wait in (self.max_gap, self.max_span)]
+        is_limited = any(wait is not None for wait in (self.min_gap, *waits))
+        return TimeLimits(self.min_gap, waits[0], waits[1], is_limited and sequences._times is None)
+
+    def _timeline(self, sequences: Sequences) -> Timeline:
+        excluded = sequences._vocabulary.resolve(self.excluding or (), "excluding")
+        timeline = sequences._timeline(self._limits(sequences), excluded)
+        for name in ("max_gap", "max_span"):
+            most = getattr(timeline, name)
+            if timeline.min_gap is not None and most is not None and timeline.min_gap > most:
+                raise InvalidValue(
+                    option("min_gap") + " is above " + option(name) + ". Change one."
+                )
+        return timeline
+
+    def _min_count(self, sequences: Sequences) -> int:
+        return count_threshold(self.support, self.min_count, len(sequences))
+
+    def _mine(self, timeline: Timeline, min_count: int, max_size: int | None) -> PrefixTree:
+        def advice() -> str:
+            return (
+                raise_threshold(self.support, self.min_count) + ", or " + lower_size(max_size) + "."
+            )
+
+        query = PatternQuery(min_count, self.result_limit, max_size, self.max_events)
+        with refusing_too_many("patterns", self.result_limit, advice):
+            return mine_patterns(timeline, query, self._runner())
+
+    def _rule_nodes(self, tree: PrefixTree) -> tuple[Positions, Positions, Positions]:
+        left, right = sides_of(tree)
+        whole = np.flatnonzero((left >= 0) & (tree.counts / tree.counts[left] >= self.confidence))
+        return left[whole], right[whole], whole
+
+    def _arrays(
+        self, tree: PrefixTree, nodes: tuple[Positions, Positions, Positions], sequences: Sequences
+    ) -> RuleArrays:
+        labels = sequences._vocabulary.labels
+        return rule_arrays(tree, nodes, labels, self._limits(sequences), len(sequences))
