@@ -3,10 +3,11 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 KERNELS := $(shell find orangish -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
-KERNEL_TESTS := tests/engine tests/formats tests/items tests/rules tests/associate
+KERNEL_TESTS := tests/engine tests/formats tests/items tests/rules tests/associate \
+  tests/recommend tests/sequences
 STUBS := $(subst /,.,$(basename $(shell find orangish -name '*.pyi')))
 
-.PHONY: demo test lint test-spark test-sanitized test-portable docs benchmark
+.PHONY: demo test lint test-spark test-sanitized test-portable wheel docs benchmark
 
 # FILE and DATA are read from the environment, so that a path may hold spaces and quotes.
 export FILE DATA
@@ -33,8 +34,14 @@ lint: $(VENV)/.extra-test
 	  --ignore-missing-stub --ignore-disjoint-bases $(STUBS)
 	$(BIN)/lint-imports
 
-test-spark: $(VENV)/.extra-test $(VENV)/.extra-spark
+# With the newest Spark, and then with the oldest that is supported, which goes first on the path.
+test-spark: $(VENV)/.extra-test $(VENV)/.extra-spark $(VENV)/spark-3.5
 	$(BIN)/pytest -q -m spark tests/spark
+	PYTHONPATH="$(abspath $(VENV))/spark-3.5" SPARK_HOME="$(abspath $(VENV))/spark-3.5/pyspark" \
+	  $(BIN)/pytest -q -m spark tests/spark
+
+$(VENV)/spark-3.5: | $(BIN)/python
+	$(PIP) --target $@ 'pyspark==3.5.*' setuptools
 
 # The kernels' tests, on a copy of the package compiled with other flags.
 test-sanitized: FLAGS = -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -49,6 +56,19 @@ test-sanitized test-portable: $(VENV)/.extra-test
 	cd build/$@ && CFLAGS="$(FLAGS) $(CFLAGS)" \
 	  "$(abspath $(BIN))/python" setup.py -q build_ext --inplace --force
 	cd build/$@ && $(RUN) "$(abspath $(BIN))/python" -m pytest -q -n auto $(KERNEL_TESTS)
+
+# A manylinux wheel in dist/, which then runs the demo in an environment that has no compiler.
+wheel: | $(BIN)/python
+	$(PIP) build auditwheel patchelf
+	rm -rf build/wheel
+	$(BIN)/python -m build --outdir build/wheel
+	PATH="$(abspath $(BIN)):$$PATH" auditwheel repair --strip --wheel-dir dist build/wheel/*.whl
+	$(PYTHON) -m venv build/wheel/venv
+	cd build/wheel && export PATH=/nonexistent && \
+	  venv/bin/pip install --quiet --only-binary :all: --pre --no-deps --no-index \
+	    --find-links ../../dist orangish && \
+	  venv/bin/pip install --quiet --only-binary :all: orangish && \
+	  venv/bin/orangish discover bakery
 
 docs: $(VENV)/.extra-docs
 	$(BIN)/python -m sphinx -q -W --keep-going docs build/docs

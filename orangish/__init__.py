@@ -59,10 +59,11 @@ __all__ = [
 ]
 
 
-_LOADED_ON_USE = ("classification", "plot", "spark", "teach")
+_LOADED_ON_USE = ("classification", "frequent_patterns", "plot", "spark", "teach")
 
 if TYPE_CHECKING:
     from orangish import classification as classification
+    from orangish import frequent_patterns as frequent_patterns
     from orangish import plot as plot
     from orangish import spark as spark
     from orangish import teach as teach

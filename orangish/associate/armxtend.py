@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
-from orangish.associate.armxtend_itemsets import FrameItemsets
+from orangish.associate.armxtend_itemsets import FrameItemsets, too_many_rules
 from orangish.common import checks
 from orangish.engine.itemsets.query import RESULT_LIMIT
-from orangish.engine.lists import Counts, Mask
-from orangish.engine.rules.matching import ABSENT
-from orangish.errors import InvalidValue, TooManyResults
+from orangish.engine.lists import Mask
+from orangish.errors import InvalidValue
 from orangish.extras import require
 from orangish.rules.measures import MEASURES, Floats
 
@@ -27,7 +26,6 @@ Metric = Literal["support", "confidence", "lift", "leverage", "conviction", "cer
 
 _METRICS = get_args(Metric)
 _SIDE_SUPPORTS = ("antecedent support", "consequent support")
-_CHUNK = 1 << 18  # candidate rules weighed at once
 
 
 def association_rules(
@@ -67,23 +65,17 @@ def association_rules(
     """
     pd = require("pandas", "association_rules")
     checks.one_of(*_METRICS)("metric", metric)
-    if not isinstance(min_threshold, numbers.Real) or math.isnan(min_threshold):
-        raise InvalidValue(f"min_threshold must be a number, such as 0.8, not {min_threshold!r}.")
-    itemsets = FrameItemsets(df)
-    threshold = float(min_threshold)
+    threshold, itemsets = checked_threshold(min_threshold), FrameItemsets(df)
     if support_only:
-        return pd.DataFrame(_with_support_only(itemsets, threshold))
+        return pd.DataFrame(with_support_only(itemsets, threshold))
     return pd.DataFrame(_with_all_metrics(itemsets, metric, threshold), copy=False)
 
 
 def _with_all_metrics(itemsets: FrameItemsets, metric: str, threshold: float) -> dict[str, Any]:
-    kept, n_rules = [np.empty((3, 0), np.int64)], 0
-    for splits in _splits(itemsets):
-        kept.append(splits[:, _meets(metric, threshold, itemsets.supports[splits], itemsets.error)])
-        n_rules += kept[-1].shape[1]
-        _check_size(n_rules)
-    rules = np.concatenate(kept, axis=1)
-    rules = rules[:, np.argsort(rules[2], kind="stable")]
+    def measure(left: Floats, right: Floats, both: Floats) -> Floats:
+        return np.asarray(MEASURES[metric].compute(left, right, both, 1.0))
+
+    rules = itemsets.rules(partial(meets, measure, threshold, itemsets.error), {metric: threshold})
     left, right, both = itemsets.supports[rules]
     return {
         "antecedents": itemsets.sets[rules[0]],
@@ -93,11 +85,12 @@ def _with_all_metrics(itemsets: FrameItemsets, metric: str, threshold: float) ->
     }
 
 
-def _with_support_only(itemsets: FrameItemsets, threshold: float) -> dict[str, Any]:
+def with_support_only(itemsets: FrameItemsets, threshold: float) -> dict[str, Any]:
     sizes = itemsets.lists.sizes
     chosen = np.flatnonzero((sizes > 1) & (itemsets.supports >= threshold * (1 - itemsets.error)))
     n_splits = [2**size - 2 for size in sizes[chosen].tolist()]
-    _check_size(sum(n_splits))
+    if sum(n_splits) > RESULT_LIMIT:
+        raise too_many_rules()
     lefts: list[frozenset[Any]] = []
     for labels in itemsets.lists.take(chosen).tuples(itemsets.labels):
         for size in range(len(labels) - 1, 0, -1):
@@ -112,45 +105,21 @@ def _with_support_only(itemsets: FrameItemsets, threshold: float) -> dict[str, A
     }
 
 
-def _splits(itemsets: FrameItemsets) -> Iterator[Counts]:
-    """Every candidate rule, in chunks: the frame's rows of its left, its right and its whole."""
-    sizes = itemsets.lists.sizes
-    for size in np.unique(sizes[sizes > 1]).tolist():
-        wholes = np.flatnonzero(sizes == size)
-        if 2**size - 1 > len(sizes):
-            raise itemsets.missing_subset(wholes[0])
-        lefts = _left_masks(size)
-        step = max(1, _CHUNK >> size)
-        for start in range(0, len(wholes), step):
-            some = wholes[start : start + step]
-            rows = itemsets.subset_rows(some, size)
-            left, right = rows[:, lefts], rows[:, 2**size - 1 - lefts]
-            incomplete = (left == ABSENT).any(axis=1)
-            if incomplete.any():
-                raise itemsets.missing_subset(some[incomplete][0])
-            yield np.stack([left.ravel(), right.ravel(), np.repeat(some, len(lefts))])
-
-
-def _left_masks(size: int) -> Counts:
-    """The proper subsets as bit masks: the longest first, then in the order of their items."""
-    bits = [1 << place for place in range(size)]
-    subsets = (
-        sum(some) for length in range(size - 1, 0, -1) for some in combinations(bits, length)
-    )
-    return np.fromiter(subsets, np.int64)
-
-
-def _meets(metric: str, threshold: float, supports: NDArray[Any], error: float) -> Mask:
+def meets(
+    measure: Callable[[Floats, Floats, Floats], Floats],
+    threshold: float,
+    error: float,
+    left: Floats,
+    right: Floats,
+    both: Floats,
+) -> Mask:
+    """Which rules meet a threshold, if their supports may be off by a relative `error`."""
     # Every metric grows with the joint support, and subtraction magnifies its rounding error.
-    left, right, both = supports
     generous = np.minimum(both * (1 + error), np.minimum(left, right))
-    values: Floats = MEASURES[metric].compute(left, right, generous, 1.0)
-    return values >= threshold * (1 - math.copysign(error, threshold))
+    return measure(left, right, generous) >= threshold * (1 - math.copysign(error, threshold))
 
 
-def _check_size(n_rules: int) -> None:
-    if n_rules > RESULT_LIMIT:
-        raise TooManyResults(
-            f"These itemsets give more than {RESULT_LIMIT:,} rules. Raise min_threshold, or mine "
-            "with a higher support or a smaller max_size."
-        )
+def checked_threshold(min_threshold: Any) -> float:
+    if not isinstance(min_threshold, numbers.Real) or math.isnan(min_threshold):
+        raise InvalidValue(f"min_threshold must be a number, such as 0.8, not {min_threshold!r}.")
+    return float(min_threshold)

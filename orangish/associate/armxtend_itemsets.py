@@ -3,49 +3,89 @@
 from __future__ import annotations
 
 import reprlib
-from itertools import chain, combinations
-from typing import Any
+from collections.abc import Callable, Mapping
+from itertools import combinations
+from typing import Any, NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
 
-from orangish.common.labels import label_order
-from orangish.engine.lists import Counts, ItemLists, offsets_of
-from orangish.engine.rules.matching import ABSENT, Trie
-from orangish.errors import InvalidType, InvalidValue
+from orangish.engine.interruptible_sort import stable_order
+from orangish.engine.itemsets.query import RESULT_LIMIT, FoundSets, LimitExceeded
+from orangish.engine.lists import Counts, ItemLists, Mask
+from orangish.engine.rules.generation import RuleQuery, indexed, split_indexed
+from orangish.engine.running import Runner
+from orangish.errors import InvalidType, InvalidValue, TooManyResults
+from orangish.rules.bounds import least_confidence
+from orangish.rules.measures import Floats
+from orangish.rules.storage.frames import as_frozensets, ascending_lists, read_supports
 
-_FLOAT64_ERROR = 1e-13  # enough for supports that were saved with 15 digits
+_WHOLE = 2.0**62  # the engine takes counts, so a support becomes so many parts of this
+_MOST_ITEMS = 64  # in an itemset whose subsets are all in the frame
 
 
 class FrameItemsets:
-    """The itemsets of a frame as frozensets, as ascending lists of items, and in a prefix tree."""
+    """The itemsets of a frame as frozensets, as ascending lists of items, and in an index."""
 
     def __init__(self, df: Any) -> None:
         _check_columns(df)
-        self.sets = np.fromiter(map(_as_frozenset, df["itemsets"].to_numpy()), object, len(df))
-        self.supports, self.error = _read_supports(df["support"].to_numpy())
-        self.labels = sorted(frozenset().union(*self.sets), key=label_order)
-        self.lists = _ascending_lists(self.sets, self.labels)
-        self._tree = Trie.of(self.lists, len(self.labels))
-        self._row_of = np.full(len(self._tree) + 1, ABSENT)  # the last is for ABSENT itself
-        self._row_of[self._tree.ends] = np.arange(len(df))
+        self.sets = as_frozensets(df["itemsets"].to_numpy(), "itemsets")
+        self.supports, self.error = read_supports(df["support"].to_numpy(), "support")
+        self.lists, self.labels = ascending_lists(self.sets)
+        least = self.supports.min(initial=1, where=self.supports > 0)
+        self.error = max(self.error, 2 / _WHOLE / least)
+        counts = np.rint(self.supports * _WHOLE).astype(np.int64)
+        self._index, self._nodes = indexed(FoundSets(self.lists, counts))
+        self._row_of = np.full(len(self._index.tree) + 1, -1)  # the last is for the empty set
+        self._row_of[self._nodes] = np.arange(len(df))
         self._check_repeats()
 
-    def subset_rows(self, wholes: Counts, size: int) -> Counts:
-        """For itemsets of one size, the frame's row of the subset with each bit mask, or ABSENT."""
-        items = self.lists.take(wholes).items.reshape(-1, size)
-        nodes = np.zeros((len(wholes), 1), np.int64)
-        for place in range(size):
-            nodes = np.hstack([nodes, self._tree.children(nodes, items[:, place, None])])
-        rows = self._row_of[nodes]
-        self._check_subset_supports(wholes, rows)
+    def rules(
+        self,
+        keep: Callable[[Floats, Floats, Floats], Mask],
+        thresholds: Mapping[str, float],
+        *,
+        has_unknowns: bool = False,
+    ) -> Counts:
+        """The frame's rows of each rule's left, right and whole, longest left first.
+
+        `keep` judges the supports of those three. It must imply the `thresholds` on measures, which
+        only cut the search. With unknown cells, an itemset may have more support than its subset.
+        """
+
+        def kept(left: Counts, right: Counts, both: Counts) -> Mask:
+            is_impossible = np.minimum(left, right) < both * (1 - self.error)  # reported below
+            return keep(left / _WHOLE, right / _WHOLE, both / _WHOLE) | is_impossible
+
+        def floor(counts: Counts) -> Floats:
+            return least_confidence(thresholds, counts / _WHOLE, 100 * self.error)
+
+        def refuse(_: ItemLists) -> NoReturn:
+            raise self._missing_subset()
+
+        sizes, anywhere = self.lists.sizes, np.ones(len(self.labels), np.bool_)
+        if 2 ** int(sizes.max(initial=0)) - 1 > len(sizes):
+            raise self._missing_subset()
+        query = RuleQuery(0, anywhere, anywhere, RESULT_LIMIT, keep=kept, floor=floor)
+        wholes = self._nodes[(sizes > 1) & (self._row_of[self._nodes] == np.arange(len(sizes)))]
+        try:
+            found = split_indexed(self._index, wholes, query, refuse, Runner())
+        except LimitExceeded:
+            raise too_many_rules() from None
+        rows: Counts = self._row_of[np.stack([found.left, found.right, found.whole])]
+        rows = rows[:, stable_order([rows[2] * _MOST_ITEMS - sizes[rows[0]]])]
+        if not has_unknowns:
+            self._check_subset_supports(rows)
         return rows
 
-    def missing_subset(self, whole: int) -> InvalidValue:
+    def _missing_subset(self) -> InvalidValue:
         present = set(self.sets)
-        labels = self._labels_of(whole)
-        subsets = chain.from_iterable(combinations(labels, n) for n in range(1, len(labels)))
-        missing = next(subset for subset in subsets if frozenset(subset) not in present)
+        labels, missing = next(
+            (labels, subset)
+            for labels in map(self._labels_of, range(len(self.sets)))
+            for n in range(1, len(labels))
+            for subset in combinations(labels, n)
+            if frozenset(subset) not in present
+        )
         return InvalidValue(
             f"df has the itemset {labels} but not its subset {list(missing)}, whose support the "
             "metrics need. Pass all frequent itemsets, not only closed, maximal or filtered "
@@ -56,7 +96,7 @@ class FrameItemsets:
         return [self.labels[item] for item in self.lists[row]]
 
     def _check_repeats(self) -> None:
-        other = self.supports[self._row_of[self._tree.ends]]
+        other = self.supports[self._row_of[self._nodes]]
         differs = abs(other - self.supports) > self.error * other
         if differs.any():
             row = int(differs.argmax())
@@ -65,15 +105,21 @@ class FrameItemsets:
                 f"and {other[row]}. Pass the itemsets of one run."
             )
 
-    def _check_subset_supports(self, wholes: Counts, rows: Counts) -> None:
-        least = self.supports[wholes, None] * (1 - self.error)
-        is_rarer = (rows != ABSENT) & (self.supports[rows] < least)
+    def _check_subset_supports(self, rules: Counts) -> None:
+        is_rarer = self.supports[rules[:2]] < self.supports[rules[2]] * (1 - 2 * self.error)
         if is_rarer.any():
-            whole, mask = np.argwhere(is_rarer)[0]
+            side, rule = np.argwhere(is_rarer)[0]
             raise InvalidValue(
-                f"df gives the itemset {self._labels_of(wholes[whole])} a higher support than its "
-                f"subset {self._labels_of(rows[whole, mask])}. Pass the itemsets of one run."
+                f"df gives the itemset {self._labels_of(rules[2, rule])} a higher support than its "
+                f"subset {self._labels_of(rules[side, rule])}. Pass the itemsets of one run."
             )
+
+
+def too_many_rules() -> TooManyResults:
+    return TooManyResults(
+        f"These itemsets give more than {RESULT_LIMIT:,} rules to weigh. Raise min_threshold, or "
+        "mine with a higher support or a smaller max_size."
+    )
 
 
 def _check_columns(df: Any) -> None:
@@ -87,40 +133,3 @@ def _check_columns(df: Any) -> None:
             "df needs one column 'support' and one column 'itemsets', but has "
             f"{reprlib.repr(list(df.columns))}. get_itemsets(data).to_pandas() gives them."
         )
-
-
-def _as_frozenset(itemset: Any) -> frozenset[Any]:
-    if isinstance(itemset, str | bytes):
-        raise InvalidValue(
-            f"df['itemsets'] holds the text {itemset!r} in place of a set of items, as happens "
-            "when a frame is read back from CSV. Turn each into a frozenset first."
-        )
-    try:
-        return frozenset(itemset)
-    except TypeError:
-        raise InvalidValue(
-            f"df['itemsets'] must hold sets of items, not {reprlib.repr(itemset)}."
-        ) from None
-
-
-def _read_supports(column: NDArray[Any]) -> tuple[NDArray[np.float64], float]:
-    """The supports, and how far rounding may have moved them, relative to their size."""
-    try:
-        supports = column.astype(float)
-    except (TypeError, ValueError) as error:
-        raise InvalidValue(f"df['support'] must hold numbers: {error}.") from None
-    wrong = supports[~((supports >= 0) & (supports <= 1 + _FLOAT64_ERROR))]
-    if len(wrong):
-        raise InvalidValue(
-            f"df['support'] must hold shares of the rows, from 0 to 1, not {wrong[0]}. "
-            "Divide counts by the number of rows."
-        )
-    precision = float(np.finfo(column.dtype).eps) if column.dtype.kind == "f" else 0
-    return supports, max(_FLOAT64_ERROR, 2 * precision)
-
-
-def _ascending_lists(sets: NDArray[Any], labels: list[Any]) -> ItemLists:
-    item_of = {label: item for item, label in enumerate(labels)}
-    sizes = np.fromiter(map(len, sets), np.int64, len(sets))
-    items = np.fromiter(map(item_of.__getitem__, chain.from_iterable(sets)), np.int64)
-    return ItemLists(offsets_of(sizes), items).normalized()

@@ -27,27 +27,30 @@ class Constraints:
 
     @cached_property
     def allowed(self) -> Mask:
-        return ~self._named(self.excluding or (), "excluding")
+        if not self.excluding:
+            return np.ones(len(self.vocabulary), np.bool_)
+        return ~self._named(self.excluding, "excluding")
 
     @cached_property
     def on_left(self) -> Mask:
-        on_left = self.allowed & self._named(self.left_from, "left_from")
+        on_left = self._allowed_among(self.left_from, "left_from")
         return on_left & ~self._is_class if self.class_on_right else on_left
 
     @cached_property
     def on_right(self) -> Mask:
-        on_right = self.allowed & self._named(self.right_from, "right_from")
+        on_right = self._allowed_among(self.right_from, "right_from")
         return on_right & self._is_class if self.class_on_right else on_right
 
     @property
     def _is_class(self) -> Mask:
         return np.isin(np.arange(len(self.vocabulary)), self.vocabulary.class_items())
 
-    def _named(self, labels: Iterable[Hashable] | None, name: str) -> Mask:
-        """Which items an option names; all of them if it is not set."""
-        mask = np.full(len(self.vocabulary), labels is None)
-        if labels:
-            mask[self.vocabulary.resolve(labels, name)] = True
+    def _allowed_among(self, labels: Iterable[Hashable] | None, name: str) -> Mask:
+        return self.allowed if labels is None else self.allowed & self._named(labels, name)
+
+    def _named(self, labels: Iterable[Hashable], name: str) -> Mask:
+        mask = np.zeros(len(self.vocabulary), np.bool_)
+        mask[self.vocabulary.resolve(labels, name)] = True
         return mask
 
 
@@ -61,6 +64,8 @@ def containing_masks(vocabulary: Vocabulary, labels: Iterable[Hashable]) -> list
 
 def containing_quotas(vocabulary: Vocabulary, labels: Iterable[Hashable]) -> tuple[Quota, ...]:
     """One quota serves for all labels of which an itemset can hold just one item."""
+    if not labels:
+        return ()
     masks = containing_masks(vocabulary, labels)
     # Two ranges of one column could stand in for another label, so such a column needs its own.
     own = [mask for mask in masks if vocabulary.has_ranges and mask.sum() > 1]
@@ -73,6 +78,8 @@ def containing_quotas(vocabulary: Vocabulary, labels: Iterable[Hashable]) -> tup
 
 def narrowed_to_rules(query: Query, rules: RuleQuery) -> Query:
     """Ask only for the itemsets that can be split into sides as the rules must be."""
+    if rules.on_left is rules.on_right and not (rules.max_left or rules.max_right):
+        return query
     allowed = rules.on_left | rules.on_right
     quotas, size = list(query.quotas), 0
     for own, other, most in (

@@ -30,6 +30,7 @@ from orangish.engine.rules.generation import FoundRules, RuleQuery, generate_rul
 from orangish.errors import InvalidValue, option, warn
 from orangish.items.column_vocabulary import Scheme
 from orangish.rules.arrays import RuleArrays
+from orangish.rules.bounds import least_confidence
 from orangish.rules.itemsets import Itemsets
 from orangish.rules.measures import measure_named
 from orangish.rules.rules import AssociationRules
@@ -110,7 +111,7 @@ class FrequentInducer(RowInducer):
     def _table_source(
         self, data: Any, scheme: Scheme, weight_id: Any, known_class: bool = False
     ) -> TableSource:
-        table = as_table(data)
+        table = as_table(data, self.threads)
         transactions = transactions_of(
             table, scheme, weight_id, known_class=known_class, excluding=self.excluding or ()
         )
@@ -145,6 +146,7 @@ class FrequentInducer(RowInducer):
             max_left=self.max_left,
             max_right=self.max_right,
             keep=partial(_meets, self.thresholds, source) if self.thresholds else None,
+            floor=partial(_floor, self.thresholds, source.total) if self.thresholds else None,
         )
 
     def _mine(self, source: Source, query: Query) -> tuple[FoundSets, list[str]]:
@@ -165,7 +167,7 @@ class FrequentInducer(RowInducer):
         advice = (
             raise_threshold(self.support, self.min_count)
             + ", or "
-            + lower_size(self.max_size)
+            + lower_size(self.max_size, self.min_size)
             + "."
         )
         if results == "rules":
@@ -183,6 +185,10 @@ def _as_arrays(found: FoundRules, source: Source, examples: Examples | None) -> 
     counts = (found.tree.counts[nodes] for nodes in (found.left, found.right, found.whole))
     left, right, both, total = map(source.scale.unscaled, (*counts, source.total))
     return RuleArrays(source.vocabulary, *found.pooled_sides(), left, right, both, total, examples)
+
+
+def _floor(thresholds: dict[str, float], total: int, counts: Counts) -> NDArray[np.float64]:
+    return least_confidence(thresholds, counts / total)
 
 
 def _meets(

@@ -5,16 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from orangish.engine.itemsets.query import ItemsetTooLong, LimitExceeded
+from orangish.engine.itemsets.query import RESULT_LIMIT, ItemsetTooLong, LimitExceeded
+from orangish.engine.rules.generation import TooManyToWeigh
 from orangish.errors import TooManyResults, option
 
 
 @contextmanager
-def refusing_too_many(results: str, limit: int, advice: Callable[[], str]) -> Iterator[None]:
+def refusing_too_many(results: str, limit: int | None, advice: Callable[[], str]) -> Iterator[None]:
+    """`limit` is the user's `result_limit`, or None where there is no such option."""
+
+    def most() -> str:
+        return f"the limit of {RESULT_LIMIT:,}" if limit is None else option("result_limit", limit)
+
     try:
         yield
+    except TooManyToWeigh:
+        cause = "Far more rules than " + most() + " would have to be weighed against "
+        raise TooManyResults(cause + option("thresholds") + ". " + advice()) from None
     except LimitExceeded:
-        cause = f"There are more {results} than " + option("result_limit", limit)
+        cause = f"There are more {results} than " + most()
         raise TooManyResults(cause + ". " + advice()) from None
     except MemoryError:
         raise TooManyResults(f"There are more {results} than fit in memory. " + advice()) from None
@@ -34,7 +43,9 @@ def raise_threshold(support: float, min_count: float | None) -> str:
     )
 
 
-def lower_size(max_size: int | None) -> str:
+def lower_size(max_size: int | None, min_size: int | None = None) -> str:
+    if min_size and (min_size == max_size or (min_size > 2 and not max_size)):
+        return "keep only the commonest with " + option("max_item_sets")
     if max_size:
         return "lower " + option("max_size") + f" (now {max_size})"
     return "set " + option("max_size", 2) + " or 3"

@@ -128,7 +128,7 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
         return self._findings(data, weight_id)[0]
 
     def _findings(self, data: Any, weight_id: Any = None) -> tuple[AssociationRules, Design]:
-        table, within, runner = as_table(data), self.within or (), self._runner()
+        table, within, runner = as_table(data, self.threads), self.within or (), self._runner()
         grouping = columns_among(store_of(table), within)
         mined = transactions_of(
             table,

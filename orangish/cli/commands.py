@@ -292,7 +292,7 @@ def recommend(
     source = Input.taken_from({"files": (file,), **given})
     results.check_target(output, source, of_rules=False)
     saved = saved_columns(Path(file).expanduser())
-    if saved is not None and WEIGHT not in saved:
+    if (saved is not None and WEIGHT not in saved) or Path(file).suffix.lower() == ".pmml":
         if output is not None:
             raise Mistake(f"-o saves what is learnt from sales, but {file} holds saved rules.")
         show_by_rules(AssociationRules.load(file), items, n, quantity_named(by or "confidence"))

@@ -184,6 +184,7 @@ input_and_output = _together(
         "--output",
         "output",
         metavar="PATH",
-        help="Save as .csv, .xlsx, .parquet or (rules only) .html; - is CSV on standard output.",
+        help="Save as .csv, .xlsx, .parquet or (rules only) .html or .pmml; - is CSV on "
+        "standard output.",
     ),
 )

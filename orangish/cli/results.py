@@ -33,7 +33,7 @@ def check_target(target: str | None, source: Input, *, of_rules: bool) -> None:
     if target is None or target == "-":
         return
     path, suffix = Path(os.path.expanduser(target)), Path(target).suffix.lower()
-    needs = _EXPORTS | _REPORTS if of_rules else _EXPORTS
+    needs = _EXPORTS | _REPORTS | {".pmml": None} if of_rules else _EXPORTS
     if suffix not in needs:
         raise Mistake(
             f"-o {target}: the name must end in one of {', '.join(needs)}. "

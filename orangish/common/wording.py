@@ -1,6 +1,5 @@
 """Numbers, labels and rules as they are written in messages and tables."""
 
-import difflib
 import math
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -27,9 +26,15 @@ def listed(names: Sequence[object], most: int = 3) -> str:
 
 def suggestion(wrong: object, known: Iterable[object]) -> str:
     """A sentence to append to a message, offering the nearest known names; empty if none is."""
-    by_text = {str(name).casefold(): name for name in known}
-    near = difflib.get_close_matches(str(wrong).casefold(), by_text, n=3)
-    return f" Did you mean {' or '.join(repr(by_text[text]) for text in near)}?" if near else ""
+    from rapidfuzz import fuzz, process  # only mistakes need it
+
+    names = list(known)
+    texts = list(map(str.casefold, map(str, names)))
+    found = process.extract(
+        str(wrong).casefold(), texts, scorer=fuzz.ratio, limit=3, score_cutoff=60
+    )
+    near = dict.fromkeys(repr(names[place]) for _, _, place in found)
+    return f" Did you mean {' or '.join(near)}?" if near else ""
 
 
 def printable(text: str) -> str:

@@ -40,10 +40,22 @@ class Store:
     """
 
     domain: Domain
-    baskets: Transactions
+    _baskets: Transactions
     columns: dict[int, NDArray[Any]] = attrs.field(factory=dict)
     is_onehot: bool = False  # whether the baskets' items were read from a column each
     _unshared: set[int] = attrs.field(factory=set, init=False)
+    # The quantities of the items of edited rows. They enter the arrays when those are next read.
+    _edits: dict[int, dict[int, float]] = attrs.field(factory=dict, init=False)
+
+    @property
+    def baskets(self) -> Transactions:
+        if self._edits:
+            self._baskets, self._edits = self._baskets.with_edited_rows(self._edits), {}
+        return self._baskets
+
+    @baskets.setter
+    def baskets(self, baskets: Transactions) -> None:
+        self._baskets, self._edits = baskets, {}
 
     @classmethod
     def of_parsed(cls, parsed: Baskets | Columns) -> Store:
@@ -89,11 +101,11 @@ class Store:
 
     @property
     def n_rows(self) -> int:
-        return len(self.baskets)
+        return len(self._baskets)
 
     def copy(self) -> Store:
         self._unshared.clear()
-        return attrs.evolve(self, domain=self.domain.copy(), columns=dict(self.columns))
+        return Store(self.domain.copy(), self.baskets, dict(self.columns), self.is_onehot)
 
     def take(self, rows: Positions) -> Store:
         """These rows, in this order."""
@@ -140,13 +152,14 @@ class Store:
             return self.domain[index].values[stored] if stored >= 0 else _UNKNOWN_OF[stored]
         return Unknown.DONT_KNOW if stored != stored else stored
 
+    def _basket(self, row: int) -> dict[int, float]:
+        """A row's items with their quantities."""
+        return self._edits[row] if row in self._edits else self._baskets.amounts_in(row, "quantity")
+
     def metas_of(self, row: int) -> dict[int, Cell]:
         """A row's items and meta attributes. One without a name is left out where unknown."""
-        start, end = self.baskets.rows.offsets[row : row + 2].tolist()
-        metas: dict[int, Cell] = {}
-        if end > start:
-            ids = map(self.baskets.vocabulary.ids.__getitem__, self.baskets.rows[row].tolist())
-            metas = dict(zip(ids, self.quantities[start:end].tolist(), strict=True))
+        ids = self._baskets.vocabulary.ids
+        metas: dict[int, Cell] = {ids[item]: amount for item, amount in self._basket(row).items()}
         for id in self.columns:
             if id < 0:
                 cell = self.get(row, id)
@@ -157,7 +170,12 @@ class Store:
     def set(self, row: int | slice, index: int, cell: Cell) -> None:
         if index in self.domain.item_ids:
             assert isinstance(row, int)
-            self._set_quantity(row, self.baskets.vocabulary.ids.index(index), cell)
+            basket = self._edits[row] = self._basket(row)
+            item = self._baskets.vocabulary.ids.index(index)
+            if isinstance(cell, Unknown):
+                basket.pop(item, None)
+            else:
+                basket[item] = float(cell)
             return
         if index not in self._unshared:
             self.columns[index] = self.column(index).copy()
@@ -169,26 +187,6 @@ class Store:
             column[row] = self.domain[index].positions[str(cell)]
         else:
             column[row] = cell
-
-    def _set_quantity(self, row: int, item: int, cell: Cell) -> None:
-        """An unknown quantity takes the item out of the basket."""
-        lists = self.baskets.rows
-        offsets, items = lists.offsets.copy(), lists.items
-        amounts = {**self.baskets.entry_columns, "quantity": self.quantities.copy()}
-        found = np.flatnonzero(lists[row] == item)
-        entry = offsets[row] + found[0] if len(found) else offsets[row + 1]
-        if not len(found):
-            offsets[row + 1 :] += 1
-            items = np.insert(items, entry, item)
-            amounts = {name: np.insert(each, entry, 0) for name, each in amounts.items()}
-        if isinstance(cell, Unknown):
-            offsets[row + 1 :] -= 1
-            items = np.delete(items, entry)
-            amounts = {name: np.delete(each, entry) for name, each in amounts.items()}
-        else:
-            amounts["quantity"][entry] = cell
-        rows = ItemLists(offsets, items)
-        self.baskets = attrs.evolve(self.baskets, rows=rows, entry_columns=amounts)
 
 
 def _transactions(parsed: Baskets) -> Transactions:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common import checks
+from orangish.common.cores import reading_threads
 from orangish.common.orange_names import OrangeSpellings
 from orangish.common.wording import listed
 from orangish.data import discretization, display
@@ -328,7 +329,7 @@ class Table(TableReaders, OrangeSpellings):
         return self._with(discretization.binned(self._store, bins))
 
 
-def as_table(data: Any) -> Table:
+def as_table(data: Any, threads: int | None = None) -> Table:
     """A table from what inducers take as data: a table, instances, or lists of items."""
     if isinstance(data, Table):
         return data
@@ -347,7 +348,11 @@ def as_table(data: Any) -> Table:
             "or Table.from_onehot."
         )
     data = with_instances_listed(data)
-    return Table(data) if holds_instances(data) else Table.from_baskets(data)
+    token = reading_threads.set(threads)
+    try:
+        return Table(data) if holds_instances(data) else Table.from_baskets(data)
+    finally:
+        reading_threads.reset(token)
 
 
 def store_of(table: Table) -> Store:

@@ -32,7 +32,7 @@ def _as_items(values: Any) -> Items:
 def offsets_of(sizes: Any) -> Counts:
     """Where each of some consecutive runs starts, and where the last ends."""
     offsets = np.zeros(len(sizes) + 1, dtype=np.int64)
-    np.cumsum(sizes, out=offsets[1:])
+    np.add.accumulate(sizes, dtype=np.int64, out=offsets[1:])
     return offsets
 
 

@@ -1,5 +1,7 @@
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from numpy.typing import NDArray
 
 from orangish.engine.lists import Counts, Items
 
@@ -11,3 +13,4 @@ def copy_lists(items: Items, starts: Counts, offsets: Counts) -> Items: ...
 def make_tuples(
     offsets: Counts, items: Items, labels: Sequence[_Label]
 ) -> list[tuple[_Label, ...]]: ...
+def as_frozensets(tuples: list[tuple[Any, ...]]) -> NDArray[Any]: ...

@@ -1,7 +1,7 @@
 """Materialises stored itemsets: a prefix tree's nodes as lists, and lists as Python tuples."""
 
 from cpython.exc cimport PyErr_CheckSignals
-from cpython.object cimport PyObject
+from cpython.object cimport Py_TYPE, PyObject, PyTypeObject
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.stdint cimport int32_t, int64_t
@@ -11,7 +11,8 @@ import numpy as np
 
 
 cdef extern from "Python.h":
-    bint PyObject_IS_GC(object value)
+    bint PyType_IS_GC(PyTypeObject *kind)
+    bint PyObject_GC_IsTracked(object value)
     void PyObject_GC_UnTrack(PyObject *value)
 
 cdef enum:
@@ -71,10 +72,23 @@ def make_tuples(const int64_t[::1] offsets, const int32_t[::1] items, labels):
         labelled, may_cycle = PyTuple_New(offsets[i + 1] - offsets[i]), False
         for j in range(offsets[i], offsets[i + 1]):
             label = labels[items[j]]
-            may_cycle |= PyObject_IS_GC(label)
+            may_cycle |= PyType_IS_GC(Py_TYPE(label))
             Py_INCREF(label)
             PyTuple_SET_ITEM(labelled, j - offsets[i], label)
         if not may_cycle:  # the collector would walk each tuple only to find that out
             PyObject_GC_UnTrack(<PyObject *> labelled)
         made.append(labelled)
     return made
+
+
+def as_frozensets(list tuples):
+    """An array with a frozenset for each tuple of `make_tuples`."""
+    cdef Py_ssize_t i
+    cdef object[::1] made = np.empty(len(tuples), object)
+    for i in range(len(tuples)):
+        if i & POLL_MASK == 0:
+            PyErr_CheckSignals()
+        made[i] = labels = frozenset(tuples[i])
+        if labels and not PyObject_GC_IsTracked(tuples[i]):
+            PyObject_GC_UnTrack(<PyObject *> labels)
+    return made.base

@@ -1,10 +1,10 @@
 # Checked, reusable memory for code that runs without the GIL.
 
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 from libc.stdlib cimport free, qsort, realloc
 from libc.string cimport memcpy
 
-from orangish.engine.native cimport prefer_huge_pages
+from orangish.engine.native cimport count_if_less, prefer_huge_pages
 
 
 cdef struct Buffer:  # starts zeroed
@@ -56,14 +56,21 @@ cdef inline int compare_items(const void *a, const void *b) noexcept nogil:
 
 cdef inline void sort_items(int32_t *items, int64_t n) noexcept nogil:
     """Sort distinct items. Ranking a short list takes no branches, so it beats any quicksort."""
-    cdef int32_t unsorted[64]
-    cdef int32_t i, j, rank, item
+    cdef int32_t unsorted[64 + 8]
+    cdef int32_t ordered[64 + 1]
+    cdef int32_t ranks[8]
+    cdef int64_t i, j, k
     if n > 64:
         qsort(items, n, sizeof(int32_t), compare_items)
         return
     memcpy(unsorted, items, n * sizeof(int32_t))
-    for i in range(<int32_t> n):
-        rank, item = 0, unsorted[i]
-        for j in range(<int32_t> n):
-            rank += unsorted[j] < item
-        items[rank] = item
+    for k in range(8):
+        unsorted[n + k] = INT32_MAX  # these all get the spare rank n
+    for i in range(0, n, 8):  # eight at a time, which compiles to vector instructions
+        for k in range(8):
+            ranks[k] = 0
+        for j in range(n):
+            count_if_less(ranks, unsorted[j], unsorted + i)
+        for k in range(8):
+            ordered[ranks[k]] = unsorted[i + k]
+    memcpy(items, ordered, n * sizeof(int32_t))

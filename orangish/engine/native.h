@@ -45,6 +45,17 @@ static inline void og_prefer_huge_pages(void *start, size_t size) {
 #define og_prefer_huge_pages(start, size) ((void)0)
 #endif
 
+/* Add one to each of 8 counts whose number in `others` is above `value`. */
+static inline void og_count_if_less(int32_t *counts, int32_t value, const int32_t *others) {
+#ifdef __GNUC__
+    typedef int32_t Four __attribute__((vector_size(16), aligned(4), may_alias));
+    ((Four *)counts)[0] -= value < ((const Four *)others)[0];
+    ((Four *)counts)[1] -= value < ((const Four *)others)[1];
+#else
+    for (int i = 0; i < 8; i++) counts[i] += value < others[i];
+#endif
+}
+
 /* OG_DISPATCH(type, name, (parameters), (arguments), body) compiles the body once for each
    instruction set, and defines `name` to call the best that this processor has.
    To test the other paths, compile with -DOG_NO_AVX512 or -DOG_PORTABLE. */

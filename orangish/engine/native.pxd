@@ -9,6 +9,8 @@ cdef extern from "native.h" nogil:
 
     void prefer_huge_pages "og_prefer_huge_pages"(void *start, size_t size)
 
+    void count_if_less "og_count_if_less"(int32_t *counts, int32_t value, const int32_t *others)
+
     int lowest_bit "og_lowest_bit"(uint64_t word)
     void prefetch "og_prefetch"(const void *address)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 
 import attrs
 
+from orangish.common.cores import usable_cores
 from orangish.engine.control import Control
 from orangish.engine.threads import Call
 
@@ -21,18 +21,17 @@ _SPARE_THREADS = 16  # beyond the cores, more would only cost memory
 _POLLS_BEFORE_BAR = 10
 
 
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 @attrs.frozen
 class Runner:
     """How a search uses the machine. None means all cores, and a bar where someone can see it."""
 
     threads: int | None = None
     progress: bool | None = None
+
+    @property
+    def n_threads(self) -> int:
+        cores = usable_cores()
+        return min(self.threads or cores, cores + _SPARE_THREADS)
 
     def run(
         self,
@@ -48,10 +47,7 @@ class Runner:
         """
         if max_threads == 0:
             return [work(Control())]
-        cores = usable_cores()
-        threads = min(self.threads or cores, cores + _SPARE_THREADS)
-        if max_threads is not None:
-            threads = min(threads, max_threads)
+        threads = self.n_threads if max_threads is None else min(self.n_threads, max_threads)
         control = Control()
         calls = [Call(partial(_stopping_on_error, work, control)) for _ in range(threads)]
         try:

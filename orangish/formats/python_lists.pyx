@@ -4,10 +4,11 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from cpython.object cimport PyObject
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
-from libc.string cimport memcmp, memcpy
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memcmp, memcpy, memmove
 
 from orangish.common.labels cimport is_missing
+from orangish.common.parts cimport MOST_PARTS, in_parts
 from orangish.formats.hashing cimport first_slot, grown, long_text_key
 
 from collections.abc import Mapping, Set
@@ -16,12 +17,13 @@ from operator import length_hint
 
 import numpy as np
 
+from orangish.common.cores import reading_threads, usable_cores
 from orangish.common.labels import sorted_labels
 from orangish.errors import InvalidType, InvalidValue
 
 
 # These take bare pointers, because counting references would write to every label's memory.
-cdef extern from "Python.h":
+cdef extern from "Python.h" nogil:
     """
     #ifdef __GNUC__
     #define og_prefetch __builtin_prefetch
@@ -30,7 +32,6 @@ cdef extern from "Python.h":
     #endif
     """
     void prefetch "og_prefetch"(const void *address)
-    bint PyList_CheckExact(PyObject *value)
     bint PyLong_CheckExact(PyObject *value)
     long long PyLong_AsLongLongAndOverflow(PyObject *value, int *overflow)
     bint PyUnicode_CheckExact(PyObject *value)
@@ -48,7 +49,9 @@ cdef enum:
     INTEGER = -1  # in place of a text's length
     PROBES = 8
     MOST_LABELS = 1 << 30
-    ITEMS_BETWEEN_SIGNALS = 1 << 18
+    FIRST_WAVE = 1 << 9  # labels
+    LARGEST_WAVE = 1 << 17
+    LABELS_PER_PART = 1 << 13
 
 cdef struct Slot:
     uint64_t key  # an integer, a text of up to 8 bytes, or the hash of a longer one
@@ -56,7 +59,7 @@ cdef struct Slot:
     int32_t code
 
 
-cdef inline uint64_t text_key(const char *text, Py_ssize_t length) noexcept:
+cdef inline uint64_t text_key(const char *text, Py_ssize_t length) noexcept nogil:
     cdef uint64_t key
     if length > 8:
         return long_text_key(text, length)
@@ -65,7 +68,7 @@ cdef inline uint64_t text_key(const char *text, Py_ssize_t length) noexcept:
     return key >> (64 - 8 * length) if PY_LITTLE_ENDIAN else key << (64 - 8 * length)
 
 
-cdef inline Slot slot_for(PyObject *label) noexcept:
+cdef inline Slot slot_for(PyObject *label) noexcept nogil:
     """A label's key and length. The length is 0 if the table cannot hold it."""
     cdef Py_ssize_t length
     cdef uint64_t number
@@ -80,7 +83,7 @@ cdef inline Slot slot_for(PyObject *label) noexcept:
     return Slot(0, 0, UNKNOWN)
 
 
-cdef inline bint same_text(PyObject *one, PyObject *other) noexcept:
+cdef inline bint same_text(PyObject *one, PyObject *other) noexcept nogil:
     return memcmp(PyUnicode_DATA(one), PyUnicode_DATA(other), PyUnicode_GET_LENGTH(one)) == 0
 
 
@@ -103,7 +106,7 @@ cdef class Codebook:
     def __dealloc__(self):
         PyMem_Free(self.slots)
 
-    cdef inline Slot *home(self, uint64_t key) noexcept:
+    cdef inline Slot *home(self, uint64_t key) noexcept nogil:
         return self.slots + first_slot(key, self.bits)
 
     cdef int resize(self, int bits) except -1:
@@ -128,7 +131,7 @@ cdef class Codebook:
                 self.filled += 1
                 return
 
-    cdef inline int32_t remembered(self, PyObject *label, Slot wanted) noexcept:
+    cdef inline int32_t remembered(self, PyObject *label, Slot wanted) noexcept nogil:
         cdef Slot *slot = self.home(wanted.key)
         cdef int probe
         for probe in range(PROBES):
@@ -151,34 +154,31 @@ cdef class Codebook:
             self.remember(slot)
         return slot.code
 
-    cdef Py_ssize_t encode(
-        self, PyObject *basket, PyObject *later, int32_t *codes, Py_ssize_t size
-    ) except -1:
-        """Write the codes of a basket's first labels, and return how many those are.
+    cdef void recall(self, PyObject *basket, PyObject *later, int32_t *codes) noexcept nogil:
+        """Write the codes of the labels that the table has, and UNKNOWN for the others.
 
         Labels lie all over memory, so those of a later basket are prefetched into the cache.
         """
         cdef Slot slots[BATCH]
-        cdef PyObject **labels
-        cdef PyObject **coming
-        cdef Py_ssize_t i, n, n_coming, done = 0
-        while done < min(size, PySequence_Fast_GET_SIZE(basket)):
-            n = min(min(size, PySequence_Fast_GET_SIZE(basket)) - done, <Py_ssize_t> BATCH)
-            labels, coming = PySequence_Fast_ITEMS(basket) + done, PySequence_Fast_ITEMS(later)
-            n_coming = PySequence_Fast_GET_SIZE(later)
+        cdef PyObject **labels = PySequence_Fast_ITEMS(basket)
+        cdef PyObject **coming = PySequence_Fast_ITEMS(later)
+        cdef Py_ssize_t i, n, done, size = PySequence_Fast_GET_SIZE(basket)
+        cdef Py_ssize_t n_coming = PySequence_Fast_GET_SIZE(later)
+        for done in range(0, size, 32):
+            n = min(size - done, <Py_ssize_t> BATCH)
             for i in range(n):
                 if done + i < n_coming:
                     prefetch(<char *> coming[done + i] + 8)
                     prefetch(<char *> coming[done + i] + 48)
-                slots[i] = slot_for(labels[i])
+                slots[i] = slot_for(labels[done + i])
                 prefetch(self.home(slots[i].key))
             for i in range(n):
-                codes[done] = self.remembered(labels[i], slots[i])
-                done += 1
-                if codes[done - 1] == UNKNOWN:
-                    codes[done - 1] = self.learn(labels[i], slots[i])
-                    break  # Python code has run, and may have changed the basket
-        return done
+                codes[done + i] = self.remembered(labels[done + i], slots[i])
+
+    cdef int32_t code_of(self, PyObject *label) except -2:
+        cdef Slot slot = slot_for(label)
+        cdef int32_t code = self.remembered(label, slot)
+        return self.learn(label, slot) if code == UNKNOWN else code
 
     cdef int32_t look_up(self, PyObject *label) except -2:
         cdef object held = <object> label  # its __hash__ may empty the list that lends it
@@ -225,27 +225,128 @@ cdef object as_sequence(basket, Py_ssize_t row):
     return list(items)
 
 
-cdef inline object later_basket(baskets, Py_ssize_t row):
-    """The basket two rows ahead, whose labels `encode` prefetches.
+@cython.final
+cdef class Encoder:
+    """Reads baskets in waves. Threads recall the labels that earlier waves have had, and one pass
+    then learns the new ones, in order, and drops repeats from the few baskets that may have any."""
 
-    Reaching a label takes three loads: the list, its array and the label. So the list 12 rows
-    ahead and the array 6 rows ahead are prefetched here.
-    """
-    if type(baskets) is not list or row + 12 >= len(<list> baskets):
-        return ()
-    cdef PyObject **later = PySequence_Fast_ITEMS(<PyObject *> baskets) + row
-    prefetch(later[12])
-    if not (PyList_CheckExact(later[6]) and PyList_CheckExact(later[2])):
-        return ()
-    prefetch(PySequence_Fast_ITEMS(later[6]))
-    prefetch(PySequence_Fast_ITEMS(later[6]) + 8)
-    return <object> later[2]
+    cdef Codebook book
+    cdef bint as_given
+    cdef list wave
+    cdef int64_t[::1] offsets
+    cdef int32_t[::1] codes
+    cdef int64_t[:, ::1] last_basket  # by part and by code - UNKNOWN; marks of where it was seen
+    cdef uint8_t[::1] is_settled  # by basket of the wave
+    cdef Py_ssize_t n_rows, n_parts, most_parts
+
+    def __init__(self, Py_ssize_t expected_rows, bint as_given):
+        self.book, self.as_given, self.wave = Codebook(), as_given, []
+        self.offsets = np.zeros(min(expected_rows, 1 << 24) + 2, np.int64)
+        self.codes, self.is_settled = np.empty(FIRST_WAVE, np.int32), np.empty(FIRST_WAVE, np.uint8)
+        self.n_parts = 1
+        self.make_room_for_marks()
+
+    cdef void recall_part(self, int part) noexcept nogil:
+        cdef PyObject **baskets = PySequence_Fast_ITEMS(<PyObject *> self.wave)
+        cdef Py_ssize_t i, place, n = PySequence_Fast_GET_SIZE(<PyObject *> self.wave)
+        cdef const int64_t *offsets = &self.offsets[self.n_rows]
+        cdef int64_t *seen_in = &self.last_basket[part, -UNKNOWN]
+        cdef int32_t *codes = &self.codes[0]
+        cdef int64_t mark
+        cdef bint has_repeats
+        for i in range(n * part // self.n_parts, n * (part + 1) // self.n_parts):
+            prefetch(baskets[min(i + 12, n - 1)])
+            prefetch(PySequence_Fast_ITEMS(baskets[min(i + 6, n - 1)]))
+            prefetch(PySequence_Fast_ITEMS(baskets[min(i + 6, n - 1)]) + 8)
+            self.book.recall(baskets[i], baskets[min(i + 2, n - 1)], codes + offsets[i])
+            mark = seen_in[<int> UNKNOWN] = self.n_rows + i + 1  # so an unknown label is a repeat
+            has_repeats = False
+            for place in range(offsets[i], offsets[i + 1]):
+                has_repeats |= seen_in[codes[place]] == mark
+                seen_in[codes[place]] = mark
+            self.is_settled[i] = not has_repeats
+
+    cdef int make_room_for_marks(self) except -1:
+        cdef Py_ssize_t n_labels = len(self.book.labels)
+        if n_labels > MOST_LABELS:
+            raise InvalidValue(f"The baskets hold over {MOST_LABELS:,} different items.")
+        self.last_basket = np.zeros((self.n_parts, 2 * n_labels + 64), np.int64)
+        return 0
+
+    cdef int prepare(self, Py_ssize_t expected_rows) except -1:
+        """Write the wave's offsets, and make room for it. Returns whether room had to be made.
+
+        That can run Python code, which may change the baskets, so the caller then tries again.
+        """
+        cdef PyObject **baskets = PySequence_Fast_ITEMS(<PyObject *> self.wave)
+        cdef Py_ssize_t i, n = len(self.wave), start = self.offsets[self.n_rows], end = start
+        if self.n_rows + n >= self.offsets.shape[0]:
+            self.offsets = grown(self.offsets.base, self.n_rows + 1, 2 * (self.n_rows + n))
+            return True
+        for i in range(n):
+            end += PySequence_Fast_GET_SIZE(baskets[i])
+            self.offsets[self.n_rows + i + 1] = end
+        self.n_parts = max(min((end - start) // LABELS_PER_PART, self.most_parts), 1)
+        if end > self.codes.shape[0]:  # extrapolating from the rows so far saves most copying
+            growth = min(max(1.25 * expected_rows / (self.n_rows + n), 2.0), 64.0)
+            self.codes = grown(self.codes.base, start, <Py_ssize_t> (end * growth))
+        elif not self.most_parts and end - start >= 2 * LABELS_PER_PART:
+            self.most_parts = min(reading_threads.get() or MOST_PARTS, usable_cores(), MOST_PARTS)
+        elif self.n_parts > self.last_basket.shape[0]:
+            self.make_room_for_marks()
+        elif n > self.is_settled.shape[0]:
+            self.is_settled = np.empty(2 * n, np.uint8)
+        else:
+            return False
+        return True
+
+    cdef int read_wave(self, Py_ssize_t expected_rows) except -1:
+        cdef Py_ssize_t i, n = len(self.wave), start = self.offsets[self.n_rows], end
+        cdef Py_ssize_t used = start
+        while self.prepare(expected_rows):
+            pass
+        in_parts(recall_part, <void *> self, <int> self.n_parts)
+        for i in range(n):
+            self.n_rows += 1
+            prefetch(PySequence_Fast_ITEMS(<PyObject *> self.wave)[min(i + 8, n - 1)])
+            end = self.offsets[self.n_rows]
+            if used != start:
+                memmove(&self.codes[used], &self.codes[start], 4 * (end - start))
+            used += end - start if self.is_settled[i] else self.settle(self.wave[i], used, end - start)
+            start, self.offsets[self.n_rows] = end, used
+        self.wave.clear()
+        return 0
+
+    cdef Py_ssize_t settle(self, basket, Py_ssize_t start, Py_ssize_t size) except -1:
+        """Learn a basket's new labels, drop its missing and repeated ones, and return its size."""
+        cdef int32_t *codes = &self.codes[start]
+        cdef Py_ssize_t i, n_kept = 0
+        for i in range(size):
+            if codes[i] == UNKNOWN:  # learning runs Python code, which may change the basket
+                codes[i] = NO_ITEM
+                if i < PySequence_Fast_GET_SIZE(<PyObject *> basket):
+                    codes[i] = self.book.code_of(PySequence_Fast_ITEMS(<PyObject *> basket)[i])
+        if len(self.book.labels) - UNKNOWN >= self.last_basket.shape[1]:
+            self.make_room_for_marks()
+        if self.as_given:
+            return size
+        cdef int64_t *seen_in = &self.last_basket[0, -UNKNOWN]
+        seen_in[<int> NO_ITEM] = -self.n_rows
+        for i in range(size):
+            codes[n_kept] = codes[i]
+            n_kept += seen_in[codes[i]] != -self.n_rows
+            seen_in[codes[i]] = -self.n_rows
+        return n_kept
+
+
+cdef void recall_part(void *encoder, int part) noexcept nogil:
+    (<Encoder> encoder).recall_part(part)
 
 
 def encode_lists(baskets, bint as_given=False):
     """Offsets, codes and labels of an iterable of baskets, as `Baskets` holds them.
 
-    With `as_given`, repeated labels stay, and missing ones have the code -1.
+    With `as_given`, repeated labels stay, missing ones have the code -1, and sets are not sorted.
     """
     try:
         rows = iter(baskets)
@@ -253,41 +354,22 @@ def encode_lists(baskets, bint as_given=False):
         raise InvalidType(
             f"Baskets must be an iterable of collections of items, not {type(baskets).__name__}."
         ) from None
-    cdef Codebook book = Codebook()
-    cdef Py_ssize_t expected_rows = length_hint(baskets), row = 0, used = 0, next_signal = 0
-    cdef Py_ssize_t position, size, room = 1 << 16
-    cdef int32_t code
-    cdef int64_t[::1] offsets = np.zeros(min(expected_rows, 1 << 24) + 2, np.int64)
-    cdef int32_t[::1] codes = np.empty(room, np.int32)
-    cdef int64_t[::1] last_row = np.full(1 << 10, -1, np.int64)  # by code + 1
-
+    cdef Py_ssize_t expected_rows = length_hint(baskets), row = 0, n_labels = 0, most = FIRST_WAVE
+    cdef Encoder encoder = Encoder(expected_rows, as_given)
+    cdef bint is_list = type(baskets) is list
     for basket in rows:
-        if type(basket) is not list and type(basket) is not tuple:
-            basket = as_sequence(basket, row)
-        size = PySequence_Fast_GET_SIZE(<PyObject *> basket)
-        if used + size > room:
-            # Extrapolating from the rows so far saves most of the copying.
-            room = used + size
-            room = <Py_ssize_t> (room * min(max(1.25 * expected_rows / (row + 1), 2.0), 128.0))
-            codes = grown(codes.base, used, room)
-        later = later_basket(baskets, row)
-        size = book.encode(<PyObject *> basket, <PyObject *> later, &codes[used], size)
-        if len(book.labels) >= last_row.shape[0]:
-            if len(book.labels) > MOST_LABELS:
-                raise InvalidValue(f"The baskets hold over {MOST_LABELS:,} different items.")
-            last_row = np.concatenate([last_row, np.full(len(book.labels) + 1, -1, np.int64)])
-        if as_given:
-            used += size
-        else:
-            for position in range(used, used + size):
-                code = codes[used] = codes[position]
-                used += (code != NO_ITEM) & (last_row[code + 1] != row)
-                last_row[code + 1] = row
+        if is_list and row + 16 < len(<list> baskets):
+            prefetch(PySequence_Fast_ITEMS(<PyObject *> baskets)[row + 16])
+        # A generator may hand over the same list again with other labels, so that is copied.
+        if type(basket) is not tuple and not (is_list and type(basket) is list):
+            is_plain = type(basket) is list or (as_given and type(basket) is frozenset)
+            basket = list(basket) if is_plain else as_sequence(basket, row)
+        encoder.wave.append(basket)
         row += 1
-        if row == offsets.shape[0]:
-            offsets = grown(offsets.base, row, 2 * row)
-        offsets[row] = used
-        if used + row >= next_signal:
+        n_labels += 1 + PySequence_Fast_GET_SIZE(<PyObject *> basket)
+        if n_labels >= most:
+            encoder.read_wave(expected_rows)
+            n_labels, most = 0, min(2 * most, <Py_ssize_t> LARGEST_WAVE)
             PyErr_CheckSignals()
-            next_signal = used + row + ITEMS_BETWEEN_SIGNALS
-    return offsets.base[: row + 1], codes.base[:used], book.labels
+    encoder.read_wave(expected_rows)
+    return encoder.offsets.base[: row + 1], encoder.codes.base[: encoder.offsets[row]], encoder.book.labels

@@ -27,8 +27,8 @@ from orangish.formats.files.excel import read_workbook
 from orangish.formats.files.json_values import read_json
 from orangish.formats.files.pandas_frame import PandasSheet
 from orangish.formats.files.tab import declares_types, read_tab, tab_table
-from orangish.formats.files.text import Allowance, File, without_code_fence
-from orangish.formats.guessing.separator import guess_separator
+from orangish.formats.files.text import Allowance, File
+from orangish.formats.guessing.separator import text_and_separator
 from orangish.formats.parsed import Baskets, Columns
 from orangish.formats.plan import Layout
 from orangish.formats.sheet import Sheet
@@ -39,7 +39,6 @@ _PARQUET = (".parquet", ".pq")
 _JSON = (".json", ".jsonl", ".ndjson")
 _SUFFIXES = (*_DELIMITED[1:], *_WORKBOOKS, *_PARQUET, *_JSON, ".basket", ".dat", ".tab", ".arff")
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-_SEPARATOR_HINT = re.compile(r'"?sep=([\t;,|])"?[\t;,]*(?=[\r\n])', re.IGNORECASE)  # Excel's
 
 Content = Baskets | Columns | Page | Sheet
 
@@ -201,16 +200,13 @@ def _read_text(file: File, layout: Layout | None, given: Mapping[str, Any]) -> C
     as_baskets = (
         as_declared and layout in (None, "baskets") and not {"basket", "item"} & given.keys()
     )
-    text = without_code_fence(file.text())
     if file.suffix == ".tab" and as_declared:
         return read_tab(file)
     if file.suffix == ".basket" and as_baskets:
         return read_basket(file)
-    hint = _SEPARATOR_HINT.match(text)
-    sep = file.sep or (hint[1] if hint else guess_separator(text))
+    text, sep = text_and_separator(file)
     if as_baskets and (is_spmf(text) or (file.suffix == ".dat" and (layout or sep in " \t"))):
         return read_dat(file)
-    text = text[hint.end() :] if hint else text
     return _with_declared_types(Page(text, file.name, sep, utf8=file.in_utf8(text)), given)
 
 

@@ -51,6 +51,8 @@ class Transactions:
 
     def with_row_column(self, name: RowColumn, values: NDArray[Any] | Field | None) -> Transactions:
         """The same with this column, or without it if `values` is None."""
+        if values is None and name not in self.row_columns:
+            return self
         columns = {**self.row_columns, name: values}
         kept = {name: values for name, values in columns.items() if values is not None}
         return attrs.evolve(self, row_columns=kept)
@@ -68,6 +70,32 @@ class Transactions:
             {name: column.take(positions) for name, column in self.row_columns.items()},
             {name: column[entries] for name, column in self.entry_columns.items()},
         )
+
+    def amounts_in(self, row: int, name: EntryColumn) -> dict[int, float]:
+        """A row's items, each with its amount, or with 1 if there is no such column."""
+        start, end = self.rows.offsets[row : row + 2].tolist()
+        items, amounts = self.rows.items[start:end].tolist(), self.entry_columns.get(name)
+        if amounts is None:
+            return dict.fromkeys(items, 1.0)
+        return dict(zip(items, amounts[start:end].tolist(), strict=True))
+
+    def with_edited_rows(self, edits: Mapping[int, Mapping[int, float]]) -> Transactions:
+        """The same with other items and quantities in some rows. A new item brings no money."""
+        order = np.arange(len(self))
+        order[list(edits)] = len(self) + np.arange(len(edits))
+        rows = ItemLists.joined([self.rows, ItemLists.of(map(list, edits.values()))])
+        added: dict[EntryColumn, list[float]] = {
+            "quantity": [amount for basket in edits.values() for amount in basket.values()]
+        }
+        if "money" in self.entry_columns:
+            spent = {row: self.amounts_in(row, "money") for row in edits}
+            added["money"] = [spent[row].get(item, 0) for row in edits for item in edits[row]]
+        entries, ones = rows.entries_of(order), np.ones(len(self.rows.items))
+        amounts = {
+            name: np.append(self.entry_columns.get(name, ones), new)[entries]
+            for name, new in added.items()
+        }
+        return attrs.evolve(self, rows=rows.take(order), entry_columns=amounts)
 
     def recoded(self, new_item: Positions, vocabulary: Vocabulary) -> Transactions:
         """The rows with `new_item[item]` for each item, and without those where it is negative.

@@ -20,6 +20,8 @@ from orangish.items.variables import Descriptor, Discrete, Unknown, by_value, ex
 
 NO_ITEM = -1
 
+_MOST_SCANS = 5
+
 
 @attrs.frozen(eq=False, slots=False)
 class Vocabulary:
@@ -119,10 +121,16 @@ class Vocabulary:
     def resolve(self, labels: Iterable[Hashable], name: str) -> Items:
         """The items that the option `name` lists, ascending. A column stands for its values."""
         items: set[int] = set()
-        for label in labels:
-            item = self.find(label)
+        for place, label in enumerate(labels):
+            # A few labels are found sooner by a scan than by indexing a million others.
+            item = self._scan_for(label) if place < _MOST_SCANS else self.find(label)
             items.update(self._items_of_name(label, name) if item is None else [item])
         return np.array(sorted(items), np.int32)
+
+    def _scan_for(self, label: Hashable) -> int | None:
+        if not isinstance(label, str) or "_item_by_label" in vars(self) or self.columns:
+            return self.find(label)
+        return self.labels.index(label) if label in self.labels else None
 
     def _items_of_name(self, label: Hashable, name: str) -> Iterable[int]:
         near = suggestion(label, [*self.labels, *(column.name for column in self.columns)])

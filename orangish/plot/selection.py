@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from orangish.common.wording import counted
 from orangish.errors import InvalidType
 from orangish.rules import AssociationRule, AssociationRules
+from orangish.rules.itemsets import Itemsets
 
 Rules = Iterable[AssociationRule]
 
@@ -14,9 +15,13 @@ def as_rules(rules: Rules | AssociationRule) -> AssociationRules:
         return rules
     if isinstance(rules, AssociationRule):
         return AssociationRules([rules])
-    if not isinstance(rules, Iterable) or isinstance(rules, str) or hasattr(rules, "columns"):
+    if hasattr(rules, "columns"):  # without counts, the rows weigh 1 in all
+        return AssociationRules.from_pandas(rules, 1.0)
+    if isinstance(rules, Itemsets):
+        raise InvalidType("These are itemsets. For their rules, call the inducer: inducer(data).")
+    if not isinstance(rules, Iterable) or isinstance(rules, str):
         raise InvalidType(
-            f"rules must be what an inducer returns, or a list of AssociationRule, "
+            f"rules must be what an inducer returns, a list of AssociationRule or a frame, "
             f"not {type(rules).__name__}."
         )
     return AssociationRules(rules)

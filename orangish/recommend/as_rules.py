@@ -1,6 +1,6 @@
 """A recommender as ordinary rules with a weight each, which is also how it is saved.
 
-Each item also has a rule with an empty left side and no weight, which holds its count.
+Each item also has a rule with an empty left side, which holds its count and its base score.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ def as_arrays(model: WeightedRules, vocabulary: Vocabulary, n_rows: int) -> Rule
     left = np.concatenate([model.targets.owners(), np.full(n_items, len(members))], dtype=np.int32)
     right = np.r_[model.targets.items, items]
     both = np.r_[model.n_both, counts[:n_items]]
-    weights = {WEIGHT: np.r_[model.weights, np.full(n_items, np.nan)]}
+    weights = {WEIGHT: np.r_[model.weights, model.popularity * counts[:n_items]]}
     return RuleArrays(
         vocabulary, sides, left, right, counts[left], counts[right], both, n_rows, None, weights
     )
@@ -55,4 +55,7 @@ def model_of(arrays: RuleArrays) -> WeightedRules:
     )
     partners = partners_in(np.column_stack(np.divmod(keys, max(n_items, 1))), n_items)
     n_both = arrays.n_applies_both[:n_weighted].astype(np.int32)
-    return WeightedRules(partners, targets, weights.astype(np.float32), n_both, counts)
+    popularity = arrays.statistics[WEIGHT][n_weighted:].sum() / max(counts[:n_items].sum(), 1)
+    if not 0 <= popularity <= 1:
+        raise ValueError("its base scores are out of range")
+    return WeightedRules(partners, targets, weights.astype(np.float32), n_both, counts, popularity)

@@ -82,7 +82,7 @@ class Recommender:
     ) -> None:
         threads = checks.optional(checks.whole_number)("threads", threads)
         runner = Runner(threads, checks.optional(checks.flag)("progress", progress))
-        table = as_table(data)
+        table = as_table(data, threads)
         baskets = transactions_of(table, "presence")
         if baskets.vocabulary.implied is not None:
             raise InvalidValue("A recommender learns one level at a time. Give at_level one level.")
@@ -116,8 +116,8 @@ class Recommender:
     def recommend(self, basket: Row, n: int = 5) -> list[Recommendation]:
         """The `n` best items that are not in the basket, best first.
 
-        Each has the rule that adds most to its score, with its true counts. Best sellers fill the
-        list, with a score of 0 and no rule. Labels that were never seen are ignored.
+        Each has the rule that adds most to its score, with its true counts. A best seller that
+        no rule speaks for has None. Labels that were never seen are ignored.
         """
         n = min(checks.whole_number("n", n, 0), len(self._vocabulary))
         basket = list(basket) if isinstance(basket, Iterator) else basket

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from operator import itemgetter
 
 import attrs
 import numpy as np
@@ -20,6 +21,7 @@ _HELD_OUT_SHARE, _MOST_HELD_OUT, _FEWEST_HELD_OUT = 0.15, 6000, 200
 _MOST_TRIAL_ROWS = 200_000
 _PENALTIES = (60.0, 10.0, 300.0)
 _FADINGS = (0.0, 1.5, 3.0)
+_POPULARITIES = (0.0, 0.25)
 _RANKS_SCORED = 20
 
 
@@ -35,19 +37,24 @@ class Settings:
         The first basket weighs exp(-fading) times what the last does.
     has_pairs : bool
         Whether the commonest pairs of items are left sides too.
+    popularity : float
+        An item's score starts from this times its share of the baskets, since the penalty would
+        otherwise shrink the scores of best sellers toward nothing.
     """
 
     penalty: float = _PENALTIES[0]
     fading: float = 0.0
     has_pairs: bool = False
+    popularity: float = 0.0
 
     def __str__(self) -> str:
         ages = "Old and new baskets weigh the same."
         if self.fading:
             ages = f"The first baskets weigh {math.exp(-self.fading):.0%} of the last."
+        start = " Best sellers have a head start." if self.popularity else ""
         return (
             f"Rules have {'up to two items' if self.has_pairs else 'one item'} on the left, and a "
-            f"penalty of {self.penalty:g}. {ages}"
+            f"penalty of {self.penalty:g}. {ages}{start}"
         )
 
 
@@ -66,9 +73,8 @@ def learn(
     partners = _no_pairs(n_items)
     if settings.has_pairs:
         partners = _pairs_of(Problem(short_rows, weights, partners, runner), n_items)
-    return Problem(rows, weights, partners, runner).solve(
-        settings.penalty, _MOST_FEATURES
-    ), settings
+    model = Problem(rows, weights, partners, runner).solve(settings.penalty, _MOST_FEATURES)
+    return attrs.evolve(model, popularity=settings.popularity / len(rows)), settings
 
 
 def _no_pairs(n_items: int) -> ItemLists:
@@ -94,20 +100,28 @@ def _best_settings(rows: ItemLists, n_items: int, weights: Floats, runner: Runne
         return Settings()
     given, hidden = with_one_hidden(rows.take(np.resize(later, _MOST_HELD_OUT * 2)))
 
-    def worth(problem: Problem, penalty: float) -> float:
+    def trial(problem: Problem, settings: Settings) -> tuple[float, Settings]:
+        """The settings' worth, with the best popularity, which needs no new fit."""
+        model = problem.solve(settings.penalty, _MOST_IN_TRIALS)
+        worths = {
+            each: worth(attrs.evolve(model, popularity=each / n_seen)) for each in _POPULARITIES
+        }
+        best = max(worths, key=worths.__getitem__)
+        return worths[best], attrs.evolve(settings, popularity=best)
+
+    def worth(model: WeightedRules) -> float:
         """Hits count for more near the top, which is less noisy than a plain hit rate."""
-        offers = problem.solve(penalty, _MOST_IN_TRIALS).offers()
-        found = best_offers(offers, given, _RANKS_SCORED, runner)[0]
+        found = best_offers(model.offers(), given, _RANKS_SCORED, runner)[0]
         return float((1 / np.log2(4 + np.nonzero(found == hidden[:, None])[1])).sum())
 
     def problem_for(fading: float, partners: ItemLists) -> Problem:
         return Problem(seen, _faded(weights[:n_seen], seen, fading), partners, runner)
 
     problems = {fading: problem_for(fading, _no_pairs(n_items)) for fading in _FADINGS}
-    by_fading = {fading: worth(problem, _PENALTIES[0]) for fading, problem in problems.items()}
-    fading = max(by_fading, key=by_fading.__getitem__)
-    by_penalty = {_PENALTIES[0]: by_fading[fading]}
-    by_penalty |= {penalty: worth(problems[fading], penalty) for penalty in _PENALTIES[1:]}
-    penalty = max(by_penalty, key=by_penalty.__getitem__)
-    with_pairs = problem_for(fading, _pairs_of(problems[fading], n_items))
-    return Settings(penalty, fading, worth(with_pairs, penalty) > by_penalty[penalty])
+    trials = [trial(problem, Settings(fading=fading)) for fading, problem in problems.items()]
+    best = max(trials, key=itemgetter(0))[1]
+    problem = problems[best.fading]
+    trials += [trial(problem, attrs.evolve(best, penalty=each)) for each in _PENALTIES[1:]]
+    best = attrs.evolve(max(trials, key=itemgetter(0))[1], has_pairs=True)
+    trials.append(trial(problem_for(best.fading, _pairs_of(problem, n_items)), best))
+    return max(trials, key=itemgetter(0))[1]

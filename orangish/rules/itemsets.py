@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, TextIO, overload
 
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
     import pandas
 
 IdsAndRows = tuple[tuple[Any, ...], list[int] | None]
-
-_TUPLES_AT_ONCE = 1 << 14
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -85,7 +84,7 @@ class Itemsets(Previewed, Sequence[IdsAndRows]):
     def to_pandas(self) -> pandas.DataFrame:
         """A frame of ``support`` and ``itemsets`` (frozensets), as `association_rules` takes."""
         pd = require("pandas", "to_pandas")
-        sets = np.fromiter(map(frozenset, self._tuples(self._vocabulary.labels)), object, len(self))
+        sets = self._found.frozensets(self._vocabulary.labels)
         return pd.DataFrame({"support": self.supports, "itemsets": sets}, copy=False)
 
     def save(self, path: FilePath | TextIO) -> None:
@@ -123,9 +122,7 @@ class Itemsets(Previewed, Sequence[IdsAndRows]):
         return len(self) == len(other) and all(map(operator.eq, self, other))
 
     def _tuples(self, names: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
-        for start in range(0, len(self), _TUPLES_AT_ONCE):
-            positions = np.arange(start, min(start + _TUPLES_AT_ONCE, len(self)))
-            yield from self._found.take(positions).sets().tuples(names)
+        return chain.from_iterable(self._found.tuples(names))
 
     def _texts(self) -> NDArray[Any]:
         texts = map(items_text, self._tuples(self._vocabulary.labels))

@@ -37,7 +37,9 @@ from orangish.rules.names import Quantity
 from orangish.rules.ranking import as_names, best_first, quantity_named
 from orangish.rules.rule_list import RuleList
 from orangish.rules.storage.export import export
+from orangish.rules.storage.frames import rules_of_frame
 from orangish.rules.storage.parquet import load_parquet, save_parquet
+from orangish.rules.storage.pmml import load_pmml, save_pmml
 
 if TYPE_CHECKING:
     import pandas
@@ -266,6 +268,7 @@ class AssociationRules(RuleList, Previewed):
         path : path or text stream
             A ``.parquet`` file loads again whole, less any stored examples. ``.csv`` and ``.xlsx``
             are exports, in which no label becomes a formula. A stream gets CSV.
+            ``.pmml`` is for scoring engines, and keeps labels and counts but no bins or statistics.
         measures : list of str, optional
             The columns to write beside the sides and the four counts, as for `to_pandas`.
         """
@@ -274,14 +277,33 @@ class AssociationRules(RuleList, Previewed):
                 self.arrays, self.notes, self._measures(self._or_usual(measures)), as_path(path)
             )
             return
+        if not is_stream(path) and as_path(path).suffix.lower() == ".pmml":
+            save_pmml(self.arrays, as_path(path))
+            return
         left, right = self._sides(side_text)
         numbers = self._measures([*self._or_usual(measures), *COUNTS])
         export({"left": left, "right": right, **numbers}, path, "rules")
 
     @classmethod
     def load(cls, path: FilePath) -> AssociationRules:
-        """Read rules that `save` wrote as ``.parquet``."""
-        return cls.from_arrays(*load_parquet(as_path(path)))
+        """Read rules that `save` wrote as ``.parquet``, or any program as ``.pmml``."""
+        load = load_pmml if as_path(path).suffix.lower() in (".pmml", ".xml") else load_parquet
+        return cls.from_arrays(*load(as_path(path)))
+
+    @classmethod
+    def from_pandas(
+        cls, frame: pandas.DataFrame, n_examples: float | None = None
+    ) -> AssociationRules:
+        """Rules from a frame that mlxtend's or ARMxtend's ``association_rules`` made.
+
+        Parameters
+        ----------
+        frame : pandas.DataFrame
+        n_examples : int or float
+            The number of rows that were mined, by which supports become counts. Give a float if
+            the rows had weights. A frame from `to_pandas` has its counts, and needs none.
+        """
+        return cls.from_arrays(rules_of_frame(frame, n_examples))
 
     def _or_usual(self, measures: Sequence[Quantity] | None) -> list[str]:
         return [*MAIN_MEASURES, *self.statistics] if measures is None else as_names(measures)

@@ -8,7 +8,7 @@ from functools import reduce
 from typing import Any
 
 from orangish.common.wording import counted
-from orangish.errors import InvalidType, InvalidValue, MissingDependency
+from orangish.errors import InvalidType, InvalidValue
 from orangish.formats.columns import find_column
 from orangish.formats.names import column_for
 from orangish.formats.numbers import NO_NUMBER
@@ -71,7 +71,7 @@ class Lines:
         amount = _quantity_position(fields, quantity, [*keys, bought])
         if amount is not None:
             reason = f"whose {fields[amount].name!r} is zero or less"
-            self._reasons[reason] = _as_number(self._df[amount], fields[amount]) <= 0
+            self._reasons[reason] = _as_number(self._df.columns[amount], fields[amount]) <= 0
 
     def baskets(self) -> Any:
         kept = self._df.where(self._first_reason().isNull())
@@ -102,14 +102,13 @@ def is_missing(column: Any, kind: Any) -> Any:
 
 def _by_position(df: Any) -> tuple[Any, list[Any]]:
     """The frame under plain column names, since Spark would parse dots, and its own fields."""
-    if not isinstance(df, modules.sql().DataFrame):
+    # By its module, since under Spark 3.5 a frame of Spark Connect is of an unrelated class.
+    if not (type(df).__module__.startswith("pyspark.sql.") and hasattr(df, "mapInArrow")):
         kind = f"{type(df).__module__.partition('.')[0]}.{type(df).__name__}"
         raise InvalidType(
             f"df must be a pyspark.sql.DataFrame, not a {kind.removeprefix('builtins.')}. Data "
             "on this machine needs no Spark: use Table.from_baskets or Table.from_long."
         )
-    if not hasattr(df, "repartitionById"):
-        raise MissingDependency("Mining on Spark needs PySpark 4.1 or later. Upgrade it.")
     if df.isStreaming:
         raise InvalidValue("df is a stream, which has no end. Use spark.read, not readStream.")
     fields = df.schema.fields
@@ -138,9 +137,10 @@ def _quantity_position(fields: list[Any], quantity: object, used: list[int]) -> 
     return None if quantity is False else _find(fields, quantity, "quantity")
 
 
-def _as_number(column: Any, field: Any) -> Any:
+def _as_number(name: str, field: Any) -> Any:
     """Spark reads CSV files as text unless told otherwise, so text may well hold the quantities."""
     sql, kind = modules.functions(), field.dataType
+    column = sql.col(name)
     if kind.typeName() in (*_NUMBERS, "boolean"):
         return column.cast("double")
     if kind.typeName() != "string":
@@ -148,7 +148,7 @@ def _as_number(column: Any, field: Any) -> Any:
             f"quantity={field.name!r} must hold numbers, but its type is {kind.simpleString()}. "
             "Name another column, or pass quantity=False."
         )
-    number = column.try_cast("double")
+    number = sql.expr(f"try_cast({name} as double)")
     complaint = sql.concat(
         sql.lit(f"{InvalidValue.__module__}.{InvalidValue.__name__}: The quantity '"),
         sql.substring(column, 1, 60),

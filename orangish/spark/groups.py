@@ -13,6 +13,7 @@ from typing import Any
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from orangish.engine.lists import Counts, ItemLists, Positions, offsets_of, starts_run
 from orangish.errors import InvalidValue
@@ -59,11 +60,12 @@ class Groups:
     def map(self, baskets: Any, work: Work, schema: Any) -> Any:
         """Run `work` once for each group, on batches that `receive` reads."""
         packets = map_batches(baskets, self.send, PACKET)
-        return map_batches(packets.repartitionById(len(self), "key"), work, schema)
+        return map_batches(packets.repartition(len(self), "key"), work, schema)
 
     def send(self, batches: Batches) -> Batches:
-        """Packets of what each group needs from one partition, with the group as their key."""
+        """Packets of what each group needs from one partition, keyed to the group's own."""
         group_of = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.bounds))
+        keys = partition_keys(len(self)).tolist()
         for rows in read_baskets(batches, self.items.labels):
             row_of = np.repeat(np.arange(len(rows), dtype=np.int32), rows.sizes)
             groups = group_of[rows.items]
@@ -78,7 +80,9 @@ class Groups:
                     if self.whole_baskets
                     else tails(rows, chosen_rows, cells)
                 )
-                yield from CountedLists(sent, np.ones(len(sent), np.int64)).merged().packets(group)
+                yield from (
+                    CountedLists(sent, np.ones(len(sent), np.int64)).merged().packets(keys[group])
+                )
 
     def receive(self, batches: Batches) -> tuple[range, CountedLists]:
         """The ranks of this task's group, and its distinct rows."""
@@ -86,13 +90,34 @@ class Groups:
         first = next(packets, None)
         if first is None:
             raise _changed()
-        ranks = range(*self.bounds[first["key"] : first["key"] + 2])
-        rows = merged_as_they_come(map(CountedLists.of_packet, chain([first], packets)))
+        group = partition_keys(len(self)).tolist().index(first["key"])
+        ranks = range(*self.bounds[group : group + 2])
+
+        def unpacked(packet: Any) -> CountedLists:
+            if packet["key"] != first["key"]:
+                raise InvalidValue("This Spark does not partition by Murmur3, as Apache's does.")
+            return CountedLists.of_packet(packet)
+
+        rows = merged_as_they_come(map(unpacked, chain([first], packets)))
         counts = np.zeros(len(self.items.counts), np.int64)
         np.add.at(counts, rows.lists.items, np.repeat(rows.counts, rows.lists.sizes))
         if (counts[ranks] != self.items.counts[ranks]).any():
             raise _changed()
         return ranks, rows
+
+
+def partition_keys(n: int) -> Counts:
+    """For each of `n` partitions, a key that `repartition` sends there.
+
+    Spark takes the Murmur3 hash of the key, with the seed 42, modulo `n`. The keys 0, 1, 2 and so
+    on would leave a third of the partitions empty.
+    """
+    hashes: NDArray[Any] = np.arange(n * (n.bit_length() + 30), dtype=np.uint32) * 0xCC9E2D51
+    hashes = (hashes << 15 | hashes >> 17) * 0x1B873593 ^ 42
+    hashes = ((hashes << 13 | hashes >> 19) * 5 + 0xE6546B64) ^ 4
+    for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):
+        hashes = (hashes ^ hashes >> shift) * factor
+    return np.unique(hashes.view(np.int32) % n, return_index=True)[1]
 
 
 def tails(rows: ItemLists, chosen_rows: Positions, cells: Positions) -> ItemLists:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import attrs
@@ -10,17 +12,18 @@ import numpy as np
 
 from orangish.engine.itemsets.mining import in_order
 from orangish.engine.itemsets.query import FoundSets, LimitExceeded, Query
-from orangish.engine.lists import Counts, ItemLists, Items, offsets_of
+from orangish.engine.lists import Counts, ItemLists, Items, batches, offsets_of
 from orangish.errors import TooManyResults
 from orangish.spark import executor, modules
 from orangish.spark.frames import is_missing
 from orangish.spark.groups import Groups, ItemCounts
 from orangish.spark.rows import PACKET, CountedLists, runs_of
-from orangish.spark.tasks import map_batches, own_errors
+from orangish.spark.tasks import collect_arrow, map_batches, own_errors
 
 MOST_LABELS = 10_000_000
 # What one transfer to or from the driver carries, far below Spark's default limits.
 ITEMS_PER_TRANSFER = 1 << 22
+_MOST_BYTES = 1 << 27  # of itemsets, in one transfer to the driver
 
 
 @own_errors()
@@ -39,7 +42,7 @@ def count_items(baskets: Any, min_count: int) -> ItemCounts:
     )
     counted = cells.groupBy("label").agg(sql.count("*").alias("n"), sql.sum("size").alias("volume"))
     wanted = counted.where((sql.col("n") >= min_count) & ~is_missing(sql.col("label"), kind))
-    table = wanted.limit(MOST_LABELS + 1).toArrow()
+    table = collect_arrow(wanted.limit(MOST_LABELS + 1))
     if len(table) > MOST_LABELS:
         raise TooManyResults(
             f"Over {MOST_LABELS:,} different items occur in {min_count:,} or more baskets, too "
@@ -75,7 +78,8 @@ def mine(baskets: Any, n_partitions: int, items: ItemCounts, query: Query) -> Fo
     ranked = frequent[np.argsort(items.counts[frequent], kind="stable")].astype(np.int32)
     groups = Groups.plan(items.take(ranked), n_partitions, whole_baskets=query.kind != "frequent")
     work = partial(executor.mine_group, groups, _by_rank(query, ranked), ranked)
-    packets = groups.map(baskets, work, PACKET).persist()
+    packets = groups.map(baskets, work, PACKET)
+    packets = packets.withColumn("id", modules.functions().monotonically_increasing_id()).persist()
     try:
         found = _gather(packets, query.limit)
     finally:
@@ -91,23 +95,36 @@ def _by_rank(query: Query, ranked: Items) -> Query:
 def _gather(packets: Any, limit: int) -> CountedLists:
     """The itemsets stay on the executors until they are known to be few enough."""
     sql = modules.functions()
-    [(key, n_sets, n_items)] = packets.agg(
-        sql.max("key"), sql.sum("n_lists"), sql.sum("n_items")
-    ).collect()
-    if key is None:
+    n_bytes = sql.length("sizes") + sql.length("items") + sql.length("counts")
+    listed = packets.select("id", "key", "n_lists", "n_items", n_bytes).collect()
+    if not listed:
         return CountedLists.joined([])
-    if key == executor.TOO_MANY or n_sets > limit:
+    ids, keys, lengths, volumes, loads = np.array(sorted(listed), np.int64).T
+    n_sets, n_items = lengths.sum(), volumes.sum()
+    if keys.max() == executor.TOO_MANY or n_sets > limit:
         raise LimitExceeded
     sizes, counts = np.empty(n_sets, np.int32), np.empty(n_sets, np.int64)
     items = np.empty(n_items, np.int32)
     sets_end = items_end = 0
-    for packet in packets.repartition(n_items // ITEMS_PER_TRANSFER + 1).toLocalIterator():
+    # A job for each transfer, since all that one job returns counts against `maxResultSize`.
+    transfers = (
+        packets.where(sql.col("id").between(*ids[some[[0, -1]]].tolist())).collect()
+        for some in batches(loads, _bytes_per_transfer(packets.sparkSession))
+    )
+    for packet in chain.from_iterable(transfers):
         part = CountedLists.of_packet(packet)
         sets_start, sets_end = sets_end, sets_end + packet.n_lists
         items_start, items_end = items_end, items_end + packet.n_items
         sizes[sets_start:sets_end], counts[sets_start:sets_end] = part.lists.sizes, part.counts
         items[items_start:items_end] = part.lists.items
     return CountedLists(ItemLists(offsets_of(sizes[:sets_end]), items), counts[:sets_end])
+
+
+def _bytes_per_transfer(session: Any) -> int:
+    setting = session.conf.get("spark.driver.maxResultSize", "1g").strip().lower()
+    number, unit = re.findall(r"(\d+)([kmgtp]?)", setting)[0]
+    allowed = int(number) << 10 * " kmgtp".index(unit or " ")  # 0 stands for no limit
+    return min(allowed // 4 or _MOST_BYTES, _MOST_BYTES)
 
 
 @own_errors()
@@ -119,6 +136,6 @@ def count(baskets: Any, labels: Any, sets: ItemLists) -> Counts:
         used, items = np.unique(some.items, return_inverse=True)
         work = partial(executor.count_partition, labels.take(used), ItemLists(some.offsets, items))
         by_partition = map_batches(baskets, work, "position long, count long")
-        held, sums = by_partition.groupBy("position").sum("count").toArrow().columns
+        held, sums = collect_arrow(by_partition.groupBy("position").sum("count")).columns
         counts[positions[held.to_numpy()]] = sums.to_numpy()
     return counts

@@ -42,7 +42,7 @@ def local_session(master: str = "local[*]", config: Mapping[str, Any] | None = N
     try:
         return builder.config(map={**_SETTINGS, **(config or {})}).getOrCreate()
     except modules.spark_errors().PySparkRuntimeError as error:
-        if error.getCondition() != "JAVA_GATEWAY_EXITED":
+        if "JAVA_GATEWAY_EXITED" not in str(error):
             raise
         raise MissingDependency(
             "Spark could not start Java. Install Java 17 or later (on Debian, the package "

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import orangish
 from orangish import errors
@@ -22,6 +23,8 @@ _INSTALL = (
     "Install the driver's version of orangish, with the extra 'spark', on every executor, and "
     "point PYSPARK_PYTHON at that environment. It is compiled, so --py-files cannot ship it."
 )
+
+_checked: WeakKeyDictionary[Any, str] = WeakKeyDictionary()  # the sessions whose executors work
 
 
 def map_batches(frame: Any, work: Work, schema: Any) -> Any:
@@ -45,6 +48,8 @@ def map_batches(frame: Any, work: Work, schema: Any) -> Any:
 
 def check_executors(session: Any) -> None:
     """Try one small task, so that a bad installation is reported before any long job."""
+    if _checked.get(session) == orangish.__version__:
+        return
     try:
         with own_errors():
             map_batches(session.range(1, numPartitions=1), iter, "id long").collect()
@@ -53,6 +58,15 @@ def check_executors(session: Any) -> None:
         raise errors.MissingDependency(
             f"An executor cannot run Python tasks ({''.join(cause)}). {_INSTALL}"
         ) from error
+    _checked[session] = orangish.__version__
+
+
+def collect_arrow(frame: Any) -> Any:
+    """`frame.toArrow()`, which Spark 3.5 lacks."""
+    if hasattr(frame, "toArrow"):
+        return frame.toArrow()
+    schema = require("pyspark.sql.pandas.types", "Mining on Spark").to_arrow_schema(frame.schema)
+    return modules.arrow().Table.from_pylist([row.asDict() for row in frame.collect()], schema)
 
 
 @contextmanager

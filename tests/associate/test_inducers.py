@@ -164,7 +164,7 @@ def test_too_many_results_are_refused_with_advice():
         Sparse([range(60)] * 2)
     with pytest.raises(og.TooManyResults, match=r"rules than result_limit=49\. .*min_count"):
         Sparse([range(4)] * 2, min_count=1, result_limit=49)
-    with pytest.raises(og.TooManyResults, match=r"over 2,000 items.*max_size"):
+    with pytest.raises(og.TooManyResults, match=r"over 2,000 items.*max_item_sets"):
         Sparse(min_size=2500).get_itemsets([range(2500)])
     assert len(Sparse([range(4)] * 2, result_limit=50)) == 50
 

@@ -3,9 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from orangish import AssociationRule, AssociationRules
 from orangish.engine.lists import ItemLists
-from orangish.engine.rules.matching import ABSENT, RuleIndex, Trie, dominated
+from orangish.engine.rules.generation import distinct_numbers
+from orangish.engine.rules.matching import ABSENT, RuleIndex, Trie
 from orangish.engine.running import Runner
+from orangish.rules.analysis.redundancy import redundant
 
 sides = st.lists(st.integers(0, 5), unique=True, max_size=4).map(sorted)
 
@@ -24,24 +27,25 @@ def assert_best(lefts, rights, baskets, n, n_items):
     assert found.tolist() == [slow_best(lefts, rights, basket, n) for basket in baskets]
 
 
-@given(st.lists(sides, min_size=1).filter(any), sides)
-def test_a_path_exists_for_prefixes_only(lists, wanted):
-    tree = Trie.of(ItemLists.of(lists), 6)
-    node = np.array([0])
-    for item in wanted:
-        node = tree.children(node, np.array([item]))
-    assert (node[0] != ABSENT) == any(items[: len(wanted)] == wanted for items in lists)
-    assert (tree.ends == node).tolist() == [items == wanted for items in lists]
+@given(st.lists(sides, min_size=1))
+def test_equal_lists_end_at_one_node(lists):
+    for ends in (Trie.of(ItemLists.of(lists), 6).ends, distinct_numbers(ItemLists.of(lists))):
+        assert (ends == ends[0]).tolist() == [items == lists[0] for items in lists]
 
 
-@given(st.lists(st.tuples(sides, st.integers(0, 2), st.sampled_from([1.0, 2.0, 3.0, np.nan]))))
-def test_dominated(entries):
-    lists = ItemLists.of(items for items, _, _ in entries)
-    groups = np.array([group for _, group, _ in entries], int)
-    costs = np.array([cost for _, _, cost in entries])
-    assert dominated(lists, 6, groups, costs, costs, Runner(2)).tolist() == [
-        any(set(i) < set(items) and g == group and c <= cost for i, g, c in entries)
-        for items, group, cost in entries
+@given(
+    st.lists(
+        st.tuples(sides, st.integers(6, 7), st.sampled_from([1.0, 2.0, 3.0, np.nan])), max_size=40
+    )
+)
+def test_redundant(entries):
+    rules = AssociationRules(
+        AssociationRule(left, [right], 2, 2, 1, 9) for left, right, _ in entries
+    )
+    merits = np.array([merit for _, _, merit in entries])
+    assert redundant(rules.arrays, merits, Runner(2)).tolist() == [
+        any(set(i) < set(items) and r == right and m >= merit for i, r, m in entries)
+        for items, right, merit in entries
     ]
 
 

@@ -20,7 +20,9 @@ def shop(seed, n=400, n_items=30):
 
 @pytest.fixture(scope="module")
 def recommender():
-    return og.Recommender(shop(0, 3000))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("orangish.recommend.settings._POPULARITIES", (0.25,))
+        return og.Recommender(shop(0, 3000))
 
 
 @pytest.mark.parametrize("width", [3, 12, 60])
@@ -67,11 +69,13 @@ def test_offers_are_the_sums_of_the_saved_rules(recommender, tmp_path):
         scores = {
             item: sum(w for rule, w in applying if item in rule.right_items) for item in range(30)
         }
+        for rule in rules[len(weighted) :]:
+            scores[rule.right_items[0]] += 0.25 * rule.support
         best = sorted((score for item, score in scores.items() if item not in basket), reverse=True)
         assert [each.score for each in found] == pytest.approx(np.clip(best[:8], 0, None), abs=1e-6)
         for item, score, rule in found:
-            own = [pair for pair in applying if item in pair[0].right_items]
-            assert rule == (max(own, key=lambda pair: pair[1])[0] if score else None)
+            own = [pair for pair in applying if item in pair[0].right_items and pair[1] > 0]
+            assert rule == (max(own, key=lambda pair: pair[1])[0] if score and own else None)
 
 
 def test_a_pair_says_what_its_items_cannot(recommender):
@@ -83,11 +87,11 @@ def test_a_pair_says_what_its_items_cannot(recommender):
 
 
 def test_best_sellers_fill_the_list(recommender):
-    assert (
-        recommender.recommend([], 2)
-        == recommender.recommend([999], 2)
-        == [(0, 0, None), (1, 0, None)]
-    )
+    assert recommender.recommend([], 2) == recommender.recommend([999], 2)
+    assert [(each.item, each.rule) for each in recommender.recommend([], 2)] == [
+        (0, None),
+        (1, None),
+    ]
     assert [each.item for each in recommender.recommend(range(1, 30), 10**12)] == [0]
     assert recommender.recommend_many([]) == recommender.recommend([0], 0) == []
 

@@ -18,7 +18,7 @@ def connect_port():
 def spark(connect_port, tmp_path_factory):
     """Two executors in processes of their own, and a Spark Connect server."""
     config = {
-        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+        "spark.driver.maxResultSize": "3m",
         "spark.connect.grpc.binding.address": "127.0.0.1",
         "spark.connect.grpc.binding.port": connect_port,
         "spark.driver.extraJavaOptions": _SHORT_LIVED_JVM,
@@ -30,6 +30,8 @@ def spark(connect_port, tmp_path_factory):
         "spark.task.maxFailures": 2,
         "spark.ui.showConsoleProgress": "false",
     }
+    if pytest.importorskip("pyspark").__version__ >= "4":
+        config["spark.plugins"] = "org.apache.spark.sql.connect.SparkConnectPlugin"
     session = local_session("local-cluster[2,1,2048]", config)
     java = session.sparkContext._gateway.proc
     yield session

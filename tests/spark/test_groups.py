@@ -14,7 +14,7 @@ from orangish.engine.lists import ItemLists
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue
 from orangish.spark import executor, groups, rows
-from orangish.spark.groups import Groups, ItemCounts
+from orangish.spark.groups import Groups, ItemCounts, partition_keys
 from orangish.spark.rows import CountedLists
 from tests import oracle
 
@@ -47,7 +47,7 @@ def shuffled(plan, baskets):
     for partition in (baskets[:1], [], baskets[1:]):
         for packet in plan.send(batches_of(partition)):
             received[packet["key"][0].as_py()].append(packet)
-    return [iter(received[group]) for group in range(len(plan))]
+    return [iter(received[key]) for key in partition_keys(len(plan)).tolist()]
 
 
 def pairs(part):

@@ -20,12 +20,20 @@ Inducer = og.AssociationRulesSparseInducer
 BASKETS = [[f"i{item:02}" for item in row] for row in oracle.random_rows(3, 300, 12, 0.45)]
 
 
+def from_arrow(spark, table):
+    if spark.version >= "4":
+        return spark.createDataFrame(table)
+    from pyspark.sql.pandas.types import from_arrow_schema
+
+    return spark.createDataFrame(table.to_pylist(), from_arrow_schema(table.schema))
+
+
 def frame_of(spark, baskets, kind="string"):
     """Made in the JVM, since reading a Python list would start a Python task with every job."""
     import pyarrow as pa
 
     column = pa.table({"items": pa.array(baskets)})
-    return spark.createDataFrame(column).selectExpr(f"cast(items as array<{kind}>) as items")
+    return from_arrow(spark, column).selectExpr(f"cast(items as array<{kind}>) as items")
 
 
 def rule_set(rules):
@@ -74,6 +82,7 @@ def local():
 )
 def test_rules_and_their_order(table, local, options, monkeypatch):
     monkeypatch.setattr(jobs, "ITEMS_PER_TRANSFER", 1000)
+    monkeypatch.setattr(jobs, "_MOST_BYTES", 3000)
     rules = Inducer(table, support=0.05, **options)
     assert len(rules) > 3
     assert list(rules) == list(Inducer(local, support=0.05, **options))
@@ -131,7 +140,7 @@ def test_nothing_frequent(spark, table):
 def test_partitions_sorted_by_basket_size_and_empty(spark):
     baskets = [*BASKETS, [f"i{item:02}" for item in range(30)]]  # 2**30 subsets, if mined alone
     frame = frame_of(spark, baskets).selectExpr("items", "least(size(items) div 4, 4) as part")
-    frame = frame.repartitionById(6, frame.part.cast("int"))
+    frame = frame.repartition(6, "part")
     inducer = Inducer(min_count=20, confidence=0.7)
     assert rule_set(inducer(SparkTable(frame))) == rule_set(inducer(baskets))
 
@@ -171,6 +180,8 @@ def test_tasks_that_fail_once_are_retried(spark, table, tmp_path, monkeypatch):
     ids=lambda value: value if isinstance(value, str) and value.isascii() else "",
 )
 def test_missing_and_repeated_items(spark, kind, a, b, missing):
+    if "collate" in kind and spark.version < "4":
+        pytest.skip("Spark 3.5 has no collations")
     again = -0.0 if kind == "double" else a
     baskets = [[a, b, again], None, [], [None, again, missing], [missing, b, b, None], [b, a]]
     table, inducer = SparkTable(frame_of(spark, baskets, kind).coalesce(1)), Inducer(min_count=1)
@@ -206,7 +217,7 @@ def test_from_long(spark):
     ]
     names = ["who", "Day ", "item.name", "QTY"]
     here = pa.table(dict(zip(names, zip(*lines, strict=True), strict=True)))
-    frame, arguments = spark.createDataFrame(here), (["who", "day"], "item.name")
+    frame, arguments = from_arrow(spark, here), (["who", "day"], "item.name")
     table, expected = SparkTable.from_long(frame, *arguments), og.Table.from_long(here, *arguments)
     assert rule_set(Inducer(table)) == rule_set(Inducer(expected)) != {}
     assert table.notes == expected.notes[:3]
@@ -214,6 +225,8 @@ def test_from_long(spark):
 
 
 def test_spark_connect(spark, connect_port):
+    if spark.version < "4":
+        pytest.skip("PySpark 3.5 comes with no Connect server")
     script = f"""
 import orangish as og
 from orangish.spark import SparkTable
@@ -224,12 +237,14 @@ lines = spark.sql("select id div 3 as bill, id % 4 as item from range(0, 12, 1, 
 table = SparkTable.from_long(lines, "bill", "item")
 rules = og.AssociationRulesSparseInducer(table, support=0.25, min_size=3)
 print(len(rules), {{r.n_applies_left for r in rules}}, table.frequent_itemsets(0.5).count())
+wide = spark.sql("select sequence(1, 20) as items")  # a result well over maxResultSize
+print(len(og.AssociationRulesSparseInducer().get_itemsets(SparkTable(wide))))
 spark.stop()
 """
     run = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, timeout=150
     )
-    assert run.stdout == "24 {2, 3} 10\n", run.stderr
+    assert run.stdout == f"24 {{2, 3}} 10\n{2**20 - 1}\n", run.stderr
 
 
 def test_the_manual(spark, capsys):

@@ -5,7 +5,7 @@ branches, to be counted but never taken: if one of them is perfect, the closure 
 earlier branch, and if one is frequent, the itemset is not maximal. So branches are independent.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcpy
 
@@ -81,11 +81,12 @@ cdef class CondensedSearch(Search):
     cdef int64_t floor
     cdef int64_t root_pivot_count
     cdef int64_t room  # for items; when it runs out, sets are only counted
+    cdef const uint8_t[::1] is_twin  # by item: whether an earlier one is in just the same rows
 
-    def __init__(self, query, int64_t room):
+    def __init__(self, query, int64_t room, is_twin):
         super().__init__(query, keeps_earlier=True)
         self.maximal_only, self.floor = query.kind == "maximal", max(query.floor, query.min_count)
-        self.room = room
+        self.room, self.is_twin = room, is_twin.view(np.uint8)
 
     cdef int plan_root(self) except -1 nogil:
         put_rarest_first(&self.root.node)
@@ -150,6 +151,8 @@ cdef class CondensedWalker(Walker):
         child.first_branch = child.end_branch = 0
         if parent.node.columns[branch].count < (<CondensedSearch> self.search).floor:
             return 0
+        if (<CondensedSearch> self.search).is_twin[parent.node.columns[branch].item]:
+            return 0  # its closure belongs to the earlier item's branch
         if not count_branch(&self.space, &parent.node, branch, 0, node):
             return 0
         if self.quotas.n_groups and not self.can_meet_quotas(parent, child):

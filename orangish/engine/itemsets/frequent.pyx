@@ -3,7 +3,7 @@
 Items are searched in the order in which results are listed, so nothing is sorted afterwards.
 """
 
-from libc.stdint cimport uint8_t
+from libc.stdint cimport INT32_MAX, uint8_t
 
 from orangish.engine.control cimport Control
 from orangish.engine.itemsets.projection_rows cimport fill
@@ -155,7 +155,7 @@ cdef class FrequentWalker(Walker):
         return 0
 
     cdef int64_t surely_found(self, Frame *frame) noexcept nogil:
-        """How many of the frame's extensions meet the quotas without any perfect item."""
+        """How many results are the frame's itemset with one extension, or with perfect items."""
         cdef Entry *entry = <Entry *> frame.record
         cdef QuotaCounts tally
         cdef int64_t i, n = 0
@@ -163,7 +163,13 @@ cdef class FrequentWalker(Walker):
             tally = frame.held
             add_item(self.quotas, &tally, entry.children[i].item, 1)
             n += has_enough(self.quotas, &tally)
-        return n
+        cdef int64_t n_lacking = self.quotas.least.of[0] - frame.held.of[0], n_ways = 1
+        cdef int64_t n_perfect = frame.with_perfect.of[0] - frame.held.of[0]
+        if self.quotas.n_groups > 1 or self.quotas.implied_offsets or not 2 <= n_lacking <= n_perfect:
+            return n
+        for i in range(min(n_lacking, n_perfect - n_lacking)):
+            n_ways = min(n_ways * (n_perfect - i) // (i + 1), <int64_t> INT32_MAX)
+        return n + n_ways
 
     cdef int leave(self, Frame *frame) except -1 nogil:
         """Give back the entries below an itemset that led to no result."""

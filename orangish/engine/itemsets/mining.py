@@ -16,13 +16,14 @@ from orangish.engine.itemsets.query import MOST_HELD, FoundSets, LimitExceeded, 
 from orangish.engine.itemsets.search import Search
 from orangish.engine.itemsets.sort_itemsets import Sorter
 from orangish.engine.itemsets.tree import PrefixTree
-from orangish.engine.lists import Counts, ItemLists, offsets_of
+from orangish.engine.lists import Counts, ItemLists, Mask, offsets_of
 from orangish.engine.running import Runner
 
 _SEARCHING = "Finding itemsets"
 _ROOM_FOR_ITEMS = 1 << 27  # half a gigabyte
+_LONG_ROW = 2000
 _SETS_PER_THREAD = 1 << 13
-_BRIEF_CELLS = 1 << 18
+_BRIEF_CELLS, _BRIEF_BRANCHES = 1 << 18, 10
 _SETS_CHECKED_AT_ONCE = 1 << 16
 
 
@@ -48,15 +49,23 @@ def in_order(sets: ItemLists, counts: Counts, runner: Runner | None = None) -> F
 def _read(
     search: Search, rows: ItemLists, weights: Counts | None, query: Query, runner: Runner
 ) -> None:
-    read = partial(search.read, rows, weights, query.allowed)
-    runner.run(read, "Counting items", 1, max_threads=int(len(rows.items) > _BRIEF_CELLS))
+    is_long = len(rows.items) > _BRIEF_CELLS
+    read = partial(search.read, rows, weights, query.allowed, runner.n_threads if is_long else 1)
+    runner.run(read, "Counting items", 1, max_threads=int(is_long))
+
+
+def _is_brief(search: Search, rows: ItemLists) -> bool:
+    """Whether even all subsets of the frequent items would be searched in a moment."""
+    return search.n_branches <= _BRIEF_BRANCHES and len(rows.items) <= _BRIEF_CELLS
 
 
 def _mine_tree(rows: ItemLists, weights: Counts | None, query: Query, runner: Runner) -> FoundSets:
     search = FrequentSearch(query)
     _read(search, rows, weights, query, runner)
     max_threads = 1 if query.kind == "generators" else search.n_branches**2
-    runner.run(search.walk, _SEARCHING, search.n_steps, max_threads)
+    runner.run(
+        search.walk, _SEARCHING, search.n_steps, 0 if _is_brief(search, rows) else max_threads
+    )
     expansion = Expansion(search)
     runner.run(expansion.walk, "Counting itemsets", expansion.n_tasks, expansion.max_threads)
     expansion.allocate()
@@ -96,14 +105,30 @@ def _mine_condensed(
     rows: ItemLists, weights: Counts | None, query: Query, runner: Runner
 ) -> FoundSets:
     """A very large result is stored by a second search, once the first has shown it is allowed."""
+    is_twin = _twins(rows, query)
     for room in (_ROOM_FOR_ITEMS, sys.maxsize):
-        search = CondensedSearch(query, room)
+        search = CondensedSearch(query, room, is_twin)
         _read(search, rows, weights, query, runner)
-        walkers = runner.run(search.walk, _SEARCHING, search.n_steps, search.n_branches**2)
+        max_threads = 0 if _is_brief(search, rows) else search.n_branches**2
+        walkers = runner.run(search.walk, _SEARCHING, search.n_steps, max_threads)
         if not search.ran_out_of_room:
             break
     offsets, items, counts = search.collect(walkers)
     return in_order(ItemLists(offsets, items), counts, runner)
+
+
+def _twins(rows: ItemLists, query: Query) -> Mask:
+    """Which items are in just the same rows as an earlier one, if the rows are very long.
+
+    Finding that out in the search costs each such item a pass over its rows.
+    """
+    is_twin = np.zeros(len(query.allowed), np.bool_)
+    if len(rows.items) >= _LONG_ROW and rows.sizes.max() >= _LONG_ROW:
+        holders, seen = rows.transposed(len(is_twin))[0], set()
+        for item in np.flatnonzero(query.allowed).tolist():
+            is_twin[item] = (own := holders[item].tobytes()) in seen
+            seen.add(own)
+    return is_twin
 
 
 def _mine_condensed_without_implied(

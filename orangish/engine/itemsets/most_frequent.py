@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from orangish.engine.itemsets.mining import in_order
-from orangish.engine.itemsets.query import MOST_HELD, FoundSets, LimitExceeded, Query, Quota
+from orangish.engine.itemsets.query import FoundSets, LimitExceeded, Query, Quota
 from orangish.engine.lists import ItemLists
 
 Miner = Callable[[Query], FoundSets]
@@ -28,7 +28,7 @@ def most_frequent(mine: Miner, query: Query, n: int, total: int) -> tuple[FoundS
         return found, not complete
     least = np.partition(found.counts, -n)[-n]
     above, tied = np.flatnonzero(found.counts > least), np.flatnonzero(found.counts == least)
-    shortest_first = tied[np.argsort(found.take(tied).sets().sizes, kind="stable")]
+    shortest_first = tied[np.argsort(found.take(tied).sizes(), kind="stable")]
     return found.take(np.sort(np.concatenate([above, shortest_first[: n - len(above)]]))), True
 
 
@@ -63,26 +63,35 @@ def _with_first_ties(mine: Miner, query: Query, n: int, above: FoundSets | None)
     n_wanted = n - (len(above) if above else 0)
     threshold, size = max(query.min_count, query.floor), max(query.min_size, 1)
     while n_wanted > 0:
-        for found in _growing_prefixes(mine, attrs.evolve(query, min_size=size, max_size=size)):
-            tied = found.take(np.flatnonzero(found.counts == threshold))
-            if len(tied) >= n_wanted:
+        for found in _in_portions(mine, attrs.evolve(query, min_size=size, max_size=size)):
+            parts.append(found.take(np.flatnonzero(found.counts == threshold)))
+            if (n_wanted := n_wanted - len(parts[-1])) <= 0:
                 break
-        parts.append(tied)
-        n_wanted, size = n_wanted - len(tied), size + 1
+        size += 1
     sets = ItemLists.joined([part.sets() for part in parts])
     return in_order(sets, np.concatenate([part.counts for part in parts]))
 
 
-def _growing_prefixes(mine: Miner, query: Query) -> Iterator[FoundSets]:
-    """All of the query's itemsets, or else longer and longer beginnings of their ordered list.
+def _in_portions(mine: Miner, query: Query) -> Iterator[FoundSets]:
+    """The query's itemsets, which are all of one size, in order and in portions within its limit.
 
-    Itemsets are ordered by their least item. So those that hold one of the first 1, 2, 4, ...
-    items are a beginning of the list, and the caller stops at the first that is long enough.
+    A portion is the itemsets that begin with a prefix, and go on with an item from a range. If it
+    is too large the range is halved, and a range of one item joins the prefix.
     """
-    try:
-        yield mine(query)
-    except LimitExceeded:
-        items = np.arange(len(query.allowed))
-        for bits in range(len(items).bit_length() + 1):
-            quotas = (*query.quotas, Quota(items < 1 << bits, least=1))
-            yield mine(attrs.evolve(query, quotas=quotas, limit=max(query.limit, MOST_HELD)))
+    items = np.arange(len(query.allowed))
+    pending: list[tuple[list[int], range]] = [([], range(len(items)))]
+    while pending:
+        prefix, following = pending.pop()
+        in_prefix, is_next = (
+            np.isin(items, prefix),
+            (items >= following.start) & (items < following.stop),
+        )
+        is_passed = (items < following.start) & ~in_prefix
+        quotas = (*query.quotas, Quota(in_prefix, least=len(prefix)), Quota(is_next, least=1))
+        try:
+            yield mine(attrs.evolve(query, quotas=(*quotas, Quota(is_passed, most=0))))
+        except LimitExceeded:
+            if half := len(following) // 2:
+                pending += [(prefix, following[half:]), (prefix, following[:half])]
+            elif following:
+                pending.append(([*prefix, following.start], range(following.stop, len(items))))

@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
 from orangish.engine.control cimport Control
 from orangish.engine.memory cimport Buffer
@@ -61,7 +61,8 @@ cdef struct Projection:
 cdef struct Workspace:
     int64_t min_count
     bint keeps_earlier  # a child has the columns before its own too, not only those after
-    const uint8_t *groups  # by item
+    const uint16_t *groups  # by item
+    int n_threads  # that may help to store rows; 0 but for the root
     int64_t intersections
     Rows gathered  # the occurrences of the branch last counted, side by side
 
@@ -90,5 +91,5 @@ cdef int count_table(
     Workspace *space, Projection *root, Rows table, const uint8_t[::1] allowed, Control control
 ) except -1 nogil
 cdef int count_branch(
-    Workspace *space, Projection *parent, int32_t branch, uint8_t barred_groups, Projection *child
+    Workspace *space, Projection *parent, int32_t branch, uint16_t barred_groups, Projection *child
 ) except -1 nogil

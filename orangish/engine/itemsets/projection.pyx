@@ -93,7 +93,7 @@ cdef int count_table(
 
 
 cdef int count_branch(
-    Workspace *space, Projection *parent, int32_t branch, uint8_t barred_groups, Projection *child
+    Workspace *space, Projection *parent, int32_t branch, uint16_t barred_groups, Projection *child
 ) except -1 nogil:
     """Project on a column, without the items of some groups.
 
@@ -106,7 +106,7 @@ cdef int count_branch(
 
 
 cdef inline int count_bitsets(
-    Workspace *space, Projection *parent, int32_t branch, uint8_t barred_groups, Projection *child
+    Workspace *space, Projection *parent, int32_t branch, uint16_t barred_groups, Projection *child
 ) except -1 nogil:
     if space.intersections > parent.merge_after:
         merge_bitsets(space, parent)
@@ -162,46 +162,75 @@ cdef int gather(Workspace *space, Projection *parent, int32_t branch) except -1 
 
 
 cdef inline int32_t find_frequent(Workspace *space, int32_t first, int32_t end) noexcept nogil:
-    """List the tally's frequent columns, ascending, and set the others back to zero."""
+    """Tally the gathered cells, whose columns lie in a range. Lists the frequent ones, ascending."""
+    cdef Rows rows = space.gathered
     cdef int64_t *tally = space.tally
     cdef int32_t *frequent = space.frequent
-    cdef int64_t i, count, min_count = space.min_count
-    cdef int64_t n_cells = space.gathered.offsets[space.gathered.n]
+    cdef int64_t i, count, min_count = space.min_count, n_cells = rows.offsets[rows.n]
     cdef int32_t column, n = 0
-    if end - first < 2 * n_cells:
-        for column in range(first, end):
-            frequent[n], count = column, tally[column]
-            tally[column] = count * (count >= min_count)
-            n += count >= min_count
-        return n
-    for i in range(n_cells):  # a column is listed once, as its count is negated when it is
-        column = frequent[n] = space.gathered.cells[i]
-        count = tally[column]
-        tally[column] = -count * (count >= min_count) + count * (count < 0)
-        n += count >= min_count
-    for i in range(n):
-        tally[frequent[i]] *= -1
-    sort_items(frequent, n)
+    if 2 * (end - first) < n_cells:
+        add_to_tally(tally, rows, 0, rows.n)
+    else:  # most columns are not met, so each is listed as it becomes frequent
+        n = tally_and_list(tally, rows, min_count, frequent)
+        if n <= 64 or 100 * <int64_t> n < end - first:
+            sort_items(frequent, n)
+            return n
+        n = 0
+    for column in range(first, end):
+        frequent[n] = column
+        n += tally[column] >= min_count
     return n
 
 
+cdef inline int32_t tally_and_list(
+    int64_t *tally, Rows rows, int64_t min_count, int32_t *frequent
+) noexcept nogil:
+    cdef int64_t row, cell, count
+    cdef int32_t n = 0
+    if not rows.weights:
+        for cell in range(rows.offsets[rows.n]):
+            count = tally[rows.cells[cell]] = tally[rows.cells[cell]] + 1
+            if count == min_count:
+                frequent[n], n = rows.cells[cell], n + 1
+        return n
+    for row in range(rows.n):
+        for cell in range(rows.offsets[row], rows.offsets[row + 1]):
+            count = tally[rows.cells[cell]]
+            tally[rows.cells[cell]] = count + rows.weights[row]
+            if count < min_count <= count + rows.weights[row]:
+                frequent[n], n = rows.cells[cell], n + 1
+    return n
+
+
+cdef inline void clear_tally(Workspace *space, int32_t first, int32_t end) noexcept nogil:
+    cdef int64_t *tally = space.tally
+    cdef const int32_t *cells = space.gathered.cells
+    cdef int64_t cell, n_cells = space.gathered.offsets[space.gathered.n]
+    if end - first < 4 * n_cells:
+        memset(tally + first, 0, (end - first) * 8)
+        return
+    for cell in range(n_cells):
+        tally[cells[cell]] = 0
+
+
 cdef int count_lists(
-    Workspace *space, Projection *parent, int32_t branch, uint8_t barred_groups, Projection *child
+    Workspace *space, Projection *parent, int32_t branch, uint16_t barred_groups, Projection *child
 ) except -1 nogil:
-    cdef int32_t i, source, n_frequent
+    cdef int32_t i, source, n_frequent, first = 0 if space.keeps_earlier else branch
     cdef int64_t count
     cdef bint is_new = True
     gather(space, parent, branch)
-    add_to_tally(space.tally, space.gathered, 0, space.gathered.n)
-    space.tally[branch] = 0
-    n_frequent = find_frequent(space, 0 if space.keeps_earlier else branch, parent.n_columns)
+    n_frequent = find_frequent(space, first, parent.n_columns)
     clear(child, parent.columns[branch].count, n_frequent)
     for i in range(n_frequent):
         source = space.frequent[i]
-        count, space.tally[source] = space.tally[source], 0
+        count = space.tally[source]
+        if source == branch:
+            continue
         if not (barred_groups and space.groups[parent.columns[source].item] & barred_groups):
             add_frequent(child, Column(parent.columns[source].item, source, count, NULL))
         if source < branch:
             child.n_earlier = child.n_columns
             is_new &= count < child.total
+    clear_tally(space, first, parent.n_columns)
     return is_new

@@ -7,6 +7,7 @@ of unpredictable length, so loops run over many rows' cells at once and keep run
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
+from orangish.common.parts cimport MOST_PARTS, in_parts
 from orangish.engine.itemsets.bitsets cimport MaskRow, bitsets_from_lists, bitsets_from_masks
 from orangish.engine.memory cimport reserve, sort_items
 from orangish.engine.itemsets.projection cimport (
@@ -15,6 +16,7 @@ from orangish.engine.itemsets.projection cimport (
 
 cdef enum:
     ROWS_PER_BLOCK = 128
+    CELLS_PER_PART = 1 << 15
 
 
 cdef int fill(Workspace *space, Projection *node, Rows source, Control control) except -1 nogil:
@@ -24,7 +26,7 @@ cdef int fill(Workspace *space, Projection *node, Rows source, Control control) 
     store_lists(space, node, source, control)
     if bitsets_pay(node):
         return bitsets_from_lists(node)
-    return index_occurrences(node, space.keeps_earlier, control)
+    return index_occurrences(space, node, control)
 
 
 cdef int64_t store_masks(
@@ -125,41 +127,82 @@ cdef bint bitsets_pay(Projection *node) noexcept nogil:
         while weight:
             n_bits += 1
             weight &= weight - 1
-    return 0.5 * node.n_columns * node.n_columns * (6 + n_bits / 128.0) < as_lists
+    return node.n_columns * node.n_columns * (6 + n_bits / 128.0) < as_lists
 
 
-cdef int index_occurrences(Projection *node, bint whole_rows, Control control) except -1 nogil:
-    """List each column's rows: whole, or else only the later columns, where there are any."""
-    cdef Rows rows = node.rows
-    cdef int64_t row, cell, first, end, place, n_cells = rows.offsets[rows.n]
-    cdef int32_t i
-    cdef int64_t *starts = <int64_t *> reserve(
-        &node.memory[<int> COLUMN_STARTS], (node.n_columns + 2) * 8)
-    memset(starts, 0, (node.n_columns + 2) * 8)
-    for cell in range(n_cells):
-        starts[rows.cells[cell] + 2] += 1
-    for row in range(0 if whole_rows else rows.n):
-        if node.depth == 0 and not control.should_stop():  # projecting keeps rows in order
+cdef struct Part:  # some of a projection's rows, on their way into its index
+    Rows rows
+    int64_t *places  # by column: at first its number of occurrences, then where the next one goes
+
+
+cdef struct Indexing:
+    Projection *node
+    bint whole_rows
+    void *control
+    Part parts[MOST_PARTS]
+
+
+cdef void count_occurrences(void *context, int number) noexcept nogil:
+    cdef Indexing *job = <Indexing *> context
+    cdef Rows rows = job.parts[number].rows
+    cdef int64_t *counts = job.parts[number].places
+    cdef int64_t row, cell
+    memset(counts, 0, job.node.n_columns * 8)
+    for cell in range(rows.offsets[0], rows.offsets[rows.n]):
+        counts[rows.cells[cell]] += 1
+    for row in range(0 if job.whole_rows else rows.n):
+        # Projecting keeps rows in order, so only the root's need sorting.
+        if job.node.depth == 0 and not (<Control> job.control).should_stop():
             sort_items(rows.cells + rows.offsets[row], rows.offsets[row + 1] - rows.offsets[row])
-        starts[rows.cells[rows.offsets[row + 1] - 1] + 2] -= 1
-    for i in range(node.n_columns):
-        starts[i + 2] += starts[i + 1]
+        counts[rows.cells[rows.offsets[row + 1] - 1]] -= 1
 
-    n_cells, node.column_starts = starts[node.n_columns + 1], starts
+
+cdef void write_occurrences(void *context, int number) noexcept nogil:
+    cdef Indexing *job = <Indexing *> context
+    cdef Rows rows = job.parts[number].rows
+    cdef int64_t *places = job.parts[number].places
+    cdef Occurrence *occurrences = job.node.occurrences
+    cdef bint whole_rows = job.whole_rows
+    cdef int64_t row, cell, first, end, place
+    for row in range(rows.n):
+        if (<Control> job.control).should_stop():
+            break
+        end = rows.offsets[row + 1]
+        for cell in range(rows.offsets[row], end - (not whole_rows)):
+            place = places[rows.cells[cell]]
+            places[rows.cells[cell]] = place + 1
+            first = rows.offsets[row] if whole_rows else cell + 1
+            occurrences[place] = Occurrence(rows.cells + first, <int32_t> (end - first))
+            if rows.weights:
+                job.node.occurrence_weights[place] = rows.weights[row]
+
+
+cdef int index_occurrences(Workspace *space, Projection *node, Control control) except -1 nogil:
+    """List each column's rows: whole, or else only the later columns, where there are any."""
+    cdef Indexing job
+    cdef Rows rows = node.rows
+    cdef int64_t column, count, first, end, n_cells = 0
+    cdef int part, n_parts = max(min(space.n_threads, rows.offsets[rows.n] // CELLS_PER_PART), 1)
+    cdef int64_t *starts = <int64_t *> reserve(
+        &node.memory[<int> COLUMN_STARTS], (n_parts + 1) * (node.n_columns + 8) * 8)
+    job.node, job.whole_rows, job.control = node, space.keeps_earlier, <void *> control
+    for part in range(n_parts):
+        first, end = rows.n * part // n_parts, rows.n * (part + 1) // n_parts
+        job.parts[part].rows = Rows(end - first, rows.offsets + first, rows.cells, NULL)
+        if rows.weights:
+            job.parts[part].rows.weights = rows.weights + first
+        job.parts[part].places = starts + (part + 1) * (node.n_columns + 8)
+    in_parts(count_occurrences, &job, n_parts)
+    for column in range(node.n_columns):
+        starts[column] = n_cells
+        for part in range(n_parts):
+            count, job.parts[part].places[column] = job.parts[part].places[column], n_cells
+            n_cells += count
+    starts[node.n_columns], node.column_starts = n_cells, starts
     node.occurrences = <Occurrence *> reserve(
         &node.memory[<int> OCCURRENCES], n_cells * sizeof(Occurrence))
     if rows.weights:
         node.occurrence_weights = <int64_t *> reserve(
             &node.memory[<int> OCCURRENCE_WEIGHTS], n_cells * 8)
-    for row in range(rows.n):
-        if control.should_stop():
-            break
-        end = rows.offsets[row + 1]
-        for cell in range(rows.offsets[row], end - (not whole_rows)):
-            place = starts[rows.cells[cell] + 1]
-            starts[rows.cells[cell] + 1] += 1
-            first = rows.offsets[row] if whole_rows else cell + 1
-            node.occurrences[place] = Occurrence(rows.cells + first, <int32_t> (end - first))
-            if rows.weights:
-                node.occurrence_weights[place] = rows.weights[row]
+    in_parts(write_occurrences, &job, n_parts)
     return 0

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import math
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from orangish.engine.itemsets.tree import PrefixTree
 from orangish.engine.lists import Counts, ItemLists, Mask, Positions
+from orangish.engine.materialize import as_frozensets
 
 Kind = Literal["frequent", "closed", "maximal", "generators"]
 
 RESULT_LIMIT = 50_000_000  # the default for the most itemsets or rules in a result
 # A search holds sets that only lead to results, so it may hold this many whatever its limit.
 MOST_HELD = RESULT_LIMIT
+
+_TUPLES_AT_ONCE = 1 << 12
 
 
 class LimitExceeded(Exception):
@@ -102,6 +107,19 @@ class FoundSets:
 
     def sets(self) -> ItemLists:
         return self.store.take(self.positions)
+
+    def sizes(self) -> Positions:
+        sizes = self.store.sizes() if isinstance(self.store, PrefixTree) else self.store.sizes
+        return sizes[self.positions]
+
+    def tuples(self, labels: Sequence[Any]) -> Iterator[list[tuple[Any, ...]]]:
+        """The sets as tuples of labels, some thousands at a time."""
+        for start in range(0, len(self), _TUPLES_AT_ONCE):
+            positions = np.arange(start, min(start + _TUPLES_AT_ONCE, len(self)))
+            yield self.take(positions).sets().tuples(labels)
+
+    def frozensets(self, labels: Sequence[Any]) -> NDArray[Any]:
+        return np.concatenate([np.empty(0, object), *map(as_frozensets, self.tuples(labels))])
 
     def take(self, positions: Positions) -> FoundSets:
         chosen = positions if self.chosen is None else self.chosen[positions]

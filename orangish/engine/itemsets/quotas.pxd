@@ -1,9 +1,9 @@
 # Constraints on itemsets, as the fewest and the most items that each group of items may give.
 
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint16_t
 
 cdef enum:
-    MAX_GROUPS = 8
+    MAX_GROUPS = 10
 
 
 cdef struct QuotaCounts:
@@ -13,7 +13,7 @@ cdef struct QuotaCounts:
 cdef struct Quotas:
     int n_groups
     bint has_least
-    const uint8_t *groups  # by item, a bit for each group that it is in
+    const uint16_t *groups  # by item, a bit for each group that it is in
     QuotaCounts least
     QuotaCounts most
     const int64_t *implied_offsets  # `Query.implied`, or NULL
@@ -40,9 +40,9 @@ cdef inline void add_item(
         tally.of[group] += times * (quotas.groups[item] >> group & 1)
 
 
-cdef inline uint8_t full_groups(const Quotas *quotas, const QuotaCounts *tally) noexcept nogil:
+cdef inline uint16_t full_groups(const Quotas *quotas, const QuotaCounts *tally) noexcept nogil:
     cdef int group
-    cdef uint8_t full = 0
+    cdef uint16_t full = 0
     for group in range(quotas.n_groups):
         full |= (tally.of[group] >= quotas.most.of[group]) << group
     return full

@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint16_t
 
 from orangish.engine.control cimport Control
 from orangish.engine.itemsets.projection cimport Projection, Workspace
@@ -23,7 +23,7 @@ cdef class Search:
     cdef Frame root
     cdef Workspace space
     cdef Quotas quotas
-    cdef const uint8_t[::1] groups
+    cdef const uint16_t[::1] groups
     cdef const int64_t[::1] implied_offsets
     cdef const int32_t[::1] implied_items
     cdef int64_t limit

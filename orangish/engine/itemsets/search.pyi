@@ -5,7 +5,12 @@ from orangish.engine.lists import Counts, ItemLists, Mask
 class Search:
     def __init__(self, query: Query, keeps_earlier: bool) -> None: ...
     def read(
-        self, rows: ItemLists, weights: Counts | None, allowed: Mask, control: Control
+        self,
+        rows: ItemLists,
+        weights: Counts | None,
+        allowed: Mask,
+        n_threads: int,
+        control: Control,
     ) -> None: ...
     @property
     def n_branches(self) -> int: ...

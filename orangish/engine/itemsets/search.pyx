@@ -4,9 +4,10 @@ Threads first claim whole branches of the root. When those run out, an idle thre
 branch that another is still searching, and the two share that branch's own branches.
 """
 
-from libc.stdint cimport INT32_MAX
+from libc.stdint cimport INT32_MAX, uint8_t
 from libc.stdlib cimport calloc, free
 
+from orangish.common.parts cimport MOST_PARTS
 from orangish.engine.itemsets.projection_rows cimport fill
 from orangish.engine.memory cimport out_of_memory
 from orangish.engine.native cimport atomic_add, atomic_load, atomic_store
@@ -53,11 +54,11 @@ cdef class Search:
 
     def __init__(self, query, bint keeps_earlier):
         cdef int group
-        groups = np.zeros(len(query.allowed), np.uint8)
+        groups = np.zeros(len(query.allowed), np.uint16)
         quotas = query.quotas_with_size()
         assert len(quotas) <= MAX_GROUPS
         for group, quota in enumerate(quotas):
-            groups |= quota.members.astype(np.uint8) << group
+            groups |= quota.members.astype(np.uint16) << group
             self.quotas.least.of[group] = min(quota.least, INT32_MAX)
             most = INT32_MAX if quota.most is None else quota.most
             self.quotas.most.of[group] = min(most, INT32_MAX)
@@ -77,7 +78,7 @@ cdef class Search:
         close_projection(&self.root.node)
         close_workspace(&self.space)
 
-    def read(self, rows, const int64_t[::1] weights, allowed, Control control):
+    def read(self, rows, const int64_t[::1] weights, allowed, int n_threads, Control control):
         """Make the root from the table's rows."""
         cdef const int64_t[::1] offsets = rows.offsets
         cdef const int32_t[::1] items = rows.items
@@ -87,6 +88,7 @@ cdef class Search:
         cdef Rows table = Rows(len(rows), <int64_t *> &offsets[0], <int32_t *> &items[0], NULL)
         cdef Projection *root = &self.root.node
         cdef int32_t i
+        self.space.n_threads = min(n_threads, <int> MOST_PARTS)
         if weights is not None:
             table.weights = <int64_t *> &weights[0]
         with nogil:

@@ -34,13 +34,22 @@ class WeightedRules:
     weights: NDArray[np.float32]
     n_both: Items
     n_with_feature: Counts
+    popularity: float = 0  # an item's score starts from this times its count
+
+    @property
+    def bases(self) -> NDArray[np.float32]:
+        return (self.popularity * self.n_with_feature[: len(self.partners)]).astype(np.float32)
 
     def offers(self) -> Offers:
         counts = self.n_with_feature[: len(self.partners)]
         # Later items win ties, since in Orange's order those were met first.
         best_sellers = np.argsort(counts, kind="stable")[::-1][: np.count_nonzero(counts)]
         return Offers(
-            Pairs(self.partners), self.targets, self.weights, best_sellers.astype(np.int32)
+            Pairs(self.partners),
+            self.targets,
+            self.weights,
+            self.bases,
+            best_sellers.astype(np.int32),
         )
 
 

@@ -13,7 +13,12 @@ class Pairs:
 @final
 class Offers:
     def __init__(
-        self, pairs: Pairs, targets: ItemLists, weights: NDArray[np.float32], best_sellers: Items
+        self,
+        pairs: Pairs,
+        targets: ItemLists,
+        weights: NDArray[np.float32],
+        bases: NDArray[np.float32],
+        best_sellers: Items,
     ) -> None: ...
     def best(
         self, offsets: Counts, items: Items, n: int

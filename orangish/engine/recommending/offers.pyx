@@ -6,6 +6,7 @@ items of the pairs that it starts, in the order of those features.
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdlib cimport calloc, free
 
 import numpy as np
 
@@ -57,98 +58,140 @@ cdef class Pairs:
         return sizes.base
 
 
+cdef struct Shortlist:  # one basket's best items so far, and the room to find them
+    int64_t *items
+    float *scores
+    int64_t n_found
+    int64_t n
+    float *totals  # by item; zero between baskets
+    uint8_t *is_held  # likewise
+    const float *bases
+
+
 @cython.final
 cdef class Offers:
-    """`targets` lists for each feature the right items of its rules, ascending, beside `weights`."""
+    """`targets` lists for each feature the right items of its rules, ascending, beside `weights`.
+
+    An item's score starts from its base, and the bases fall in the order of `best_sellers`.
+    """
 
     cdef Pairs pairs
     cdef const int64_t[::1] starts
     cdef const int32_t[::1] targets, best_sellers
-    cdef const float[::1] weights
+    cdef const float[::1] weights, bases
 
-    def __init__(self, Pairs pairs, targets, weights, best_sellers):
-        self.pairs, self.weights, self.best_sellers = pairs, weights, best_sellers
+    def __init__(self, Pairs pairs, targets, weights, bases, best_sellers):
+        self.pairs, self.weights, self.bases, self.best_sellers = pairs, weights, bases, best_sellers
         self.starts, self.targets = targets.offsets, targets.items
 
     def best(self, const int64_t[::1] offsets, const int32_t[::1] items, int64_t n):
-        """For each basket, `n` items (-1 where none is left), their rules (or -1) and their scores."""
-        found = np.full((2, offsets.shape[0] - 1, n), NO_RULE, np.int64)
+        """For each basket: `n` items (-1 where none is left), their rules (or -1) and scores."""
+        cdef int64_t row, n_rows = offsets.shape[0] - 1, n_items = self.pairs.n_items
+        found = np.empty((2, n_rows, n), np.int64)
         cdef int64_t[:, :, ::1] out = found
-        cdef float[:, ::1] scores = np.zeros((offsets.shape[0] - 1, n), np.float32)
-        cdef float[::1] totals = np.zeros(self.pairs.n_items + 1, np.float32)
-        cdef uint8_t[::1] is_held = np.zeros(self.pairs.n_items + 1, np.uint8)
-        cdef int32_t[::1] features = np.empty(self.pairs.n_features + 1, np.int32)
-        cdef int64_t row, i, size, n_features, n_found
-        cdef int64_t *chosen
+        cdef float[:, ::1] scores = np.zeros((n_rows, n), np.float32)
+        cdef int32_t *features = <int32_t *> calloc(4 * self.pairs.n_features + 5 * n_items + 16, 1)
+        if not features:
+            raise MemoryError
+        cdef Shortlist best
+        best.n, best.bases = n, &self.bases[0]
+        best.totals = <float *> (features + self.pairs.n_features + 1)
+        best.is_held = <uint8_t *> (best.totals + n_items + 1)
         with nogil:
-            for row in range(scores.shape[0] if n else 0):
-                size, chosen = offsets[row + 1] - offsets[row], &out[0, row, 0]
-                n_features = self.pairs.list_features(&items[offsets[row]], size, &is_held[0], &features[0])
-                n_found = self._rank(&features[0], n_features, &totals[0], &is_held[0], chosen, &scores[row, 0], n)
-                for i in range(n_found):
-                    out[1, row, i] = self._weightiest_rule(&features[0], n_features, chosen[i])
-                    is_held[chosen[i]] = True
-                i = 0
-                while n_found < n and i < self.best_sellers.shape[0]:
-                    if not is_held[self.best_sellers[i]]:
-                        chosen[n_found], n_found = self.best_sellers[i], n_found + 1
-                    i += 1
-                for i in range(n_found):
-                    is_held[chosen[i]] = False
-                for i in range(size):
-                    is_held[features[i]] = False
+            for row in range(n_rows if n else 0):
+                best.items, best.scores, best.n_found = &out[0, row, 0], &scores[row, 0], 0
+                self._serve(
+                    &items[offsets[row]], offsets[row + 1] - offsets[row], features, &best,
+                    &out[1, row, 0],
+                )
+        free(features)
         return found[0], found[1], scores.base
 
-    cdef int64_t _rank(
-        self, const int32_t *features, int64_t n_features, float *totals, const uint8_t *is_held,
-        int64_t *chosen, float *scores, int64_t n,
+    cdef void _serve(
+        self, const int32_t *basket, int64_t size, int32_t *features, Shortlist *best, int64_t *rules
     ) noexcept nogil:
-        """Write the best `n` new items with a positive score. `totals` are zero before and after."""
+        cdef int64_t i, n_features = self.pairs.list_features(basket, size, best.is_held, features)
+        self._rank(features, n_features, best)
+        for i in range(best.n):
+            rules[i] = NO_RULE
+            if i < best.n_found:
+                rules[i] = self._weightiest_rule(features, n_features, best.items[i])
+                best.is_held[best.items[i]] = True
+            else:
+                best.items[i] = NO_RULE
+        i = 0
+        while best.n_found < best.n and i < self.best_sellers.shape[0]:
+            if not best.is_held[self.best_sellers[i]]:
+                best.items[best.n_found] = self.best_sellers[i]
+                best.n_found += 1
+            i += 1
+        for i in range(best.n_found):
+            best.is_held[best.items[i]] = False
+        for i in range(size):
+            best.is_held[basket[i]] = False
+
+    cdef void _rank(self, const int32_t *features, int64_t n_features, Shortlist *best) noexcept nogil:
+        """Find the best new items with a positive score."""
         cdef const int32_t *targets = &self.targets[0]
         cdef const float *weights = &self.weights[0]
-        cdef int64_t i, rule, item, n_rules = 0, n_found = 0
+        cdef float *totals = best.totals
+        cdef int64_t i, rule, item, n_rules = 0, n_unmentioned = 0
         for i in range(n_features):
             n_rules += self.starts[features[i] + 1] - self.starts[features[i]]
             for rule in range(self.starts[features[i]], self.starts[features[i] + 1]):
                 totals[targets[rule]] += weights[rule]
+        for i in range(self.best_sellers.shape[0]):  # those that no rule mentions have their base
+            item = self.best_sellers[i]
+            if n_unmentioned == best.n:
+                break
+            if totals[item] == 0 and not best.is_held[item]:
+                place_among(best, item, best.bases[item])
+                n_unmentioned += 1
         if n_rules > self.pairs.n_items:
             for item in range(self.pairs.n_items):
-                n_found = offer(item, totals, is_held, chosen, scores, n_found, n)
-            return n_found
+                take_total(best, item)
+            return
         for i in range(n_features):
             for rule in range(self.starts[features[i]], self.starts[features[i] + 1]):
-                n_found = offer(targets[rule], totals, is_held, chosen, scores, n_found, n)
-        return n_found
+                take_total(best, targets[rule])
 
-    cdef int64_t _weightiest_rule(self, const int32_t *features, int64_t n_features, int64_t item) noexcept nogil:
+    cdef int64_t _weightiest_rule(
+        self, const int32_t *features, int64_t n_features, int64_t item
+    ) noexcept nogil:
+        """Among those with a positive weight."""
         cdef int64_t i, rule, span, best = NO_RULE
+        cdef float most = 0
         for i in range(n_features):
             rule = self.starts[features[i]]
             span = self.starts[features[i] + 1] - rule
             while span > 1:
                 rule += (self.targets[rule + span // 2] <= item) * (span // 2)
                 span -= span // 2
-            if span and self.targets[rule] == item and (
-                best == NO_RULE or self.weights[rule] > self.weights[best]
-            ):
-                best = rule
+            if span and self.targets[rule] == item and self.weights[rule] > most:
+                best, most = rule, self.weights[rule]
         return best
 
 
-cdef inline int64_t offer(
-    int64_t item, float *totals, const uint8_t *is_held, int64_t *chosen, float *scores,
-    int64_t n_found, int64_t n,
-) noexcept nogil:
-    """Take an item's total, and put it in its place among the best. The later item wins a tie."""
-    cdef float total = totals[item]
-    cdef int64_t place = n_found
-    totals[item] = 0
-    if total < scores[n - 1] or not total > 0 or is_held[item]:
-        return n_found
-    while place and (total > scores[place - 1] or (total == scores[place - 1] and item > chosen[place - 1])):
-        if place < n:
-            chosen[place], scores[place] = chosen[place - 1], scores[place - 1]
+cdef inline void take_total(Shortlist *best, int64_t item) noexcept nogil:
+    cdef float total = best.totals[item]
+    cdef float score = total + best.bases[item]
+    best.totals[item] = 0
+    if score >= best.scores[best.n - 1] and total != 0 and not best.is_held[item]:
+        place_among(best, item, score)
+
+
+cdef inline void place_among(Shortlist *best, int64_t item, float score) noexcept nogil:
+    """The later item wins a tie."""
+    cdef int64_t place = best.n_found
+    if not score > 0:
+        return
+    while place and (
+        score > best.scores[place - 1]
+        or (score == best.scores[place - 1] and item > best.items[place - 1])
+    ):
+        if place < best.n:
+            best.items[place], best.scores[place] = best.items[place - 1], best.scores[place - 1]
         place -= 1
-    if place < n:
-        chosen[place], scores[place] = item, total
-    return min(n_found + 1, n)
+    if place < best.n:
+        best.items[place], best.scores[place] = item, score
+    best.n_found = min(best.n_found + 1, best.n)

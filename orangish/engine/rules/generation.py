@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from orangish.engine.control import Control
 from orangish.engine.itemsets.query import MOST_HELD, FoundSets, LimitExceeded
@@ -18,6 +19,8 @@ from orangish.engine.rules.splitting import Splitter
 from orangish.engine.running import Runner
 
 _ITEMSETS_PER_BATCH = 1 << 12
+_MOST_WEIGHED_PER_RESULT = 40
+_BRIEF_NODES, _BRIEF_SIZE = 1 << 10, 8  # so few and short itemsets are split without a thread
 _RULES_PER_SORT = 1 << 16
 _WANTED_ITEMS_PER_ROUND = 1 << 25
 
@@ -31,6 +34,12 @@ class RuleQuery:
     max_left: int | None = None
     max_right: int | None = None
     keep: Callable[[Counts, Counts, Counts], Mask] | None = None  # of left, right and both counts
+    # From itemsets' counts, the confidence below which `keep` would take none of their rules.
+    floor: Callable[[Counts], NDArray[np.float64]] | None = None
+
+
+class TooManyToWeigh(LimitExceeded):
+    """So few rules pass `RuleQuery.keep` that the limit is far off, but so is the search's end."""
 
 
 @attrs.frozen(eq=False)
@@ -74,16 +83,26 @@ def generate_rules(
     Constraints may have left sides out of the search. A batch that lacks some is split again
     once they are counted, by `count`.
     """
-    index, wholes = _indexed(itemsets)
+    return split_indexed(*indexed(itemsets), query, count, runner)
+
+
+def split_indexed(
+    index: SetIndex,
+    wholes: Items,
+    query: RuleQuery,
+    count: Callable[[ItemLists], Counts],
+    runner: Runner,
+) -> FoundRules:
+    """`generate_rules`, for some nodes of an index."""
     generation = _Generation(index, wholes, query)
+    is_brief = len(index.tree) <= _BRIEF_NODES and index.tree.sizes().max(initial=0) <= _BRIEF_SIZE
     while generation.batches:
-        wanted = runner.run(
-            generation.work, "Making rules", generation.n_unsplit, len(generation.batches)
-        )
-        nodes = np.unique(index.add(ItemLists.joined([s for sides in wanted for s in sides])))
-        if len(index.tree) > 2 * max(query.limit, MOST_HELD):
-            raise LimitExceeded
-        if len(nodes):
+        n_threads = 0 if is_brief else len(generation.batches)
+        found = runner.run(generation.work, "Making rules", generation.n_unsplit, n_threads)
+        if wanted := [sides for own in found for sides in own]:
+            nodes = np.unique(index.add(ItemLists.joined(wanted)))
+            if len(index.tree) > 2 * max(query.limit, MOST_HELD):
+                raise LimitExceeded
             index.tree.counts[nodes] = count(index.tree.take(nodes))
         generation.batches.extendleft(generation.postponed)
         generation.postponed.clear()
@@ -92,15 +111,24 @@ def generate_rules(
     return FoundRules(index.tree, *np.concatenate([nodes[:, :0], *in_order], axis=1, out=nodes))
 
 
-def _indexed(itemsets: FoundSets) -> tuple[SetIndex, Items]:
+def indexed(itemsets: FoundSets) -> tuple[SetIndex, Items]:
+    """An index of the itemsets, and the node of each."""
     if isinstance(itemsets.store, PrefixTree):
         return SetIndex(itemsets.store), itemsets.positions.astype(np.int32)
-    index = SetIndex(
-        PrefixTree(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.int64))
-    )
+    index = _empty_index()
     wholes = index.add(itemsets.sets())
-    index.tree.counts[wholes] = itemsets.counts
+    has_node = wholes >= 0  # all but the empty set
+    index.tree.counts[wholes[has_node]] = itemsets.counts[has_node]
     return index, wholes
+
+
+def distinct_numbers(sets: ItemLists) -> Items:
+    """A small number for each ascending set, which is the same only for equal sets."""
+    return _empty_index().add(sets) + 1
+
+
+def _empty_index() -> SetIndex:
+    return SetIndex(PrefixTree(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.int64)))
 
 
 class _Generation:
@@ -114,7 +142,7 @@ class _Generation:
         )
         self.postponed: list[tuple[int, int]] = []
         self.rules: dict[int, Items] = {}
-        self.found = Control()  # for its atomic counter
+        self.found, self.weighed, self.split = Control(), Control(), Control()  # atomic counters
 
     @property
     def n_unsplit(self) -> int:
@@ -130,7 +158,9 @@ class _Generation:
                 start, end = self.batches.popleft()
             except IndexError:
                 break
-            n_split, rules, sides = splitter.split(self.wholes[start:end])
+            n_split, rules, sides = splitter.split(
+                wholes := self.wholes[start:end], self._confidences(wholes)
+            )
             if start + n_split < end:
                 self.batches.appendleft((start + n_split, end))
             if len(sides):
@@ -138,12 +168,24 @@ class _Generation:
                 n_wanted_items += len(sides.items)
                 self.postponed.append((start, start + n_split))
             else:
-                self._accept(start, rules)
+                self._accept(start, n_split, rules)
             control.advance(n_split)
         return wanted
 
-    def _accept(self, start: int, rules: Items) -> None:
+    def _confidences(self, wholes: Items) -> NDArray[np.float64]:
+        if self.query.floor is None:
+            return np.full(len(wholes), float(self.query.confidence))
+        return np.maximum(self.query.floor(self.index.tree.counts[wholes]), self.query.confidence)
+
+    def _accept(self, start: int, n_split: int, rules: Items) -> None:
         if self.query.keep is not None:
+            self.weighed.advance(len(rules))
+            self.split.advance(n_split)
+            # Judged once a search without `keep` would have been refused.
+            most = max(self.query.limit, MOST_HELD)
+            to_come = self.weighed.done * len(self.wholes) / max(self.split.done, 1)
+            if self.weighed.done > most and to_come > _MOST_WEIGHED_PER_RESULT * most:
+                raise TooManyToWeigh
             both, left, right = self.index.tree.counts[rules].T
             rules = rules[self.query.keep(left, right, both)]
         self.rules[start] = rules

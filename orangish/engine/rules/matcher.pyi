@@ -11,16 +11,6 @@ class Matcher:
     def __init__(
         self, n_items: int, first_child: Counts, items: Items, costs: NDArray[np.float64]
     ) -> None: ...
-    def dominated(
-        self,
-        lists: ItemLists,
-        roots: Counts,
-        ends: Counts,
-        limits: NDArray[np.float64],
-        found: NDArray[np.uint8],
-        claimed: Counts,
-        control: Control,
-    ) -> None: ...
     def best(
         self,
         baskets: ItemLists,

@@ -37,22 +37,6 @@ cdef class Matcher:
                 for child in range(self.first_child[node], self.first_child[node + 1]):
                     self.least_below[node] = min(self.least_below[node], self.least_below[child])
 
-    def dominated(
-        self, lists, const int64_t[::1] roots, const int64_t[::1] ends, const double[::1] limits,
-        uint8_t[::1] found, int64_t[::1] claimed, Control control,
-    ):
-        cdef Walk walk = Walk(self, lists, claimed, control)
-        cdef int64_t query, node
-        with nogil:
-            while walk.next_query():
-                query = walk.query
-                walk.push(roots[query])
-                while walk.height and not found[query]:
-                    node = walk.pop()
-                    if node != ends[query] and self.least_below[node] <= limits[query]:
-                        found[query] = self.costs[node] <= limits[query]
-                        walk.push_children(node)
-
     def best(
         self, baskets, const int32_t[::1] root_items, const int64_t[::1] node_starts,
         const int64_t[::1] node_rules, const int32_t[::1] rights, int64_t[:, ::1] found,

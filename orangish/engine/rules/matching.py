@@ -1,4 +1,4 @@
-"""Which left sides lie within a given set: the question behind recommending and redundancy."""
+"""Which left sides lie within a given set: the question behind recommending."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.engine.control import Control
-from orangish.engine.lists import Counts, ItemLists, Items, Mask, Positions, offsets_of
+from orangish.engine.lists import Counts, ItemLists, Items, Positions, offsets_of
 from orangish.engine.rules.matcher import Matcher
 from orangish.engine.running import Runner
 
@@ -44,12 +44,6 @@ class Trie:
     def __len__(self) -> int:
         return self.n_roots + len(self.edges)
 
-    def children(self, nodes: Positions, items: Positions) -> Counts:
-        """Where each item leads from each node, or ABSENT. Nothing follows ABSENT."""
-        wanted = nodes * self.n_items + items
-        found = np.searchsorted(self.edges, wanted).clip(max=len(self.edges) - 1)
-        return np.where(self.edges[found] == wanted, self.n_roots + found, ABSENT)
-
     def matcher(self, costs: NDArray[np.float64]) -> Matcher:
         """The tree as the kernels walk it, with a cost for each list. NaN costs never match."""
         parents, items = np.divmod(self.edges, self.n_items)
@@ -58,28 +52,6 @@ class Trie:
         node_costs = np.full(len(self), np.inf)
         np.fmin.at(node_costs, self.ends, costs)
         return Matcher(self.n_items, first_child, node_items, node_costs)
-
-
-def dominated(
-    lists: ItemLists,
-    n_items: int,
-    groups: Positions,
-    costs: NDArray[np.float64],
-    limits: NDArray[np.float64],
-    runner: Runner,
-) -> Mask:
-    """Which lists have a proper subset in their own group that costs no more than their limit."""
-    tree = Trie.of(lists, n_items, groups)
-    matcher = tree.matcher(costs)
-    roots = groups.astype(np.int64)
-    found = np.zeros(len(lists), np.uint8)
-    claimed = np.zeros(1, np.int64)
-
-    def work(control: Control) -> None:
-        matcher.dominated(lists, roots, tree.ends, limits, found, claimed, control)
-
-    runner.run(work, "Comparing rules", len(lists))
-    return found.view(bool)
 
 
 class RuleIndex:

@@ -60,7 +60,7 @@ cdef class Splitter:
     cdef int64_t n_wanted_items
 
     def __init__(self, SetIndex index, query, Control control):
-        self.index, self.control, self.confidence = index, control, query.confidence
+        self.index, self.control = index, control
         self.on_left, self.on_right = query.on_left.view(np.uint8), query.on_right.view(np.uint8)
         self.left.allowed, self.right.allowed = &self.on_left[0], &self.on_right[0]
         self.left.most = min(query.max_left or MAX_DEPTH, MAX_DEPTH)
@@ -72,15 +72,20 @@ cdef class Splitter:
         release(&self.wanted_ends)
         release(&self.wanted_items)
 
-    def split(self, const int32_t[::1] wholes):
-        """How many itemsets were split; their rules, as rows of (whole, left, right) nodes;
-        and the wanted sides, without which those rules are incomplete."""
+    def split(self, const int32_t[::1] wholes, const double[::1] confidences):
+        """Split itemsets, each at its own least confidence.
+
+        Returns how many were split; their rules, as rows of (whole, left, right) nodes; and the
+        wanted sides, without which those rules are incomplete.
+        """
         cdef int64_t done = 0
         self.n_rules = self.n_wanted = self.n_wanted_items = self.size = 0
         with nogil:
             while done < wholes.shape[0] and not self.is_full() and not self.control.should_stop():
-                self.take(wholes[done])
-                self.grow_left(0, EMPTY_SET, 0)
+                self.confidence = confidences[done]
+                if self.confidence <= 1:
+                    self.take(wholes[done])
+                    self.grow_left(0, EMPTY_SET, 0)
                 done += 1
         cdef int32_t[:, ::1] rules = np.empty((self.n_rules, 3), np.int32)
         cdef int64_t[::1] offsets = np.zeros(self.n_wanted + 1, np.int64)

@@ -41,7 +41,8 @@ cdef class SuffixWalker(Walker):
             self.items = timeline.events.items
             self.offsets = timeline.events.offsets[timeline.starts]
         n_numbers = 1 + (self.n_items if first is None else first.levels.n_children)
-        self.tallies, self.new_cells, self.cursors = np.zeros((3, 2 * n_numbers), np.int32)
+        # The padding keeps two threads from writing to one line of the cache.
+        self.tallies, self.new_cells, self.cursors = np.zeros((3, 2 * n_numbers + 64), np.int32)
 
     cdef int whole_sequences(self, Level *into, Child *everything) except -1 nogil:
         """A level above the frequent items, as if all items were its children."""

@@ -10,7 +10,7 @@ from orangish.formats.cells import EMPTY, Field, Grid, baskets_of, kept_offsets,
 from orangish.formats.files.basket import spmf_names, title_doubts, without_spmf_comments
 from orangish.formats.files.scanner import Scanner, clean
 from orangish.formats.files.text import File
-from orangish.formats.guessing.separator import guess_separator
+from orangish.formats.guessing.separator import text_and_separator
 from orangish.formats.parsed import Events
 
 _SPMF_SEQUENCE = re.compile(r"(?<![^\r\n])[^\r\n,;]*[ \t]-1[ \t]+-2[ \t]*(?![^\r\n])")
@@ -29,7 +29,7 @@ def read_sequences(file: File) -> Events:
     if has_spmf_sequences(text):
         grid = _scanned(file, without_spmf_comments(text).replace("\t", " "), " ")
         return attrs.evolve(_spmf_events(grid, spmf_names(text), file.name), notes=file.notes)
-    sep = file.sep or guess_separator(text)
+    text, sep = text_and_separator(file)
     grid = _scanned(file, text, sep if file.sep or sep in text else " ")
     cells, is_label = Field(grid.codes, grid.values).compact(), grid.codes != EMPTY
     return Events(
@@ -42,7 +42,7 @@ def read_sequences(file: File) -> Events:
 
 
 def _scanned(file: File, text: str, sep: str) -> Grid:
-    grid = scan(Scanner(text, file.name, sep, False))
+    grid = scan(Scanner(text, file.name, sep, sep != " "))
     if not len(grid):
         raise FormatError(f"{file.name} is empty: it holds no sequence.")
     return grid

@@ -43,7 +43,8 @@ def export(columns: ArrayColumns, target: FilePath | TextIO, title: str) -> None
         with replacing(path) as file:
             pq.write_table(pa.table(dict(columns)), file)
     else:
-        raise InvalidValue(f"Cannot write {path}: its name must end in .parquet, .csv or .xlsx.")
+        kinds = ".parquet, .csv or .xlsx" + (", or .pmml" if title == "rules" else "")
+        raise InvalidValue(f"Cannot write {path}: its name must end in {kinds}.")
 
 
 def write_csv(columns: ArrayColumns, target: FilePath | TextIO) -> None:

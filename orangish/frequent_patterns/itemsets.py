@@ -1,0 +1,135 @@
+"""mlxtend's four miners. Their algorithms differ there, but their results do not."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from orangish.associate.refusals import refusing_too_many
+from orangish.common import checks
+from orangish.engine.interruptible_sort import stable_order
+from orangish.engine.itemsets.mining import mine
+from orangish.engine.itemsets.query import RESULT_LIMIT, Kind, Query, count_threshold
+from orangish.engine.lists import ItemLists
+from orangish.engine.running import Runner
+from orangish.errors import InvalidValue
+from orangish.extras import require
+from orangish.frequent_patterns.onehot import OneHot, rows_of
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def apriori(
+    df: DataFrame,
+    min_support: float = 0.5,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+    low_memory: bool = False,
+    n_jobs: int = 1,
+) -> DataFrame:
+    """The frequent itemsets of a one-hot frame, shortest first.
+
+    Parameters
+    ----------
+    df : pandas.DataFrame
+        A column for each item, dense or sparse, of True and False or of 1 and 0.
+    min_support : float
+        Least share of the rows, above 0.
+    use_colnames : bool
+        Name the items by their columns, rather than by position.
+    max_len : int, optional
+        Most items in an itemset.
+    verbose, low_memory, n_jobs
+        Accepted, and of no effect.
+
+    Returns
+    -------
+    pandas.DataFrame
+        ``support`` and ``itemsets``, which are frozensets.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> df = pd.DataFrame({"gin": [True, True], "tonic": [True, False]})
+    >>> apriori(df, min_support=0.6, use_colnames=True).to_dict("list")
+    {'support': [1.0], 'itemsets': [frozenset({'gin'})]}
+    """
+    return _itemsets(df, "frequent", min_support, False, use_colnames, max_len)
+
+
+def fpgrowth(
+    df: DataFrame,
+    min_support: float = 0.5,
+    null_values: bool = False,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+) -> DataFrame:
+    """As `apriori`. With `null_values`, support is among the rows that know all the items."""
+    return _itemsets(df, "frequent", min_support, null_values, use_colnames, max_len)
+
+
+def fpmax(
+    df: DataFrame,
+    min_support: float = 0.5,
+    null_values: bool = False,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+) -> DataFrame:
+    """As `fpgrowth`, but only the itemsets that have no frequent superset, of any length."""
+    return _itemsets(df, "maximal", min_support, null_values, use_colnames, max_len)
+
+
+def hmine(
+    df: DataFrame,
+    min_support: float = 0.5,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+) -> DataFrame:
+    """As `apriori`."""
+    return _itemsets(df, "frequent", min_support, False, use_colnames, max_len)
+
+
+def _itemsets(
+    df: DataFrame,
+    kind: Kind,
+    min_support: float,
+    null_values: bool,
+    use_colnames: bool,
+    max_len: int | None,
+) -> DataFrame:
+    if checks.share("min_support", min_support) == 0:
+        raise InvalidValue("min_support must be above 0.")
+    max_size = checks.optional(checks.whole_number)("max_len", max_len or None)
+    data = OneHot.of(df, checks.flag("null_values", null_values))
+    rows, n_rows, allowed = data.rows, len(data.rows), np.ones(len(data.columns), np.bool_)
+    if data.is_unknown is not None:
+        # mlxtend's candidates: frequent if unknown cells were present, and of frequent items.
+        singles = ItemLists(np.arange(len(allowed) + 1), np.arange(len(allowed)))
+        allowed = _supports(data, singles) >= min_support
+        rows = rows.side_by_side(rows_of(data.is_unknown))
+    query = Query(
+        count_threshold(min_support, None, n_rows), allowed, RESULT_LIMIT, kind, max_size=max_size
+    )
+    with refusing_too_many("itemsets", None, lambda: "Raise min_support, or set max_len."):
+        found = mine(rows, None, query, Runner())
+    found = found.take(stable_order([found.sizes().astype(np.uint16)]))
+    supports = found.counts / n_rows
+    if data.is_unknown is not None:
+        supports = _supports(data, found.sets())
+        found, supports = (
+            found.take(kept := np.flatnonzero(supports >= min_support)),
+            supports[kept],
+        )
+    sets = found.frozensets(data.columns if use_colnames else list(range(len(allowed))))
+    pd = require("pandas", "orangish.frequent_patterns")
+    return pd.DataFrame({"support": supports, "itemsets": sets}, copy=False)
+
+
+def _supports(data: OneHot, sets: ItemLists) -> np.ndarray:
+    return data.count(sets, sets) / np.maximum(data.n_known(sets), 1)
