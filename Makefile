@@ -38,7 +38,8 @@ lint: $(VENV)/.extra-test
 test-spark: $(VENV)/.extra-test $(VENV)/.extra-spark $(VENV)/spark-3.5
 	$(BIN)/pytest -q -m spark tests/spark
 	PYTHONPATH="$(abspath $(VENV))/spark-3.5" SPARK_HOME="$(abspath $(VENV))/spark-3.5/pyspark" \
-	  $(BIN)/pytest -q -m spark tests/spark
+	  $(BIN)/pytest -q -m spark tests/spark -W "ignore:distutils:DeprecationWarning" \
+	  -W ignore::ResourceWarning
 
 $(VENV)/spark-3.5: | $(BIN)/python
 	$(PIP) --target $@ 'pyspark==3.5.*' setuptools

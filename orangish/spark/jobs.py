@@ -29,8 +29,13 @@ _MOST_BYTES = 1 << 27  # of itemsets, in one transfer to the driver
 @own_errors()
 def measure(baskets: Any) -> tuple[int, int]:
     """The number of baskets, and of the partitions that hold any."""
-    by_partition = baskets.groupBy(modules.functions().spark_partition_id()).count().collect()
-    return sum(count for _, count in by_partition), len(by_partition)
+    sql = modules.functions()
+    partitions = baskets.select(sql.spark_partition_id().alias("id"))
+    # Without a groupBy, each task writes one file for the shuffle in place of 200.
+    [(n_baskets, n_partitions)] = partitions.agg(
+        sql.count("*"), sql.size(sql.collect_set("id"))
+    ).collect()
+    return n_baskets, n_partitions
 
 
 @own_errors()

@@ -74,7 +74,9 @@ def own_errors() -> Iterator[None]:
     """Spark reports a task's error as text. Raise those of orangish again as what they were."""
     try:
         yield
-    except modules.spark_errors().PySparkException as error:
+    except Exception as error:  # of Spark's own kinds or, under Spark 3.5, of Py4J's
+        if isinstance(error, errors.OrangishError):
+            raise
         if own := _OWN_ERROR.search(str(error)):
             raise getattr(errors, own[1])(own[2]) from None
         raise

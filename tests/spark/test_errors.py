@@ -6,7 +6,7 @@ import pytest
 
 import orangish as og
 from orangish import errors
-from orangish.spark import SparkTable, jobs
+from orangish.spark import SparkTable, jobs, tasks
 
 pytestmark = pytest.mark.spark
 
@@ -86,6 +86,7 @@ def test_a_source_that_changes(spark):
 
 @pytest.mark.parametrize("module", ["orangish", "pyarrow"])
 def test_executors_that_lack_a_package(spark, frame, module, tmp_path, monkeypatch):
+    tasks._checked.clear()
     (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.modules[{module!r}] = None")
     python = tmp_path / "python"
     python.write_text(

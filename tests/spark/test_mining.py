@@ -189,7 +189,7 @@ def test_missing_and_repeated_items(spark, kind, a, b, missing):
     assert counted(inducer.get_itemsets(baskets)) == expected
     assert collected(table.frequent_itemsets(min_count=1)) == expected
     assert table.total == 6
-    assert [table.vocabulary.domain[id].name for id in (-2, -3)] == list(map(str, sorted([a, b])))
+    assert table.vocabulary.labels == sorted([a, b], reverse=True)
 
 
 def test_large_arrow_types(spark, table):
