@@ -11,13 +11,17 @@ from orangish.engine.significance.space import USUAL_MAX_LEFT, SearchSpace
 from orangish.errors import option
 from orangish.rules.analysis.design import Design
 
+# The report looks for these in the notes, and says in plain words what they mean.
+SIZE_ALLOWED_FOR, ONE_VOTE = "the size of rows", "one vote for each customer"
+GUARANTEE = "the chance that any passes"
+
 
 def notes_on_test(design: Design, space: SearchSpace) -> list[str]:
     return [_test(design), *_heavy_customers(design), _guarantee(design, space)]
 
 
 def _test(design: Design) -> str:
-    allowed = ["the size of rows"] if design.size == "allowed for" else []
+    allowed = [SIZE_ALLOWED_FOR] if design.size == "allowed for" else []
     allowed += map(repr, design.within)
     test = "Fisher's exact test"
     if allowed:
@@ -25,12 +29,12 @@ def _test(design: Design) -> str:
     elif design.size == "fixed":
         test += ", as the rows hardly vary in size"
     if design.groups.customers is not None:
-        test += ", and by one vote for each customer"
+        test += f", and by {ONE_VOTE}"
     sentence = f"Rules were judged by {test}."
     if design.size == "no shop":
         return (
             sentence
-            + " With so few items, the size of rows is not allowed for; if they are baskets, give "
+            + " With so few items, size is not allowed for; if they are baskets, give "
             + option("stratify", True)
             + "."
         )
@@ -62,7 +66,7 @@ def _guarantee(design: Design, space: SearchSpace) -> str:
     if design.size == "no shop":
         assumption += " and their size is no cause"
     return (
-        f"If {assumption}, the chance that any passes by luck is at most {space.alpha:g}, among "
+        f"If {assumption}, {GUARANTEE} by luck is at most {space.alpha:g}, among "
         "all "
         f"with up to {counted(space.max_left, 'item')} on the left."
     )

@@ -85,10 +85,11 @@ def rules(
     inducer.right_from = _right_from(right_from, data)
     found = inducer(data.table)
     if not found:
-        say(advice.why_no_rules(inducer, data))
+        found.notes.insert(0, advice.why_no_rules(inducer, data))
+        say(found.notes[0])
     if output is not None:
         kept = found.top(top or len(found), by) if sort or top else found
-        results.save_rules(kept, output, by, source.name)
+        results.save_rules(kept, output, by if sort or top else None, source.name)
     elif found:
         results.show_best(found, top, by)
 
@@ -169,7 +170,7 @@ def discover(
         inducer.alpha /= len(levels)  # so that the guarantee covers all that is printed
         if len(levels) > 1:
             click.echo(printable(f"== By {level} =="), err=output is not None)
-        if output is None:
+        if output is None or (results.is_report(output) and k is None):
             found, design = deep_enough(inducer, data.table, most)
         else:
             inducer.k = k or inducer.k

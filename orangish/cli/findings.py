@@ -7,7 +7,8 @@ from typing import Any, cast
 
 from orangish.associate.significant import SignificantRulesInducer
 from orangish.cli import results
-from orangish.common.wording import counted, rule_text
+from orangish.common.wording import counted, percent, rule_text, times_text
+from orangish.common.wording import shown as shown_label
 from orangish.data.table import Table
 from orangish.rules.analysis.design import Design
 from orangish.rules.rule import AssociationRule
@@ -69,21 +70,13 @@ def in_words(rule: AssociationRule, design: Design, row_noun: str) -> list[str]:
     left, right = _and(rule.left_items), _and(rule.right_items)
     alike = ["size"] * (design.size == "allowed for") + list(map(str, design.within))
     usual = f"in other {row_noun}s of that {' and '.join(alike)}" if alike else "usual"
-    lift = rule.adjusted_lift
-    times = f"{lift:.1f}" if abs(lift - 1) >= 0.25 and not 0 < lift < 0.1 else f"{lift:.2f}"
+    times = times_text(rule.adjusted_lift)
     return [
         f"Of the {counted(int(rule.n_applies_left), row_noun)} with {left}, "
-        f"{rule.n_applies_both:,} ({_percent(rule.confidence)}) also have {right}.",
+        f"{rule.n_applies_both:,} ({percent(rule.confidence)}) also have {right}.",
         f"That is {times} times as often as {usual}: chance would give {rule.expected:,.0f}.",
     ]
 
 
 def _and(labels: Iterable[Hashable]) -> str:
-    return " and ".join(repr(str(label)) for label in labels)
-
-
-def _percent(share: float) -> str:
-    """Rounded, but never to a false 0% or 100%."""
-    if 0.99 < share < 1:
-        return "over 99%"
-    return f"{100 * share:.0f}%" if share >= 0.1 else f"{100 * share:.2g}%"
+    return " and ".join(repr(shown_label(label)) for label in labels)

@@ -5,13 +5,14 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
 import click
 
 from orangish.cli.loading import Input
-from orangish.cli.messages import Mistake, say
+from orangish.cli.messages import Mistake, in_flags, say
 from orangish.common.tables import NamedColumns, TextTable, table_text
 from orangish.common.wording import counted, items_text
 from orangish.extras import require
@@ -48,15 +49,24 @@ def check_target(target: str | None, source: Input, *, of_rules: bool) -> None:
         require(module, f"Writing {suffix} files")
 
 
-def save_rules(rules: AssociationRules, target: str, by: Quantity, source: str) -> None:
-    """Write rules with the measure that ranks them. A report is named for the data's file."""
-    with _destination(target, counted(len(rules), "rule")) as destination:
-        if Path(target).suffix.lower() in _REPORTS:
-            from orangish.plot import report
+def is_report(target: str) -> bool:
+    return Path(target).suffix.lower() in _REPORTS
 
-            report(rules, target, by=by, title=f"Rules in {Path(source).name}")
-        else:
-            rules.save(destination, [*MAIN_MEASURES, *rules.statistics, by])
+
+def save_rules(rules: AssociationRules, target: str, by: Quantity | None, source: str) -> None:
+    """Write rules with the measure that ranks them. A report is named for the data's file."""
+    if not is_report(target):
+        with _destination(target, counted(len(rules), "rule")) as destination:
+            rules.save(destination, [*MAIN_MEASURES, *rules.statistics, by or "lift"])
+        return
+    from orangish.plot.html_report import MOST_RULES, report
+
+    rules = rules.copy()
+    rules.notes = list(map(in_flags, rules.notes))
+    some = f"the best {MOST_RULES:,} of " * (len(rules) > MOST_RULES)
+    with _destination(target, f"a report with {some}{counted(len(rules), 'rule')}"):
+        kind = "Findings" if "excess" in rules.statistics else "Rules"
+        report(rules, target, by=by, title=f"{kind} in {Path(source).name}")
 
 
 def save_itemsets(itemsets: Itemsets, target: str) -> None:
@@ -65,7 +75,7 @@ def save_itemsets(itemsets: Itemsets, target: str) -> None:
 
 
 def save_comparison(comparison: Comparison, target: str) -> None:
-    left, right = comparison.rules._sides(items_text)
+    left, right = comparison.rules._sides(partial(items_text, name=str))
     with _destination(target, counted(len(left), "rule")) as destination:
         columns = {"left": left, "right": right, **comparison._numbers("confidence")}
         export(columns, destination, "comparison")

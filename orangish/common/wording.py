@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any, Literal
 
@@ -20,8 +20,8 @@ def counted(number: int, noun: str) -> str:
 
 def listed(names: Sequence[object], most: int = 3) -> str:
     """A few names, as in "'a', 'b', 'c' and 2 more"."""
-    shown = ", ".join(shortened(repr(name), 60) for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+    first = ", ".join(shortened(repr(name), 60) for name in names[:most])
+    return first if len(names) <= most else f"{first} and {len(names) - most:,} more"
 
 
 def suggestion(wrong: object, known: Iterable[object]) -> str:
@@ -82,7 +82,35 @@ def number_text(number: float, use: Literal["sentence", "column", "plot"] = "sen
     return f"{number:.3g}" if abs(number) < 0.1 else f"{number:,.3f}".rstrip("0").rstrip(".")
 
 
-def items_text(labels: Iterable[object]) -> str:
+class ShownAs(str):
+    """A label that tables and pictures write in another way, such as a bin's."""
+
+    shown: str
+
+    def __new__(cls, label: str, shown: str = "") -> "ShownAs":
+        made = super().__new__(cls, label)
+        made.shown = shown
+        return made
+
+
+def shown(label: object) -> str:
+    """A label as people read it: ``0 < age <= 30`` for ``age=0 < x <= 30``."""
+    return label.shown if isinstance(label, ShownAs) else str(label)
+
+
+def percent(share: float) -> str:
+    """Rounded, but never to a false 0% or 100%."""
+    if 0.99 < share < 1:
+        return "over 99%"
+    return f"{100 * share:.0f}%" if share >= 0.1 else f"{100 * share:.2g}%"
+
+
+def times_text(ratio: float) -> str:
+    """A lift, with two decimals where one would hide on which side of 1 or 0 it lies."""
+    return f"{ratio:,.1f}" if abs(ratio - 1) >= 0.25 and not 0 < ratio < 0.1 else f"{ratio:.2f}"
+
+
+def items_text(labels: Iterable[object], name: Callable[[object], str] = shown) -> str:
     """Items between commas. One that could be read as two is quoted as a cell of CSV would be.
 
     Examples
@@ -90,7 +118,7 @@ def items_text(labels: Iterable[object]) -> str:
     >>> print(items_text(["fish", "salt, coarse", '5" nail']))
     fish, "salt, coarse", 5" nail
     """
-    return ", ".join([_quoted_if_unclear(str(label)) for label in labels])
+    return ", ".join([_quoted_if_unclear(name(label)) for label in labels])
 
 
 def _quoted_if_unclear(text: str) -> str:
@@ -99,13 +127,17 @@ def _quoted_if_unclear(text: str) -> str:
     return text
 
 
-def events_text(events: Iterable[Iterable[object]]) -> str:
-    return " -> ".join(map(items_text, events))
+def events_text(events: Iterable[Iterable[object]], name: Callable[[object], str] = shown) -> str:
+    return " -> ".join(items_text(event, name) for event in events)
 
 
-def side_text(side: Sequence[Any]) -> str:
+def side_text(side: Sequence[Any], name: Callable[[object], str] = shown) -> str:
     """A rule's side. That of a sequential rule has arrows between its events."""
-    return events_text(as_events(side)) if side and type(side[0]) is Earlier else items_text(side)
+    return (
+        events_text(as_events(side), name)
+        if side and type(side[0]) is Earlier
+        else items_text(side, name)
+    )
 
 
 def rule_text(left: Sequence[object], right: Iterable[object], arrow: str = "->") -> str:

@@ -39,7 +39,9 @@ _METRICS: dict[str, Metric] = {
     **{name: _measure(name) for name in ("support", "confidence", "lift")},
     "representativity": lambda left, right, both: np.ones(len(both)),
     **{name: _measure(name) for name in ("leverage", "conviction")},
-    "zhangs_metric": lambda *supports: np.nan_to_num(_measure("zhang")(*supports)),
+    "zhangs_metric": lambda *supports: np.nan_to_num(
+        _measure("zhang")(*supports), posinf=0, neginf=0
+    ),
     "jaccard": _measure("jaccard"),
     "certainty": lambda left, right, both: _certainty(
         _measure("confidence")(left, right, both), right

@@ -11,6 +11,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.wording import ShownAs, shown
 from orangish.engine.lists import Counts, ItemLists, Items, offsets_of
 from orangish.errors import InvalidValue, option
 from orangish.items.presence import is_present
@@ -127,7 +128,8 @@ class ColumnVocabulary(Vocabulary):
         named = [*self.columns, *self.metas.values()]
         position = position_named([each.name for each in named], label)
         if position is None:
-            return super()._items_of_name(label, name)
+            as_shown = [item for item, own in enumerate(self.labels) if shown(own) == label]
+            return as_shown or super()._items_of_name(label, name)
         if position < len(self.columns):
             return self._items_at(position)
         if name != "excluding":
@@ -191,9 +193,11 @@ def _has_ranges(column: Descriptor) -> TypeGuard[Binned]:
 
 def _label(column: Descriptor, value: str) -> str:
     """Such as "age=young" or, for a range, "age <= 30"."""
-    return (
-        value.replace("x", column.name) if _has_ranges(column) else cell_label(column.name, value)
-    )
+    label = cell_label(column.name, value)
+    if not isinstance(column, Binned) or not column.cuts:
+        return label
+    condition = value.replace("x", column.name)
+    return condition if _has_ranges(column) else ShownAs(label, condition)
 
 
 def position_named(names: Sequence[str], wanted: Hashable) -> int | None:

@@ -11,73 +11,104 @@ from string import Template
 from typing import Any
 
 from orangish.common import checks
+from orangish.common.wording import shown
 from orangish.common.writing import FilePath, as_path, replacing
 from orangish.errors import InvalidType
 from orangish.extras import require
-from orangish.plot.scales import INFINITE, LEAST_P, SHADES, UNDEFINED, WIDE_RATIO, greater_is_better
+from orangish.plot.labels import short_names
+from orangish.plot.report_text import LONGEST_LABEL, Summary
+from orangish.plot.scales import (
+    BELOW,
+    INFINITE,
+    LEAST_P,
+    SHADES,
+    UNDEFINED,
+    WIDE_RATIO,
+    greater_is_better,
+    neutral_value,
+)
 from orangish.plot.selection import Rules, as_rules, extent
 from orangish.rules import AssociationRules
 from orangish.rules.arrays import COUNTS
 from orangish.rules.names import Quantity
 from orangish.rules.ranking import as_names, quantity_named
 
+MOST_RULES = 50_000
+
 _AXES: tuple[Quantity, ...] = ("support", "confidence")
 _PLAIN: tuple[Quantity, ...] = ("leverage", "conviction")
-_SCRIPTS = ("rules.js", "chart.js", "table.js", "report.js")
+_SCRIPTS = ("rules.js", "filters.js", "chart.js", "table.js", "report.js")
 
 
 def report(
     rules: Rules,
     path: FilePath,
     *,
-    by: Quantity = "lift",
+    by: Quantity | None = None,
     measures: Sequence[Quantity] | None = None,
-    max_rules: int = 50_000,
+    max_rules: int = MOST_RULES,
     title: str = "Association rules",
 ) -> None:
-    """Write one HTML file in which anyone with a browser can explore the rules, offline.
+    """Write one HTML file that anyone with a browser can read and explore, offline.
 
-    It has search by item, filters on measures, a sortable table linked to a scatter plot, and a CSV
-    download. It holds labels, counts and notes, but no row of the data. If writing fails, an old
-    file stays as it was.
+    It opens with the findings in words, each family once, and then says how they were found. The
+    explorer below has search by item, filters, a table linked to a scatter plot, and a CSV
+    download. The file holds labels, counts and notes, but no row of the data. If writing fails, an
+    old file stays as it was.
 
     Parameters
     ----------
-    rules : AssociationRules or list of AssociationRule
+    rules : AssociationRules, list of AssociationRule, or a frame of rules
     path : path
-    by : str
-        The measure that colours and ranks the rules when the page opens.
+    by : str, optional
+        The measure that ranks and colours the rules. By default the explorer uses excess for
+        significant rules and lift for others, and the opening shows those of greatest leverage.
     measures : list of str, optional
         The table's columns beside support, confidence and `by`. By default lift and the rules'
         statistics, and for rules that were not tested also leverage and conviction.
     max_rules : int
-        Of more rules only the best are kept, and the page says so.
+        Of more rules the explorer keeps only the best, and says so.
     title : str
         The page's heading.
     """
-    rules, by, path = as_rules(rules), quantity_named(by), as_path(path)
-    if measures is None:
-        known = [name for name in rules.statistics if name != "expected"]
-        measures = ["lift", *([] if "excess" in known else _PLAIN), *known]
-    columns = list(dict.fromkeys([*_AXES, by, *map(quantity_named, as_names(measures))]))
+    rules, path = as_rules(rules), as_path(path)
     if not isinstance(title, str):
         raise InvalidType(f"title must be text, not {title!r}.")
-    shown = rules.top(checks.whole_number("max_rules", max_rules), by)
-    notes = list(rules.notes)
-    if len(shown) < len(rules):
-        kept = extent(len(shown), len(rules), by)
-        notes.insert(0, f"{kept}. Search, filters and the download reach only these.")
+    summary = Summary(rules, None if by is None else quantity_named(by))
+    by = summary.by or ("excess" if summary.is_tested else "lift")
+    if measures is None:
+        known = [name for name in rules.statistics if name != "expected"]
+        measures = ["lift", *([] if summary.is_tested else _PLAIN), *known]
+    columns = list(dict.fromkeys([*_AXES, by, *map(quantity_named, as_names(measures))]))
+    max_rules = checks.whole_number("max_rules", max_rules)
     page = Template(_page_file("report.html")).substitute(
         title=html.escape(title),
-        notes="".join(f"<li>{html.escape(note)}</li>" for note in notes),
         style=_page_file("report.css"),
-        # With no "<" in it, no label can end the element that holds the data.
-        data=json.dumps(_data(shown, columns, by), separators=(",", ":")).replace("<", r"\u003c"),
-        plotly=require("plotly.offline", "Writing a report").get_plotlyjs(),
-        script="\n".join(map(_page_file, _SCRIPTS)),
+        findings=summary.findings(),
+        method=summary.method(),
+        explorer=_explorer(summary, columns, by, max_rules) if rules else "",
     )
     with replacing(path) as file:
         file.write(page.encode())
+
+
+def _explorer(summary: Summary, columns: list[Quantity], by: Quantity, max_rules: int) -> str:
+    rules = summary.rules
+    is_negative = summary.is_tested and bool((rules.measure("excess") < 0).all())
+    kept = rules[:max_rules] if is_negative else rules.top(max_rules, by)
+    data = _data(kept, columns, by)
+    if is_negative:  # the greatest shortfall is the best
+        data["smallerIsBetter"] += [name for name in columns if neutral_value(name) is not None]
+    data["words"] = {"row": summary.noun, "also": "later" if summary.is_sequential else "also"}
+    data["meanings"] = {name: summary.meaning(name) for name in data["columns"]}
+    cut = f"{extent(len(kept), len(rules), by)}. Search, filters and the download reach only these."
+    return Template(_page_file("explorer.html")).substitute(
+        extent=f"<p>{cut}</p>" if len(kept) < len(rules) else "",
+        # With no "<" in it, no label can end the element that holds the data.
+        data=json.dumps(data, separators=(",", ":")).replace("<", r"\u003c"),
+        plotly=require("plotly.offline", "Writing a report").get_plotlyjs(),
+        script="\n".join(map(_page_file, _SCRIPTS)),
+    )
 
 
 def _page_file(name: str) -> str:
@@ -91,8 +122,10 @@ def _data(rules: AssociationRules, columns: list[Quantity], by: str) -> dict[str
         return [place_of.setdefault(label, len(place_of)) for label in side]
 
     sides = [(places(rule._left_labels), places(rule.right_items)) for rule in rules]
+    labels, names = list(map(shown, place_of)), short_names(place_of, LONGEST_LABEL).values()
     return {
-        "labels": [str(label) for label in place_of],
+        "labels": labels,
+        "shortLabels": {place: name for place, name in enumerate(names) if name != labels[place]},
         "left": [left for left, _ in sides],
         "right": [right for _, right in sides],
         # JSON has no infinity and no NaN, so numbers travel as their bytes.
@@ -102,7 +135,8 @@ def _data(rules: AssociationRules, columns: list[Quantity], by: str) -> dict[str
         },
         "columns": list(dict.fromkeys([*columns, "n_applies_both"])),
         "smallerIsBetter": [name for name in columns if not greater_is_better(name)],
+        "neutral": {name: neutral_value(name) for name in columns},
         "by": by,
         "scales": {"leastP": LEAST_P, "wideRatio": WIDE_RATIO},
-        "colours": {"shades": SHADES, "infinite": INFINITE, "undefined": UNDEFINED},
+        "colours": {"shades": SHADES, "below": BELOW, "infinite": INFINITE, "undefined": UNDEFINED},
     }

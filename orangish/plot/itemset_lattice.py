@@ -6,10 +6,11 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import combinations
 from math import comb
 from string import ascii_uppercase
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
 import numpy as np
 
+from orangish.common import checks
 from orangish.common.wording import counted, suggestion, text_width
 from orangish.errors import InvalidType, InvalidValue
 from orangish.plot.canvas import (
@@ -41,8 +42,10 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "frequent": {"facecolor": "#0b62a4", "edgecolor": "#0b62a4"},
     "infrequent": {"facecolor": "#fbc880", "edgecolor": "#b36200"},
     "pruned": {"facecolor": "white", "edgecolor": "#7b8794", "linestyle": (0, (3, 2))},
+    "not closed": {"facecolor": "#cfe3f3", "edgecolor": "#0b62a4"},
 }
-_TEXT_COLOURS = {"frequent": "white", "infrequent": INK, "pruned": "#616e7c"}
+_MAXIMAL = {"edgecolor": "#c2185b", "linewidth": 3.5}
+_TEXT_COLOURS = {"frequent": "white", "infrequent": INK, "pruned": "#616e7c", "not closed": INK}
 
 
 @runtime_checkable
@@ -62,7 +65,11 @@ class Trace(Protocol):
 
 
 def lattice(
-    trace: Trace, ax: Axes | None = None, *, items: Iterable[Hashable] | None = None
+    trace: Trace,
+    ax: Axes | None = None,
+    *,
+    items: Iterable[Hashable] | None = None,
+    mark: Iterable[Literal["closed", "maximal"]] = (),
 ) -> Axes:
     """Draw every itemset below its subsets, marked as frequent, infrequent or pruned.
 
@@ -78,6 +85,9 @@ def lattice(
     items : list of labels, optional
         Up to six items to draw. By default the six most frequent, or fewer in small axes. The
         title says if some were left out.
+    mark : list of {"closed", "maximal"}
+        Also show which frequent itemsets have no superset with their count, and which have no
+        frequent superset. Supersets among the items that are not drawn count too.
 
     Returns
     -------
@@ -88,6 +98,9 @@ def lattice(
             f"trace must be what teach.apriori, teach.eclat or teach.fpgrowth returns, "
             f"not {type(trace).__name__}."
         )
+    marks = [
+        checks.one_of("closed", "maximal")("mark", each) for each in checks.labels("mark", mark)
+    ]
     chosen = _most_frequent(trace, ax) if items is None else _checked_items(trace, items)
     if not chosen:
         return nothing_to_show(ax, "No items to show")
@@ -100,7 +113,7 @@ def lattice(
         which = f"the {len(chosen)} most frequent" if items is None else len(chosen)
         title = f"The itemsets of {which} of {len(trace.items):,} items"
     set_title(ax, [title])
-    _add_legend(ax, trace)
+    _add_legend(ax, trace, marks)
 
     names, joint = short_names(chosen, 30), "\n"
     style, room = text_style(names.values()), settled_size(ax)
@@ -115,7 +128,7 @@ def lattice(
         for level in levels
         for itemset in level
     }
-    _draw(ax, trace, levels, captions, style)
+    _draw(ax, trace, levels, captions, style, marks)
     return ax
 
 
@@ -154,6 +167,22 @@ def _verdict(trace: Trace, itemset: Itemset) -> str:
     return "infrequent" if frozenset(itemset) in trace.counted else "pruned"
 
 
+def _marked(trace: Trace, itemset: Itemset, marks: Sequence[str]) -> tuple[str, bool]:
+    """An itemset's look, and whether it is marked as maximal."""
+    verdict, own = _verdict(trace, itemset), frozenset(itemset)
+    if verdict != "frequent" or not marks:
+        return verdict, False
+    counts = trace.itemsets
+    above = [
+        counts[own | {item}] for item in trace.items if item not in own and own | {item} in counts
+    ]
+    is_closed = counts.get(own, trace.n_rows) not in above
+    return (
+        "not closed" if "closed" in marks and not is_closed else verdict,
+        "maximal" in marks and not above,
+    )
+
+
 def _count_line(trace: Trace, itemset: Itemset) -> str:
     count = trace.counted.get(frozenset(itemset)) if itemset else trace.n_rows
     return "" if count is None else f"\n({number(count)})"
@@ -179,6 +208,7 @@ def _draw(
     levels: list[list[Itemset]],
     captions: Mapping[Itemset, str],
     style: dict[str, Any],
+    marks: Sequence[str],
 ) -> None:
     room = settled_size(ax)
     use_points(ax, room)
@@ -197,10 +227,16 @@ def _draw(
         for place, itemset in enumerate(level):
             across = room[0] / 2 + (place - (len(level) - 1) / 2) * step
             centres[itemset] = np.array([across, top - size[1] / 2])
-            verdict = _verdict(trace, itemset)
+            verdict, is_maximal = _marked(trace, itemset, marks)
             texts[itemset].set(position=centres[itemset], size=font_size)
             texts[itemset].set_color(_TEXT_COLOURS[verdict])
-            add_box(ax, centres[itemset], size, zorder=2, **_LOOKS[verdict])
+            add_box(
+                ax,
+                centres[itemset],
+                size,
+                zorder=2,
+                **_LOOKS[verdict] | (_MAXIMAL if is_maximal else {}),
+            )
     _draw_links(ax, trace, centres, sizes[:, 1])
 
 
@@ -218,7 +254,7 @@ def _draw_links(ax: Axes, trace: Trace, centres: Mapping[Itemset, Floats], heigh
     ax.add_collection(lines(bold, colors=_LOOKS["frequent"]["edgecolor"], linewidths=1, zorder=1))
 
 
-def _add_legend(ax: Axes, trace: Trace) -> None:
+def _add_legend(ax: Axes, trace: Trace, marks: Sequence[str]) -> None:
     least, rows = number(trace.min_count), counted(trace.n_rows, "row")
     words = [
         f"frequent: in at least {least} of {rows}",
@@ -227,8 +263,15 @@ def _add_legend(ax: Axes, trace: Trace) -> None:
     ]
     if size_of(ax)[0] < 520:
         words = [f"frequent: ≥ {least}", "infrequent", "pruned"]
+    if "closed" in marks:
+        words = ["frequent and closed", *words[1:], "frequent, not closed"]
     patch = matplotlib("patches").Patch
-    handles = [patch(label=text, **look) for text, look in zip(words, _LOOKS.values(), strict=True)]
+    handles = [
+        patch(label=text, **look) for text, look in zip(words, _LOOKS.values(), strict=False)
+    ]
+    handles[1:1] = [handles.pop()] if "closed" in marks else []
+    if "maximal" in marks:
+        handles.append(patch(label="maximal", **_LOOKS["frequent"] | _MAXIMAL))
     legend_below(ax, handles, columns=3)
 
 

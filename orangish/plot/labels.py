@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-from orangish.common.wording import printable, shortened
+from orangish.common.wording import printable, shortened, shown
 from orangish.errors import warn
 from orangish.extras import require
 from orangish.plot.canvas import matplotlib
@@ -16,7 +16,7 @@ _PLACEHOLDER_FONTS = ("Last Resort", "LastResort", ".LastResort", "Adobe Blank")
 
 def short_names(labels: Iterable[Hashable], width: int) -> dict[Hashable, str]:
     """One line for each label, cut in the middle if too wide. No two are the same."""
-    names = {label: shortened(_printable(str(label)), width) for label in labels}
+    names = {label: shortened(_printable(shown(label)), width) for label in labels}
     return dict(zip(names, told_apart(list(names.values())), strict=True))
 
 

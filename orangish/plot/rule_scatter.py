@@ -22,6 +22,7 @@ from orangish.plot.selection import Rules, as_rules, extent
 from orangish.rules.names import Quantity
 from orangish.rules.ranking import quantity_named
 
+_MOST_NUMBERED_DOTS = 30
 _MOST_VECTOR_POINTS = 5000  # more make a PDF or SVG file slow to open
 
 
@@ -37,7 +38,8 @@ def scatter(
     """Draw each rule as a point, with the best darkest and on top.
 
     An axis whose values span magnitudes is logarithmic. Infinite values lie at a tick marked ∞.
-    Rules whose `x` or `y` is NaN are left out, and the title counts them.
+    Rules whose `x` or `y` is NaN are left out, and the title counts them. Where few dots stand
+    for many rules, each says for how many.
 
     Parameters
     ----------
@@ -70,9 +72,11 @@ def scatter(
 
     ax = axes_for(ax, (576, 360))
     scale = ColourScale(by, shown.measure(by))
+    across = _placed(ax, "x", on_scale(x, shown.measure(x)))
+    up = _placed(ax, "y", on_scale(y, shown.measure(y)))
     ax.scatter(
-        _placed(ax, "x", on_scale(x, shown.measure(x))),
-        _placed(ax, "y", on_scale(y, shown.measure(y))),
+        across,
+        up,
         s=np.clip(1200 / np.sqrt(len(shown)), 6, 70),
         c=scale.colours(),
         edgecolors=INK,
@@ -80,13 +84,27 @@ def scatter(
         rasterized=len(shown) > _MOST_VECTOR_POINTS,
     )
     ax.set(xlabel=x, ylabel=y, axisbelow=True)
-    ax.margins(0.03)
+    ax.margins(0.05)
+    title += _count_shared_dots(ax, across, up)
     ax.grid(color="0.5", alpha=0.15)
     ax.spines[["top", "right"]].set_visible(False)
     scale.add_bar(ax)
     set_title(ax, title + scale.remarks())
     settled_size(ax)
     return ax
+
+
+def _count_shared_dots(ax: Axes, across: Floats, up: Floats) -> list[str]:
+    """Write beside a dot how many rules it stands for, where there is room. Returns a remark."""
+    dots, counts = np.unique(np.column_stack([across, up]), axis=0, return_counts=True)
+    if len(dots) == len(across):
+        return []
+    if len(dots) > _MOST_NUMBERED_DOTS:
+        return [f"Equal rules share a dot, so there are {len(dots):,} dots"]
+    for dot, count in zip(dots[counts > 1], counts[counts > 1], strict=True):
+        place = {"xytext": (5, 4), "textcoords": "offset points", "in_layout": False}
+        ax.annotate(f"{count:,}", dot, size=9, **place)
+    return ["A number says how many share that dot"]
 
 
 def _placed(ax: Axes, direction: str, values: Floats) -> Floats:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import numpy as np
 
 from orangish.common.wording import number_text
 from orangish.plot.canvas import Axes, Floats, matplotlib, pinned
+from orangish.rules.measures import MEASURES
 from orangish.rules.ranking import is_p_value
 
 # From light to dark, so that the order survives any colour blindness, and printing in grey.
 SHADES = ("#bfe09a", "#6cc5b5", "#2f9dbf", "#2262a9", "#0c2060")
+BELOW = ("#8a3b7a", "#c98bbd", "#f3e1ef")  # up to the value of no link
 INFINITE = "#d55e00"
 UNDEFINED = "#b0b0b0"
 LEAST_P = 1e-250
@@ -46,8 +49,19 @@ def label_logarithmic(axis: Any, values: Floats) -> None:
     axis.set_minor_locator(ticker.NullLocator())
 
 
+def neutral_value(name: str) -> float | None:
+    """What a measure is for sides that have nothing to do with each other, if that is fixed."""
+    if name in MEASURES:
+        found = re.search(r"([01]) if independent", MEASURES[name].range)
+        return float(found[1]) if found else None
+    return {"adjusted_lift": 1.0, "excess": 0.0}.get(name)
+
+
 class ColourScale:
-    """The colours of one measure's values: the darker, the better."""
+    """The colours of one measure's values: the darker, the better.
+
+    Values below that of no link have other colours, which darken the other way.
+    """
 
     def __init__(self, name: str, values: Floats) -> None:
         colors = matplotlib("colors")
@@ -55,11 +69,23 @@ class ColourScale:
         self._name, self._values = name, values
         self._finite = values[np.isfinite(values)].astype(float)
         low, high = (self._finite.min(), self._finite.max()) if len(self._finite) else (0, 1)
+        is_log, self._neutral = spans_magnitudes(values), neutral_value(name)
+        if (
+            self._neutral is None
+            or (is_log and not self._neutral)
+            or low - self._neutral > high - low
+        ):
+            self._neutral = None  # it is far below them all
+        else:
+            low, high = min(low, self._neutral), max(high, self._neutral)
         margin = (abs(low) or 1) / 2 if low == high else 0
-        kind = colors.LogNorm if spans_magnitudes(values) else colors.Normalize
+        norm = (colors.LogNorm if is_log else colors.Normalize)(low - margin, high + margin)
+        turn = 0 if self._neutral is None else float(np.clip(norm(self._neutral), 0, 1))
         shades = SHADES if greater_is_better(name) else SHADES[::-1]
+        stops = list(zip(np.linspace(0, turn, len(BELOW)), BELOW, strict=True)) if turn else []
+        stops += zip(np.linspace(turn, 1, len(shades)), shades, strict=True) if turn < 1 else []
         self._mappable = matplotlib("cm").ScalarMappable(
-            kind(low - margin, high + margin), colors.LinearSegmentedColormap.from_list("", shades)
+            norm, colors.LinearSegmentedColormap.from_list("", stops, N=2048)
         )
 
     def colours(self) -> Floats:
@@ -92,3 +118,11 @@ class ColourScale:
             bar.set_ticks(self._finite[:1], labels=[number(self._finite[0])])
         elif spans_magnitudes(self._finite):
             label_logarithmic(bar.ax.yaxis, self._finite)
+        if self._neutral is not None:
+            norm = self._mappable.norm
+            turn = norm(self._neutral)
+            ticks = [t for t in bar.get_ticks() if 0 <= norm(t) <= 1 and abs(norm(t) - turn) > 0.07]
+            bar.set_ticks(
+                [*ticks, self._neutral], labels=list(map(number, [*ticks, self._neutral]))
+            )
+            bar.set_label(f"{self._name} ({self._neutral:g} is no link)")

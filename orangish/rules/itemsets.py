@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import chain
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, TextIO, overload
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common.tables import SHOWN_ROWS, NamedColumns, Previewed, size_line
-from orangish.common.wording import items_text
+from orangish.common.wording import items_text, shown
 from orangish.common.writing import FilePath
 from orangish.data.encoding import Examples
 from orangish.engine.itemsets.query import FoundSets
@@ -89,7 +89,7 @@ class Itemsets(Previewed, Sequence[IdsAndRows]):
 
     def save(self, path: FilePath | TextIO) -> None:
         """Export to ``.csv``, ``.xlsx`` or ``.parquet``, or as CSV to a text stream."""
-        columns = {"items": self._texts(), "support": self.supports, "count": self.counts}
+        columns = {"items": self._texts(str), "support": self.supports, "count": self.counts}
         export(columns, path, "itemsets")
 
     def __len__(self) -> int:
@@ -124,12 +124,12 @@ class Itemsets(Previewed, Sequence[IdsAndRows]):
     def _tuples(self, names: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
         return chain.from_iterable(self._found.tuples(names))
 
-    def _texts(self) -> NDArray[Any]:
-        texts = map(items_text, self._tuples(self._vocabulary.labels))
+    def _texts(self, name: Callable[[object], str] = shown) -> NDArray[Any]:
+        texts = (items_text(labels, name) for labels in self._tuples(self._vocabulary.labels))
         return np.fromiter(texts, object, len(self))
 
     def _preview(self) -> tuple[NamedColumns, list[str]]:
-        shown = self[:SHOWN_ROWS]
-        columns = {"support": shown.supports, "count": shown.counts, "items": shown._texts()}
+        first = self[:SHOWN_ROWS]
+        columns = {"support": first.supports, "count": first.counts, "items": first._texts()}
         lines = [size_line(len(self), "itemset"), *self.notes]
         return {name: column.tolist() for name, column in columns.items()}, lines

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 import numpy as np
@@ -280,7 +281,7 @@ class AssociationRules(RuleList, Previewed):
         if not is_stream(path) and as_path(path).suffix.lower() == ".pmml":
             save_pmml(self.arrays, as_path(path))
             return
-        left, right = self._sides(side_text)
+        left, right = self._sides(partial(side_text, name=str))
         numbers = self._measures([*self._or_usual(measures), *COUNTS])
         export({"left": left, "right": right, **numbers}, path, "rules")
 

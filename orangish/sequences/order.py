@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.associate.significance_notes import GUARANTEE
 from orangish.common.wording import counted
 from orangish.engine.itemsets.tree import PrefixTree
 from orangish.engine.lists import Positions
@@ -84,9 +85,9 @@ class OrderTest:
         if not n_found:
             return [f"Of {tested}, none is commoner than its reverse by more than chance explains."]
         return [
-            f"Tested the order of {tested}. If sequences are independent, the chance that any "
-            f"passes though its reverse is as likely is at most {self.alpha:g}. Seasons and new "
-            "products also put events in order."
+            f"Tested the order of {tested}. If sequences are independent, {GUARANTEE} by luck is "
+            f"at "
+            f"most {self.alpha:g}. Seasons and new products also put events in order."
         ]
 
 

@@ -1,7 +1,18 @@
 """The textbook algorithms with their working shown, and a rule's measures worked out."""
 
+from orangish.teach.cba_trace import CBATrace, cba
 from orangish.teach.explanation import Explanation, explain
-from orangish.teach.steps import EquivalenceClass, Growth, Level, Step
+from orangish.teach.rule_trace import RuleTrace, rules
+from orangish.teach.sequence_trace import SequenceTrace, prefixspan
+from orangish.teach.steps import (
+    Covering,
+    EquivalenceClass,
+    Growth,
+    Level,
+    Projection,
+    Splitting,
+    Step,
+)
 from orangish.teach.trace import Trace
 from orangish.teach.tracing import apriori, eclat, fpgrowth
 
@@ -9,11 +20,20 @@ __all__ = [  # noqa: RUF022  (in the order of the reference)
     "apriori",
     "eclat",
     "fpgrowth",
+    "rules",
+    "cba",
+    "prefixspan",
     "explain",
     "Trace",
     "Step",
     "Level",
     "EquivalenceClass",
     "Growth",
+    "RuleTrace",
+    "Splitting",
+    "CBATrace",
+    "Covering",
+    "SequenceTrace",
+    "Projection",
     "Explanation",
 ]

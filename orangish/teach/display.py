@@ -11,7 +11,7 @@ from typing import Literal, Protocol
 import attrs
 
 from orangish.common.tables import TextTable, without_math
-from orangish.common.wording import number_text, printable
+from orangish.common.wording import number_text, printable, shown
 
 SHOWN_ROWS = 40
 _TEXT_WIDTH = 88
@@ -67,7 +67,14 @@ class TableFigure:
 
     def _table(self) -> TextTable:
         rows = [list(map(_cell_text, row)) for row in self.rows[:SHOWN_ROWS]]
-        return TextTable(self.header, rows, [isinstance(cell, str) for cell in self.rows[0]])
+        return TextTable(
+            self.header,
+            rows,
+            [
+                any(isinstance(cell, str) for cell in cells)
+                for cells in zip(*self.rows, strict=True)
+            ],
+        )
 
 
 class Shown:
@@ -94,7 +101,7 @@ class Shown:
 
 
 def label_text(label: object) -> str:
-    return printable(str(label))
+    return printable(shown(label))
 
 
 def braces(labels: Iterable[object]) -> str:

@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any
 
 import attrs
 
 from orangish.common.wording import number_text
+from orangish.data.matching import refuse_sequential
+from orangish.data.table import as_table
 from orangish.errors import InvalidType, InvalidValue
-from orangish.rules import AssociationRule
-from orangish.rules.measures import MEASURES
+from orangish.rules import AssociationRule, AssociationRules
+from orangish.rules.measures import MEASURES, measure_named
+from orangish.rules.names import MeasureName
+from orangish.rules.ranking import as_names
 from orangish.rules.rule_arguments import check_counts
+from orangish.teach.by_group import ROUNDING, by_group, cells_of, is_reversed, two_by_two
 from orangish.teach.display import Block, Heading, Shown, TableFigure, braces
 
 _CONFIDENT = 0.5
-_ROUNDING = 1e-12  # of sums of weights, as a share of their total
 
 
 @attrs.frozen(repr=False)
@@ -26,25 +31,38 @@ class Explanation(Shown):
     Attributes
     ----------
     rule : AssociationRule
+    groups : dict
+        With `by`, the rule as counted in each group.
     """
 
     rule: AssociationRule
+    measures: tuple[str, ...] = ()
+    by: Hashable = None
+    groups: dict[Hashable, AssociationRule] = attrs.field(factory=dict)
 
     @property
     def table(self) -> tuple[tuple[float, float], tuple[float, float]]:
         """The two-by-two table of counts: ``((both, left only), (right only, neither))``."""
-        left, right, both, n = _counts(self.rule)
-        neither = (n - left) - (right - both)
-        if isinstance(neither, float) and abs(neither) <= _ROUNDING * n:
-            neither = 0.0
-        return (both, left - both), (right - both, neither)
+        return cells_of(self.rule._counts())
+
+    @property
+    def is_paradox(self) -> bool:
+        """Whether the link in every group is the opposite of that in all of them together."""
+        return is_reversed(self.groups)
 
     def _board(self) -> Iterator[Block]:
-        return _explanation(self)
+        yield from _explanation(self)
+        if self.by is not None:
+            yield from by_group(self.rule, self.by, self.groups)
 
 
-def explain(rule: AssociationRule) -> Explanation:
-    """Work out a rule's main measures from its two-by-two table, and say what each means.
+def explain(
+    rule: AssociationRule,
+    measures: Iterable[MeasureName] | None = None,
+    data: Any = None,
+    by: Hashable = None,
+) -> Explanation:
+    """Work out a rule's measures from its two-by-two table, and say what each means.
 
     It points out a confident rule whose lift is below 1.
 
@@ -52,6 +70,13 @@ def explain(rule: AssociationRule) -> Explanation:
     ----------
     rule : AssociationRule
         A mined rule, or one made from its four counts.
+    measures : list of str, optional
+        Any of the measures. By default the eight main ones.
+    data : Table or list of baskets, optional
+        Count the rule on this data.
+    by : str, optional
+        A column or period of `data`. Adds the table for each group, and points out Simpson's
+        paradox.
 
     Returns
     -------
@@ -66,30 +91,31 @@ def explain(rule: AssociationRule) -> Explanation:
         raise InvalidType(
             f"rule must be one AssociationRule, such as rules[0], not {type(rule).__name__}."
         )
-    if any(map(math.isnan, _counts(rule))):
+    refuse_sequential(rule._vocabulary)
+    names = tuple(measure_named(name).name for name in as_names(measures or ()))
+    groups = {}
+    if data is not None:
+        rules, table = AssociationRules([rule]), as_table(data)
+        rule = rules.evaluate(table)[0]
+        if by is not None:
+            groups = {value: own[0] for value, own in rules.compare(table, by).groups.items()}
+    elif by is not None:
+        raise InvalidValue("by needs data, the table whose rows are grouped.")
+    if any(map(math.isnan, rule._counts())):
         raise InvalidValue(
             f"The rule {rule} has no counts to work from. Make it with AssociationRule(left, "
             "right, n_applies_left, n_applies_right, n_applies_both, n_examples)."
         )
-    check_counts(*_counts(rule))
-    return Explanation(AssociationRule(rule))
+    check_counts(*rule._counts())
+    return Explanation(AssociationRule(rule), names, by, groups)
 
 
 def _explanation(explanation: Explanation) -> Iterator[Block]:
     rule = explanation.rule
-    left, right, both, n = _counts(rule)
+    left, right, both, n = rule._counts()
     a, b = braces(rule.left_items), braces(rule.right_items)
-    with_left, without_left = explanation.table
     yield Heading(f"{a} -> {b}")
-    yield TableFigure(
-        "",
-        ["", b, f"not {b}", "total"],
-        [
-            (a, *with_left, left),
-            (f"not {a}", *without_left, n - left),
-            ("total", right, n - right, n),
-        ],
-    )
+    yield two_by_two("", a, b, rule._counts())
     weighted = any(isinstance(count, float) for count in (left, right, both, n))
     yield (
         f"Of n = {number_text(n)} rows, l = {number_text(left)} hold the left side, "
@@ -100,6 +126,10 @@ def _explanation(explanation: Explanation) -> Iterator[Block]:
         yield f"No row holds {b if left else a}, so the data says nothing about a link."
         return
     meanings = _meanings(rule)
+    meanings = {
+        name: meanings.get(name) or f"{MEASURES[name].use} Its range is {MEASURES[name].range}."
+        for name in explanation.measures or meanings
+    }
     yield TableFigure(
         "",
         ["measure", "formula", "with the numbers", "value"],
@@ -117,22 +147,19 @@ def _explanation(explanation: Explanation) -> Iterator[Block]:
         )
 
 
-def _counts(rule: AssociationRule) -> tuple[float, float, float, float]:
-    return rule.n_applies_left, rule.n_applies_right, rule.n_applies_both, rule.n_examples
-
-
 def _working(name: str, rule: AssociationRule) -> tuple[str, str]:
     """The measure's formula, in letters and in numbers."""
     formula, _, if_negative = MEASURES[name].formula.partition(" if positive, else ")
     if if_negative and getattr(rule, name) <= 0:
         formula = if_negative
-    numbers = dict(zip("lrbn", map(number_text, _counts(rule)), strict=True))
+    numbers = dict(zip("lrbn", map(number_text, rule._counts()), strict=True))
+    numbers |= {other: number_text(getattr(rule, other)) for other in MEASURES if other in formula}
     spaced = formula.replace("·", " \N{MULTIPLICATION SIGN} ")
-    return formula, re.sub("[lrbn]", lambda letter: numbers[letter[0]], spaced)
+    return formula, re.sub("[a-z_]+", lambda word: numbers.get(word[0], word[0]), spaced)
 
 
 def _meanings(rule: AssociationRule) -> dict[str, str]:
-    left, right, both, n = _counts(rule)
+    left, right, both, n = rule._counts()
     usual = _percent(right / n)
     if both == left:
         conviction = "the rule never fails in this data, which counts as infinite conviction."
@@ -170,7 +197,7 @@ def _meanings(rule: AssociationRule) -> dict[str, str]:
 def _verdict(rule: AssociationRule, a: str, b: str) -> str:
     confidence, usual = rule.confidence, rule.n_applies_right / rule.n_examples
     rows = f"of the rows with {a} hold {b}"
-    if math.isclose(rule.lift, 1, rel_tol=_ROUNDING):
+    if math.isclose(rule.lift, 1, rel_tol=ROUNDING):
         return f"The sides are independent: {_percent(confidence)} {rows}, just as in all rows."
     shares = (
         f"{_percent(confidence, unlike=usual)} {rows}, "

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import singledispatch
 
 from orangish.common.wording import counted
@@ -31,12 +31,16 @@ def _trace(trace: Trace) -> Iterator[Block]:
         held = [braces(filter(row.__contains__, trace.items)) for row in trace.transactions]
         yield TableFigure("", ["tid", "items"], list(enumerate(held, 1)))
     if trace.items:
-        for step in trace.steps[:_SHOWN_STEPS]:
-            yield from board(step)
-    if (hidden := len(trace.steps) - _SHOWN_STEPS) > 0:
+        yield from first_steps(trace.steps)
+    yield from _result(trace)
+
+
+def first_steps(steps: Sequence[object]) -> Iterator[Block]:
+    for step in steps[:_SHOWN_STEPS]:
+        yield from board(step)
+    if (hidden := len(steps) - _SHOWN_STEPS) > 0:
         yield Heading(f"... and {counted(hidden, 'more step')}")
         yield f"Show them one at a time, from trace.steps[{_SHOWN_STEPS}] on."
-    yield from _result(trace)
 
 
 def _result(trace: Trace) -> Iterator[Block]:

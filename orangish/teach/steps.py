@@ -6,12 +6,14 @@ from collections.abc import Hashable
 
 import attrs
 
+from orangish.rules import AssociationRule
 from orangish.teach.algorithms.fptree import FPTree, PatternBase
 from orangish.teach.display import Shown
 
 Item = Hashable
 Itemset = tuple[Item, ...]
 Transaction = frozenset[Item]
+Pattern = tuple[Itemset, ...]
 TidList = set[int]
 
 
@@ -101,3 +103,65 @@ class Growth(Step):
     suffix: Itemset
     base: PatternBase
     tree: FPTree
+
+
+@attrs.frozen(kw_only=True, repr=False, eq=False)
+class Splitting(Shown):
+    """A step of rule generation: the rules of one itemset, each named by its right side.
+
+    Attributes
+    ----------
+    itemset : tuple
+    count : int
+    left_counts : dict
+        For each right side that was tried, the count of the left side. The others were pruned.
+    confident : list
+        The right sides whose rules are confident enough.
+    """
+
+    itemset: Itemset
+    count: int
+    left_counts: dict[Itemset, int]
+    confident: list[Itemset]
+
+
+@attrs.frozen(kw_only=True, repr=False, eq=False)
+class Covering(Shown):
+    """A step of CBA: one rule is tried on the rows that no kept rule holds.
+
+    Attributes
+    ----------
+    rule : AssociationRule
+    reached, right : list of int
+        Those of the rows that hold its left side, and its class too. It is kept if any is right.
+    default : label
+        The commonest class of the rows that then remain.
+    n_errors : int
+        Of the rules kept so far with that default, on all rows.
+    """
+
+    rule: AssociationRule
+    reached: list[int]
+    right: list[int]
+    default: Item
+    n_errors: int
+
+
+@attrs.frozen(kw_only=True, repr=False, eq=False)
+class Projection(Shown):
+    """A step of PrefixSpan: a pattern's projected database, and the patterns that extend it.
+
+    Attributes
+    ----------
+    prefix : tuple of tuples
+    suffixes : dict
+        For each sequence that holds the prefix, numbered from 1: the rest of the event in which
+        its earliest match ends, and the later events.
+    counted, frequent : dict
+        The count of each pattern with one more item, and of those that are frequent.
+    """
+
+    prefix: Pattern
+    suffixes: dict[int, tuple[Itemset, list[Itemset]]]
+    counted: dict[Pattern, int]
+    frequent: dict[Pattern, int]

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 import numpy as np
@@ -134,7 +134,7 @@ def _traced(
 ) -> Trace:
     support = checks.share_of_rows("support", support)
     min_count = checks.optional(checks.count)("min_count", min_count)
-    transactions, items = _read(data)
+    transactions, items = read_transactions(data)
     items = _put_first(first, items)
     least = count_threshold(support, min_count, len(transactions))
     if _has_too_many_candidates(transactions, items, least):
@@ -147,9 +147,11 @@ def _traced(
     return Trace(name, transactions, tuple(items), least, steps)
 
 
-def _read(data: Any) -> tuple[list[Transaction], list[Item]]:
+def read_transactions(
+    data: Any, scheme: Literal["auto", "values"] = "auto"
+) -> tuple[list[Transaction], list[Item]]:
     """The labels in each row, and all that occur, in alphabetical order."""
-    mined = transactions_of(as_table(data), "auto")
+    mined = transactions_of(as_table(data), scheme)
     if mined.weights is not None:
         raise InvalidValue(
             "The data has weights, but the textbook algorithms count each row once. "
@@ -167,11 +169,11 @@ def _read(data: Any) -> tuple[list[Transaction], list[Item]]:
                 f"{_INDUCERS}."
             )
     labels = mined.vocabulary.labels
-    items = sorted((labels[item] for item in occurring.tolist()), key=_alphabetical)
+    items = sorted((labels[item] for item in occurring.tolist()), key=alphabetical)
     return [frozenset(row) for row in mined.rows.tuples(labels)], items
 
 
-def _alphabetical(label: Item) -> tuple[Any, ...]:
+def alphabetical(label: Item) -> tuple[Any, ...]:
     """A key for labels of any mix of types, by which 2 precedes 10, and I2 precedes I10."""
     if isinstance(label, Real):
         return 0, label

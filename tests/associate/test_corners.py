@@ -92,7 +92,7 @@ def test_a_generator_may_reuse_its_list():
 
 
 def test_edits_of_baskets_reach_mining_but_no_copy():
-    table = og.read("bakery")[:3]
+    table = og.read("bakery")[3:6]
     before, money = table.copy(), table.to_pandas()["amount"].tolist()
     first = table[1].basket()[0]
     table[1]["Candles"], table[1][first], table[2]["Candles"] = 2, None, 1

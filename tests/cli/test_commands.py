@@ -88,7 +88,7 @@ def test_class_bins_numbers_and_drops_columns_that_say_nothing(run):
 
 def test_numbers_need_no_bins_if_they_are_excluded(run):
     assert len(rows(run("itemsets people.csv --exclude AGE --exclude noise -o -"))) == 2
-    assert "age=x <= 40" in run("itemsets people.csv --bins 2").stdout
+    assert "  age <= 40" in run("itemsets people.csv --bins 2").stdout
 
 
 def test_discover_joins_directions_and_reads_its_first_rule_out(run):
@@ -125,7 +125,7 @@ def test_a_report_is_named_for_the_file_but_not_its_folder(run, tmp_path):
     pytest.importorskip("plotly")
     run(f"discover {tmp_path / 'baskets.csv'} -o out.HTML")
     page = Path("out.HTML").read_text("utf-8")
-    assert "Rules in baskets.csv" in page
+    assert "Findings in baskets.csv" in page
     assert tmp_path.name not in page
 
 

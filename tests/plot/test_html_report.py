@@ -1,3 +1,4 @@
+import html
 import json
 import re
 import sys
@@ -22,7 +23,7 @@ def test_it_says_when_it_holds_only_the_best(tmp_path):
     assert [tuple(data["labels"][item] for item in side) for side in data["left"]] == [
         rule.left_items for rule in titanic().top(3, "support")
     ]
-    assert "The best" not in written(tmp_path, titanic())[0].partition("</header>")[0]
+    assert "The best" not in written(tmp_path, titanic())[0].partition("<script")[0]
 
 
 def test_no_text_becomes_markup(tmp_path):
@@ -55,3 +56,39 @@ def test_missing_folder_and_missing_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "plotly.offline", None)
     with pytest.raises(MissingDependency, match="extra 'plot'"):
         written(tmp_path, EXTREME)
+
+
+def words(tmp_path, rules):
+    plot.report(rules, tmp_path / "rules.html")
+    page = (tmp_path / "rules.html").read_text("utf-8").partition("</article>")[0]
+    return html.unescape(re.sub("<[^>]*>", "", re.sub("</(dt|p|li|h.)>", " ", page)))
+
+
+def test_a_finding_says_baskets_customers_strength_and_money(tmp_path):
+    rules = og.SignificantRulesInducer(og.read("bakery"))
+    first, text = rules[0], words(tmp_path, rules)
+    assert (
+        f"Of the {first.n_applies_left} baskets with Scone, {first.n_applies_both} (50%) also have "
+        f"Clotted cream. Those come from {first.n_customers:.0f} customers. "
+        f"{first.adjusted_lift:.1f} times as often as in other baskets of that size"
+    ) in text
+    assert f"{first.revenue:,.0f} spent" in text
+    assert text.count("Of the ") == len(rules.families())
+    assert text.index("Scone → Jam") < text.index("one vote, so") < text.index("Cochran")
+
+
+def test_luck_is_ruled_out_only_where_the_test_does_so(tmp_path):
+    sales = og.read("bakery")
+    assert "luck does not explain" in words(
+        tmp_path, og.SequentialRulesInducer().get_findings(sales)
+    )
+    assert "Some may be luck" in words(tmp_path, og.SignificantRulesInducer(sales, stratify=False))
+    assert "not tested against luck" in words(tmp_path, titanic())
+    frame = titanic().to_pandas(["support"]).iloc[:, :3]
+    frame["antecedent support"] = titanic().measure("coverage")
+    frame["consequent support"] = titanic().measure("n_applies_right") / 2201
+    assert "Of the baskets with " in words(tmp_path, frame)
+
+
+def test_an_empty_report_gives_the_reason(tmp_path):
+    assert "too little data" in words(tmp_path, og.SignificantRulesInducer([["a", "b"], ["a"]]))

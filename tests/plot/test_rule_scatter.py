@@ -12,10 +12,10 @@ def test_each_rule_is_a_point_and_the_best_is_darkest_and_last():
     ax = plot.scatter(titanic())
     ranked = titanic().top(len(titanic()))[::-1]
     assert ax.collections[0].get_offsets().tolist() == [[r.support, r.confidence] for r in ranked]
-    assert (np.diff(lightness(ax)) <= 0).all()
+    assert (np.diff(lightness(ax)[ranked.measure("lift") > 1.01]) <= 0).all()
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("support", "confidence")
     assert (ax.get_xscale(), ax.get_yscale()) == ("log", "linear")
-    assert ax.get_title() == "169 rules"
+    assert ax.get_title() == "169 rules\nEqual rules share a dot, so there are 138 dots"
     assert ax.child_axes[0].get_ylabel() == "lift"
 
 

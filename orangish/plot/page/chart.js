@@ -3,16 +3,23 @@
 
 const GRID = 110;
 const MOST_UNTHINNED = 2000;
+// Where a finger is the pointer, dragging must scroll the page.
+const HAS_TOUCH = matchMedia("(pointer: coarse), (max-width: 700px)");
 
 // Places for a measure's values: logarithmic where they span magnitudes, and infinity at the end.
 class Scale {
-  constructor(name, rules) {
+  // A scale of colours reaches to the value of no link, unless that is far below all others.
+  constructor(name, rules, isColour) {
     this.name = name;
-    const floor = name === "fisher_p" ? data.scales.leastP : -Infinity;
+    const floor = ["fisher_p", "p_value"].includes(name) ? data.scales.leastP : -Infinity;
     this.values = numbers[name].map((value) => Math.max(value, floor));
     const finite = rules.map((rule) => this.values[rule]).filter(Number.isFinite);
-    const least = finite.reduce((a, b) => Math.min(a, b), finite[0] ?? 0);
-    const most = finite.reduce((a, b) => Math.max(a, b), least);
+    let least = finite.reduce((a, b) => Math.min(a, b), finite[0] ?? 0);
+    let most = finite.reduce((a, b) => Math.max(a, b), least);
+    const neutral = isColour ? (data.neutral[name] ?? NaN) : NaN;
+    if (least - neutral <= most - least) {
+      [least, most, this.neutral] = [Math.min(least, neutral), Math.max(most, neutral), neutral];
+    }
     this.isLog = least > 0 && most > data.scales.wideRatio * least;
     [this.low, this.high] = [least, most].map((value) => (this.isLog ? Math.log10(value) : value));
     this.span = this.high - this.low || Math.abs(this.high) || 1;
@@ -76,16 +83,21 @@ class Scale {
       range: [this.low - margin, (this.hasInfinite ? this.infinity : this.high) + margin],
       gridcolor: "#e9edf0",
       zeroline: false,
+      fixedrange: true, // or dragging an axis would move the dots from under the ring
       automargin: true,
     };
   }
 }
 
 // Plotly reads tags in its texts, so labels go in as entities.
-function hoverText(rule) {
+function hoverText(rule, nShared) {
   const entity = (letter) => `&#${letter.charCodeAt(0)};`;
-  const side = (name) => shortened(labelsOf(rule, name).join(", "), 60).replace(/[&<>]/g, entity);
+  const side = (name) => {
+    const labels = data[name][rule].map((item) => shortLabel(item).replace(/[&<>]/g, entity));
+    return labels.join(",<br>");
+  };
   const measures = data.columns.map((n) => `${heading(n)} ${formatted(numbers[n][rule], n)}`);
+  if (nShared > 1) measures.push(`<i>the best of ${counted(nShared)} at this dot</i>`);
   return [`<b>if</b> ${side("left")}`, `<b>then</b> ${side("right")}`, ...measures].join("<br>");
 }
 
@@ -113,7 +125,9 @@ class Chart {
   draw(rules, names) {
     const known = (rule) => !Number.isNaN(numbers[names.x][rule] + numbers[names.y][rule]);
     const placed = sorted(rules.filter(known), bestFirst(names.colour));
-    for (const [role, name] of Object.entries(names)) this[role] = new Scale(name, placed);
+    for (const [role, name] of Object.entries(names)) {
+      this[role] = new Scale(name, placed, role === "colour");
+    }
     const visible = this.uncovered(placed).reverse();
     const coloured = (test) => visible.filter((rule) => test(this.colour.values[rule]));
     const undefinedOnes = coloured(Number.isNaN);
@@ -132,25 +146,36 @@ class Chart {
       font: { family: "system-ui, sans-serif", color: "#1f2933" },
       hoverlabel: { bgcolor: "white", align: "left" },
       hovermode: "closest",
-      dragmode: "select",
+      dragmode: HAS_TOUCH.matches ? false : "select",
       selections: [],
       showlegend: false,
     });
     const hidden = rules.length - placed.length;
+    const nDots = this.shared.size;
+    byId("drag").hidden = HAS_TOUCH.matches;
     return [
+      nDots < placed.length && `${counted(placed.length)} share ${grouped(nDots)} dots.`,
+      this.colour.neutral !== undefined &&
+        `Colour: ${this.colour.neutral} is no link, and purple is below that.`,
       hidden && `Not drawn: ${counted(hidden)} whose ${names.x} or ${names.y} is undefined.`,
       infinite.length && `Orange: ${names.colour} is infinite.`,
       undefinedOnes.length && `Grey: ${names.colour} is undefined.`,
     ].filter(Boolean);
   }
 
+  // The best rule of each dot. `shared` gets the number of rules that each stands for.
   uncovered(ranked) {
-    if (ranked.length <= MOST_UNTHINNED) return [...ranked];
-    const taken = new Set();
-    return ranked.filter((rule) => {
-      const cell = 2 * GRID * this.x.cell(rule) + this.y.cell(rule);
-      return !taken.has(cell) && taken.add(cell);
-    });
+    const best = new Map();
+    this.shared = new Map();
+    for (const rule of ranked) {
+      const dot =
+        ranked.length > MOST_UNTHINNED
+          ? 2 * GRID * this.x.cell(rule) + this.y.cell(rule)
+          : `${this.x.place(rule)} ${this.y.place(rule)}`;
+      if (!best.has(dot)) best.set(dot, rule);
+      this.shared.set(best.get(dot), (this.shared.get(best.get(dot)) ?? 0) + 1);
+    }
+    return [...best.values()];
   }
 
   trace(rules, marker) {
@@ -160,23 +185,39 @@ class Chart {
       x: rules.map((rule) => this.x.place(rule)),
       y: rules.map((rule) => this.y.place(rule)),
       customdata: rules,
-      text: rules.map(hoverText),
+      text: rules.map((rule) => hoverText(rule, this.shared.get(rule))),
       hoverinfo: "text",
       marker: { ...marker, line: { color: "#1f2933", width: rules.length > 500 ? 0 : 0.5 } },
     };
   }
 
   shading(rules) {
-    const { shades } = data.colours;
-    const { low, high, span, name } = this.colour;
+    const { low, high, span, name, neutral, isLog } = this.colour;
+    const isReversed = neutral === undefined && !bestFirst(name).descending;
+    const shades = isReversed ? [...data.colours.shades].reverse() : data.colours.shades;
+    const neutralPlace = isLog ? Math.log10(neutral) : neutral;
+    const turn = neutral === undefined || low === high ? 0 : (neutralPlace - low) / span;
+    const stops = (colours, from, to) =>
+      colours.map((shade, step) => [from + ((to - from) * step) / (colours.length - 1), shade]);
+    const colorscale = [
+      ...(turn > 0 ? stops(data.colours.below, 0, turn) : []),
+      ...(turn < 1 ? stops(shades, turn, 1) : []),
+    ];
+    colorscale.at(-1)[0] = 1;
+    let { tickvals, ticktext } = this.colour.ticks();
+    if (neutral !== undefined) {
+      const isClear = (_, tick) => Math.abs(tickvals[tick] - neutralPlace) > 0.07 * span;
+      ticktext = [...ticktext.filter(isClear), `<b>${neutral}</b>`];
+      tickvals = [...tickvals.filter(isClear), neutralPlace];
+    }
     return {
       color: rules.map((rule) => this.colour.place(rule)),
-      colorscale: shades.map((shade, step) => [step / (shades.length - 1), shade]),
-      reversescale: !bestFirst(name).descending,
+      colorscale,
       cmin: (low + high - span) / 2,
       cmax: (low + high + span) / 2,
       colorbar: {
-        ...this.colour.ticks(),
+        tickvals,
+        ticktext,
         title: { text: heading(name), side: "right" },
         thickness: 14,
         outlinewidth: 0,

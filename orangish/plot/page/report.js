@@ -8,40 +8,41 @@ let ordered = allRules;
 let pendingFilter;
 
 const table = new Table({ onSort: sortBy, onPick: pick, onHover: (rule) => chart.mark(rule) });
+document.querySelector("main").classList.toggle("wide", data.columns.length > 6);
 const chart = new Chart(byId("chart"), { onPick: pick, onBox: narrow });
-const filterInputs = [byId("search"), ...byId("filters").querySelectorAll("input")];
+const filterInputs = [byId("search"), ...byId("headings").querySelectorAll("input")];
+const controls = [...filterInputs, ...["x", "y", "colour"].map(byId)];
 
 function filtered() {
   const searches = [
     { text: byId("search").value, sides: SIDES },
     ...SIDES.map((side) => ({ text: byId(`search-${side}`).value, sides: [side] })),
   ];
-  const bounds = data.columns
-    .map((name) => [name, byId(`min-${name}`).value, byId(`max-${name}`).value])
-    .filter(([, least, most]) => least || most)
-    .map(([name, least, most]) => ({
-      name,
-      least: Number(least || -Infinity),
-      most: Number(most || Infinity),
-    }));
-  return matching(ordered, searches, bounds);
+  const bounds = data.columns.flatMap((name) =>
+    ["min", "max"].map((kind) => {
+      return { name, text: byId(`${kind}-${name}`).value.trim(), isLeast: kind === "min" };
+    }),
+  );
+  return matching(ordered, searches, bounds.filter(({ text }) => text));
 }
 
 function showTable() {
-  table.show(filtered(), order);
-  chart.mark(undefined);
-  byId("reading").replaceChildren();
-  const { length } = table.rules;
-  const some = length < allRules.length ? `${length.toLocaleString("en")} of ` : "";
+  const { rules, hints } = filtered();
+  table.show(rules, order);
+  unpick();
+  byId("hint").textContent = hints.join(" ");
+  const some = rules.length < allRules.length ? `${grouped(rules.length)} of ` : "";
   byId("matches").textContent = some + counted(allRules.length);
 }
 
 function showChart() {
   const names = { x: byId("x").value, y: byId("y").value, colour: byId("colour").value };
   byId("remarks").textContent = chart.draw(table.rules, names).join(" ");
+  history.replaceState(Object.fromEntries(controls.map(({ id, value }) => [id, value])), "");
 }
 
 function showBoth() {
+  clearTimeout(pendingFilter);
   showTable();
   showChart();
 }
@@ -61,9 +62,16 @@ function narrow(bounds) {
 }
 
 function pick(rule) {
-  table.pick(rule);
+  const isTableBelow = getComputedStyle(byId("picture")).position === "static";
+  table.pick(rule, isTableBelow);
   chart.mark(rule);
   byId("reading").replaceChildren(...reading(rule));
+  byId("picked").hidden = !byId("reading").hasChildNodes();
+}
+
+function unpick() {
+  chart.mark(undefined);
+  byId("picked").hidden = true;
 }
 
 // The rule in words, if its counts are known.
@@ -73,22 +81,30 @@ function reading(rule) {
   if (!(left > 0)) return [];
   const count = (value) => formatted(value, "n_examples");
   const share = (value) => `${Number((100 * value).toPrecision(3))}%`;
+  const rows = `${data.words.row}s`;
+  const hasCounts = all > 1; // a frame's rules have only shares
+  const some = hasCounts ? `${count(both)} (${share(both / left)})` : share(both / left);
+  const adjusted = numbers.adjusted_lift?.[rule];
   return [
-    `Of ${count(left)} rows with `,
+    `Of the ${hasCounts ? count(left) : ""} ${rows} with `,
     element("b", {}, ...sideNodes(rule, "left")),
-    `, ${count(both)} (${share(both / left)}) also have `,
+    `, ${some} ${data.words.also} have `,
     element("b", {}, ...sideNodes(rule, "right")),
-    `, against ${share(right / all)} of all ${count(all)} rows.`,
+    Number.isFinite(adjusted)
+      ? `. That is ${adjusted.toFixed(2)} times as often as chance would give.`
+      : `, against ${share(right / all)} of all ${rows}.`,
   ];
 }
 
 function download() {
-  const href = URL.createObjectURL(new Blob([csv(filtered())], { type: "text/csv" }));
+  if (filtered().rules.length !== table.rules.length) showBoth(); // the reader has just typed
+  const href = URL.createObjectURL(new Blob([csv(filtered().rules)], { type: "text/csv" }));
   element("a", { href, download: "rules.csv" }).click();
   URL.revokeObjectURL(href);
 }
 
-for (const [id, first] of Object.entries({ x: "support", y: "confidence", colour: data.by })) {
+const firstColour = data.by === "excess" && numbers.adjusted_lift ? "adjusted_lift" : data.by;
+for (const [id, first] of Object.entries({ x: "support", y: "confidence", colour: firstColour })) {
   byId(id).append(...data.columns.map((name) => new Option(heading(name), name)));
   byId(id).value = first;
   byId(id).onchange = showChart;
@@ -104,6 +120,17 @@ byId("reset").onclick = () => {
   showBoth();
 };
 byId("download").onclick = download;
+byId("close").onclick = unpick;
+HAS_TOUCH.onchange = showChart;
+for (const name of data.columns) {
+  const words = [element("dt", {}, heading(name)), element("dd", {}, data.meanings[name])];
+  byId("meanings").append(element("div", {}, ...words));
+}
+// After Back the browser would fill the boxes behind the script's back, so the page does it.
+for (const control of controls) {
+  control.setAttribute("autocomplete", "off");
+  control.value = history.state?.[control.id] ?? control.value;
+}
 for (const label of data.labels.slice(0, MOST_SUGGESTIONS).sort()) {
   byId("labels").append(new Option(label));
 }

@@ -6,7 +6,6 @@ const allRules = data.left.map((_, rule) => rule);
 const numbers = Object.fromEntries(
   Object.entries(data.numbers).map(([name, encoded]) => [name, decoded(encoded)]),
 );
-const foldedLabels = data.labels.map(folded);
 
 function decoded(encoded) {
   const text = atob(encoded);
@@ -15,22 +14,36 @@ function decoded(encoded) {
   return new Float64Array(bytes.buffer);
 }
 
-function folded(text) {
-  return text.normalize("NFKC").trim().toLowerCase();
+function heading(name) {
+  const plain = { left: "if", right: "then", n_applies_both: "count", n_customers: "customers" };
+  return plain[name] ?? name.replaceAll("_", " ");
 }
 
-function heading(name) {
-  return { left: "if", right: "then", n_applies_both: "count" }[name] ?? name;
+function isAmount(name) {
+  return name.startsWith("n_") || ["excess", "expected", "revenue", "wait"].includes(name);
 }
+
+function decimals(name) {
+  if (isAmount(name)) return name === "revenue" ? 0 : 1;
+  return name === "support" || name === "leverage" ? 4 : 3;
+}
+
+function isTiny(value, name) {
+  return value !== 0 && Math.abs(value) < (isAmount(name) ? 0.05 : 0.001);
+}
+
+// The number that `formatted` writes.
+function asShown(value, name) {
+  return Number(isTiny(value, name) ? value.toExponential(1) : value.toFixed(decimals(name)));
+}
+
+const grouped = new Intl.NumberFormat("en").format;
 
 function formatted(value, name) {
   if (Number.isNaN(value)) return "n/a";
   if (value === Infinity) return "∞";
-  if (name.startsWith("n_") || Math.abs(value) >= 1000) {
-    return value.toLocaleString("en", { maximumFractionDigits: 2 });
-  }
-  if (value !== 0 && Math.abs(value) < 0.0001) return value.toExponential(1);
-  return value.toFixed(name === "support" || name === "leverage" ? 4 : 3);
+  if (isTiny(value, name)) return value.toExponential(1);
+  return isAmount(name) ? grouped(asShown(value, name)) : value.toFixed(decimals(name));
 }
 
 function counted(number) {
@@ -41,36 +54,9 @@ function labelsOf(rule, side) {
   return data[side][rule].map((item) => data.labels[item]);
 }
 
-function shortened(text, length) {
-  const letters = text.length > length ? Array.from(text) : [];
-  if (letters.length <= length) return text;
-  const tail = Math.floor(length / 3);
-  return `${letters.slice(0, length - tail).join("")}…${letters.slice(-tail).join("")}`;
-}
-
-// For each term, which items it finds: the one of that very name, or else all that contain it.
-function itemsFound(search) {
-  const whole = folded(search);
-  const terms = foldedLabels.includes(whole) ? [whole] : whole.split(",").map(folded);
-  return terms.filter(Boolean).map((term) => {
-    const isName = foldedLabels.includes(term);
-    return foldedLabels.map((label) => (isName ? label === term : label.includes(term)));
-  });
-}
-
-// A search is {text, sides}, and a bound is {name, least, most}. NaN lies within no bound.
-function matching(rules, searches, bounds) {
-  for (const { text, sides } of searches) {
-    for (const found of itemsFound(text)) {
-      const has = (rule) => sides.some((side) => data[side][rule].some((item) => found[item]));
-      rules = rules.filter(has);
-    }
-  }
-  for (const { name, least, most } of bounds) {
-    const values = numbers[name];
-    rules = rules.filter((rule) => least <= values[rule] && values[rule] <= most);
-  }
-  return rules;
+// Long labels are cut in the middle, and numbered if two then look the same.
+function shortLabel(item) {
+  return data.shortLabels[item] ?? data.labels[item];
 }
 
 function bestFirst(name) {

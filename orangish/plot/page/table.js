@@ -1,6 +1,6 @@
 // The table, a page at a time, with a filter under each heading. Labels enter only as text nodes.
 
-const PAGE_LENGTH = 15;
+const PAGE_LENGTH = 100;
 
 function byId(id) {
   return document.getElementById(id);
@@ -14,9 +14,9 @@ function element(tag, properties, ...children) {
 
 // Each label is isolated, so that right-to-left text does not reorder its neighbours.
 function sideNodes(rule, side) {
-  return labelsOf(rule, side).flatMap((label, place) => [
+  return data[side][rule].flatMap((item, place) => [
     place ? ", " : "",
-    element("bdi", { title: label }, shortened(label, 80)),
+    element("bdi", { title: data.labels[item] }, shortLabel(item)),
   ]);
 }
 
@@ -26,12 +26,14 @@ class Table {
     for (const name of this.names) {
       const className = SIDES.includes(name) ? `side ${name}` : "";
       const button = element("button", { id: `sort-${name}` }, heading(name));
+      button.title = data.meanings[name] ?? "";
       button.onclick = () => onSort(name);
-      byId("headings").append(element("th", { className, scope: "col" }, button));
-      byId("filters").append(element("td", { className }, ...this.filterInputs(name)));
+      const inputs = this.filterInputs(name);
+      byId("headings").append(element("th", { className, scope: "col" }, button, ...inputs));
     }
     byId("previous").onclick = () => this.turnTo(this.page - 1);
     byId("next").onclick = () => this.turnTo(this.page + 1);
+    byId("page").onchange = () => this.turnTo(byId("page").selectedIndex);
     byId("rows").onmouseleave = () => onHover(this.picked);
   }
 
@@ -44,7 +46,7 @@ class Table {
         ...properties,
       });
     if (!SIDES.includes(name)) {
-      return ["min", "max"].map((kind) => input(kind, { type: "number", step: "any" }));
+      return ["min", "max"].map((kind) => input(kind, { type: "text" }));
     }
     const search = input("search", { type: "search" });
     search.setAttribute("list", "labels");
@@ -58,13 +60,19 @@ class Table {
       const direction = order.descending ? "descending" : "ascending";
       byId(`sort-${name}`).parentElement.ariaSort = name === order.name ? direction : null;
     }
+    const pages = Array.from({ length: Math.ceil(rules.length / PAGE_LENGTH) }, (_, page) => {
+      const end = Math.min((page + 1) * PAGE_LENGTH, rules.length);
+      return `Rules ${grouped(page * PAGE_LENGTH + 1)} to ${grouped(end)}`;
+    });
+    const texts = pages.length ? pages : ["No rules to show"];
+    byId("page").replaceChildren(...texts.map((text) => new Option(text)));
     this.turnTo(0);
   }
 
-  pick(rule) {
+  pick(rule, preventScroll) {
     this.picked = rule;
     this.turnTo(Math.floor(this.rules.indexOf(rule) / PAGE_LENGTH));
-    byId("rows").querySelector("[aria-current=true]").focus();
+    byId("rows").querySelector("[aria-current=true]").focus({ preventScroll });
   }
 
   turnTo(page) {
@@ -75,9 +83,7 @@ class Table {
     byId("rows").replaceChildren(...rules.map((rule) => this.row(rule)));
     byId("previous").disabled = page === 0;
     byId("next").disabled = end === this.rules.length;
-    byId("page").textContent = rules.length
-      ? `Showing ${(start + 1).toLocaleString("en")} to ${end.toLocaleString("en")}`
-      : "No rules to show";
+    byId("page").selectedIndex = page;
   }
 
   row(rule) {
@@ -90,8 +96,15 @@ class Table {
         onkeydown: ({ key }) => key === "Enter" && this.onPick(rule),
         onmouseenter: () => this.onHover(rule),
       },
-      ...SIDES.map((side) => element("td", { className: "side" }, ...sideNodes(rule, side))),
-      ...data.columns.map((name) => element("td", {}, formatted(numbers[name][rule], name))),
+      ...SIDES.map((side) => this.cell(side, "side", ...sideNodes(rule, side))),
+      ...data.columns.map((name) => this.cell(name, "", formatted(numbers[name][rule], name))),
     );
+  }
+
+  // On a phone there are no columns, so the style sheet writes each cell's name beside it.
+  cell(name, className, ...children) {
+    const made = element("td", { className }, ...children);
+    made.dataset.name = heading(name);
+    return made;
   }
 }

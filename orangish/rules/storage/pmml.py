@@ -43,7 +43,7 @@ _OPENING = """<?xml version="1.0" encoding="UTF-8"?>
   <Output>
 """
 _OUTPUT = (
-    '   <OutputField name="{0}" optype="{1}" dataType="{2}" feature="ruleValue" ruleFeature="{0}"'
+    '   <OutputField name="{0}" optype="{1}" dataType="{2}" feature="{0}"'
     ' algorithm="exclusiveRecommendation" rank="1" rankBasis="confidence"/>\n'
 )
 
@@ -98,7 +98,9 @@ def _lines(arrays: RuleArrays) -> Iterator[str]:
     )
     yield "  </Output>\n"
     for item, text in zip(items, texts, strict=True):
-        yield f'  <Item id="{item}" value={quoteattr(text)}/>\n'
+        # Without a field of its own, scoring engines take what precedes an "=" for one.
+        field = f' field="item" category={quoteattr(text)}' if "=" in text else ""
+        yield f'  <Item id="{item}" value={quoteattr(text)}{field}/>\n'
     sides = arrays.sides.take(firsts).tuples(range(len(arrays.vocabulary)))
     for id, (side, share) in enumerate(zip(sides, shares.tolist(), strict=True)):
         members = "".join(f'<ItemRef itemRef="{item}"/>' for item in side)

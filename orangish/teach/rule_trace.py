@@ -1,0 +1,109 @@
+"""The trace of rule generation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import attrs
+
+from orangish.common import checks
+from orangish.common.wording import counted
+from orangish.errors import InvalidType
+from orangish.teach.algorithms.rules import split
+from orangish.teach.display import Block, FigureCell, Heading, Mark, Shown, TableFigure, braces
+from orangish.teach.render_steps import board, first_steps
+from orangish.teach.steps import Item, Itemset, Splitting
+from orangish.teach.trace import Trace
+
+
+@attrs.frozen(repr=False, eq=False)
+class RuleTrace(Shown):
+    """What `rules` returns.
+
+    Attributes
+    ----------
+    confidence : float
+    steps : list of Splitting
+        One for each frequent itemset of two or more items, shortest first.
+    """
+
+    confidence: float
+    steps: list[Splitting]
+
+    @property
+    def rules(self) -> dict[tuple[frozenset[Item], frozenset[Item]], float]:
+        """Each confident rule's confidence, by the frozensets of its left and right sides."""
+        return {
+            (frozenset(step.itemset).difference(right), frozenset(right)): step.count
+            / step.left_counts[right]
+            for step in self.steps
+            for right in step.confident
+        }
+
+
+def rules(trace: Trace, confidence: float = 0.5) -> RuleTrace:
+    """Grow the rules of each frequent itemset, and show those that need not be tried.
+
+    Parameters
+    ----------
+    trace : Trace
+        What `apriori`, `eclat` or `fpgrowth` returned.
+    confidence : float, default 0.5
+        Least confidence.
+
+    Examples
+    --------
+    >>> from orangish import teach
+    >>> rules(teach.apriori([["gin", "tonic"], ["tonic"]]), confidence=0.8).rules
+    {(frozenset({'gin'}), frozenset({'tonic'})): 1.0}
+    """
+    if not isinstance(trace, Trace):
+        raise InvalidType(
+            f"trace must be what teach.apriori, teach.eclat or teach.fpgrowth returns, not "
+            f"{type(trace).__name__}."
+        )
+    confidence, counts = checks.share("confidence", confidence), trace.itemsets
+    places = sorted((len(each), sorted(map(trace.items.index, each))) for each in counts)
+    itemsets = [tuple(trace.items[place] for place in own) for size, own in places if size > 1]
+    return RuleTrace(confidence, [split(itemset, counts, confidence) for itemset in itemsets])
+
+
+@board.register
+def _rule_trace(trace: RuleTrace) -> Iterator[Block]:
+    yield Heading(
+        f"Rules from {counted(len(trace.steps), 'frequent itemset')} of two or more items"
+    )
+    yield (
+        f"A rule is kept if its confidence is at least {trace.confidence:g}. Moving an item to the "
+        "right side never raises the confidence. So once a right side fails, those that hold it "
+        "are pruned without being tried."
+    )
+    yield from first_steps(trace.steps)
+    n_possible = sum(2 ** len(step.itemset) - 2 for step in trace.steps)
+    n_tried = sum(len(step.left_counts) for step in trace.steps)
+    yield Heading("Result")
+    kept = counted(len(trace.rules), "rule")
+    yield f"{kept} kept, of {n_tried:,} tried and {n_possible:,} possible."
+
+
+@board.register
+def _splitting(step: Splitting) -> Iterator[Block]:
+    yield Heading(f"{braces(step.itemset)}, in {counted(step.count, 'transaction')}")
+    rights = [each for n in range(1, len(step.itemset)) for each in combinations(step.itemset, n)]
+    marks, rows = zip(*(_fate(step, right) for right in rights), strict=True)
+    yield TableFigure("", ["rule", "counts", "confidence", "outcome"], rows, marks)
+
+
+def _fate(step: Splitting, right: Itemset) -> tuple[Mark, list[FigureCell]]:
+    rule = f"{braces(item for item in step.itemset if item not in right)} -> {braces(right)}"
+    if right not in step.left_counts:
+        failed = next(
+            tried
+            for tried in step.left_counts
+            if tried not in step.confident and set(tried) < set(right)
+        )
+        return "pruned", [rule, "", None, f"pruned: {braces(failed)} failed on the right"]
+    left_count, is_kept = step.left_counts[right], right in step.confident
+    cells: list[FigureCell] = [rule, f"{step.count:,} / {left_count:,}", step.count / left_count]
+    return ("frequent", [*cells, "kept"]) if is_kept else ("infrequent", [*cells, "too low"])
