@@ -16,7 +16,7 @@ def test_each_rule_is_a_point_and_the_best_is_darkest_and_last():
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("support", "confidence")
     assert (ax.get_xscale(), ax.get_yscale()) == ("log", "linear")
     assert ax.get_title() == "169 rules\nEqual rules share a dot, so there are 138 dots"
-    assert ax.child_axes[0].get_ylabel() == "lift"
+    assert ax.child_axes[0].get_ylabel() == "lift (1 is no link)"
 
 
 def test_only_the_best_are_drawn():

@@ -65,6 +65,7 @@ def _design_effects(left: Any, both: Any, in_group: Any, of_customer: Any) -> Fl
     def squares(by_unit: Any) -> tuple[Floats, Floats]:
         """The sums of squares of customers' totals, and of their parts in each contrast."""
         totals = by_unit @ of_customer
+        totals.sum_duplicates()  # sorts each row, without which a lookup would scan it
         # Each unit's customer is looked up, since a product would fill in all of their groups.
         entries = by_unit.tocoo()
         crossed = entries.copy()
