@@ -14,12 +14,16 @@ export FILE DATA
 
 ifdef FILE
 demo: $(VENV)/.extra-excel
-	$(BIN)/orangish rules "$$FILE" $(OPTIONS) --min-count 2 --max-left 1 --max-right 1 --sort leverage --top 10
 	$(BIN)/orangish discover "$$FILE" $(OPTIONS)
 else
-demo: $(VENV)/.built
-	$(BIN)/orangish rules market-basket.basket --support 0.6
-	$(BIN)/orangish discover titanic --class survived
+demo: $(VENV)/.extra-plot
+	@echo "The bakery's sales are made up. The tutorial follows these same steps."
+	$(BIN)/orangish discover bakery
+	$(BIN)/orangish compare bakery --by Shop 2>/dev/null
+	$(BIN)/orangish recommend bakery Scone Tea -n 2 2>/dev/null
+	@mkdir -p build
+	$(BIN)/orangish discover bakery -o build/bakery.html 2>/dev/null
+	@echo "Open build/bakery.html to see the report."
 endif
 
 test: lint
@@ -81,7 +85,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.built: setup.cfg setup.py pyproject.toml $(KERNELS) | $(BIN)/python
-	@echo "Compiling orangish, which takes about a minute."
+	@echo "Compiling orangish, which takes a few minutes."
 	$(PIP) --editable .
 	@touch $@
 

@@ -16,7 +16,10 @@ def main():
     titanic = og.Table("titanic")
     rules = og.AssociationRulesInducer(titanic, support=0.005)
     survival = og.AssociationRulesInducer(titanic, support=0.005, classification_rules=True)
+    sales = og.read("bakery")
+    found = og.SignificantRulesInducer(sales)
     pictures = {
+        "intervals": plot.intervals(found, sales, max_rules=8),
         "scatter": plot.scatter(rules),
         "matrix": plot.matrix(rules),
         "graph": plot.graph(survival.non_redundant(), by="confidence", max_rules=8),
@@ -26,14 +29,19 @@ def main():
         ax.figure.savefig(FOLDER / f"{name}.png", dpi=110)
 
     with tempfile.TemporaryDirectory() as folder, offline_browser() as browser:
-        path = Path(folder) / "titanic.html"
-        plot.report(rules, path, title="Who survived the Titanic")
+        path = Path(folder) / "report.html"
+        plot.report(found, path, title="What sells together")
         page, _ = open_report(browser, path)
-        page.set_viewport_size({"width": 1360, "height": 780})
+        page.set_viewport_size({"width": 900, "height": 620})
+        page.screenshot(path=FOLDER / "report.png")
+        plot.report(rules, path)
+        page, _ = open_report(browser, path)
+        page.set_viewport_size({"width": 1360, "height": 820})
         page.fill("#search-right", "survived")
         page.wait_for_selector("#matches:has-text(' of ')")
         page.click("#rows tr:nth-child(4)")
-        page.screenshot(path=FOLDER / "report.png")
+        page.locator("#explorer").evaluate("part => part.scrollIntoView()")
+        page.screenshot(path=FOLDER / "explorer.png")
 
     for path in FOLDER.glob("*.png"):
         Image.open(path).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
