@@ -1,3 +1,6 @@
+from typing import final
+
 from orangish.engine.sequences.walker import Walker
 
+@final
 class WindowWalker(Walker): ...
