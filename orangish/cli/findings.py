@@ -69,7 +69,7 @@ def in_words(rule: AssociationRule, design: Design, row_noun: str) -> list[str]:
     """How many rows a rule concerns, and how that compares with the rows that its test used."""
     left, right = _and(rule.left_items), _and(rule.right_items)
     alike = ["size"] * (design.size == "allowed for") + list(map(str, design.within))
-    usual = f"in other {row_noun}s of that {' and '.join(alike)}" if alike else "usual"
+    usual = f"in all {row_noun}s of that {' and '.join(alike)}" if alike else "usual"
     times = times_text(rule.adjusted_lift)
     return [
         f"Of the {counted(int(rule.n_applies_left), row_noun)} with {left}, "

@@ -184,7 +184,7 @@ class Summary:
         alike = f"all {self.noun}s"
         if not math.isclose(self._strength(rule), rule.lift):
             has_size = any(self._notes_say(SIZE_ALLOWED_FOR + end) for end in ".,")
-            alike = f"other {self.noun}s of that size" if has_size else f"comparable {self.noun}s"
+            alike = f"all {self.noun}s of that size" if has_size else f"all comparable {self.noun}s"
         if math.isfinite(self._strength(rule)):
             yield f"{times_text(self._strength(rule))} times", f"as often as in {alike}"
         excess = rule.excess if self.is_tested else rule.leverage * rule.n_examples

@@ -78,20 +78,13 @@ def intervals(
     else:
         neutral = first.measure("n_applies_right") / first.measure("n_examples")
         neutral *= first.measure("coverage") if measure == "support" else 1
-    marks = ax.plot(neutral, rows, "|", color="0.4", markersize=14, label="with no link")
+    ax.plot(neutral, rows, "|", color="0.4", markersize=14)
     ax.set_yticks(rows, names, size=9, linespacing=1, **text_style(names))
-    ax.set(xlabel=measure, ylim=(len(first) - 0.5, -0.5), axisbelow=True)
+    ax.set_xlabel(f"{measure} (a grey mark is its value with no link)")
+    ax.set(ylim=(len(first) - 0.5, -0.5), axisbelow=True)
     ax.grid(color="0.5", alpha=0.15)
     ax.tick_params(axis="y", length=0)
     ax.spines[["top", "right", "left"]].set_visible(False)
-    ax.legend(
-        handles=marks,
-        loc="upper right",
-        bbox_to_anchor=(1, 0),
-        borderaxespad=0,
-        borderpad=2,
-        frameon=False,
-    )
     which = f"The first {len(first)} of " * (len(first) < len(rules)) + counted(len(rules), "rule")
     title = [f"{which}, with {100 * level:g}% intervals"]
     if (~has_bar & ~np.isinf(values)).any():

@@ -95,7 +95,7 @@ def test_discover_joins_directions_and_reads_its_first_rule_out(run):
     printed = run("discover baskets.csv -k 1").stdout
     assert re.findall(r"  (\w[\w ]* <?-> [\w ]+)\n", printed) == ["lemon <-> ice tea"]
     assert "Of the 30 baskets with 'lemon', 30 (100%) also have 'ice tea'." in printed
-    assert "1.3 times as often as in other baskets of that size" in printed
+    assert "1.3 times as often as in all baskets of that size" in printed
     assert len(rows(run("discover baskets.csv -k 2 -o -"))) == 2
 
 

@@ -70,7 +70,7 @@ def test_a_finding_says_baskets_customers_strength_and_money(tmp_path):
     assert (
         f"Of the {first.n_applies_left} baskets with Scone, {first.n_applies_both} (50%) also have "
         f"Clotted cream. Those come from {first.n_customers:.0f} customers. "
-        f"{first.adjusted_lift:.1f} times as often as in other baskets of that size"
+        f"{first.adjusted_lift:.1f} times as often as in all baskets of that size"
     ) in text
     assert f"{first.revenue:,.0f} spent" in text
     assert text.count("Of the ") == len(rules.families())
