@@ -42,7 +42,7 @@ class Explanation(Shown):
 
     @property
     def table(self) -> tuple[tuple[float, float], tuple[float, float]]:
-        """The two-by-two table of counts: ``((both, left only), (right only, neither))``."""
+        """The two-by-two table of counts, as ``((both, left only), (right only, neither))``."""
         return cells_of(self.rule._counts())
 
     @property
