@@ -171,13 +171,10 @@ class FrequentInducer(RowInducer):
             + "."
         )
         if results == "rules":
-            advice += (
-                " Raising "
-                + option("confidence")
-                + " or setting "
-                + option("max_right", 1)
-                + " helps too."
-            )
+            advice += " Raising " + option("confidence")
+            if self.max_right != 1:
+                advice += " or setting " + option("max_right", 1)
+            advice += " helps too."
         return advice
 
 

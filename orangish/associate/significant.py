@@ -151,7 +151,7 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
         examples = Examples(table.copy(), mined) if self.store_examples else None
         arrays = _as_arrays(search(design.groups, ranking), mined, examples)
         statistics = tested_statistics(arrays, kept.rows, design.groups, self.direction, runner)
-        statistics |= customers_and_revenue(arrays, kept)
+        statistics |= customers_and_revenue(arrays, kept, runner)
         notes = notes_on_test(design, space)
         if self.max_left is None and self.direction == "positive":
             notes += notes_on_budget(space)

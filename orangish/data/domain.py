@@ -136,6 +136,11 @@ class Domain(OrangeSpellings):
         """The label of the basket item with this id, as the user gave it."""
         return self._items.labels[self._items.ids.index(int(id))]
 
+    def _labels_among(self, ids: Iterable[int]) -> list[Hashable]:
+        """The labels of those ids that are basket items."""
+        labels, own = self._items.labels, self._items.ids
+        return [labels[own.index(id)] for id in ids if id in own]
+
     def get_metas(self) -> dict[int, Descriptor]:
         """The basket items and the named meta attributes, by id."""
         return {id: self[id] for id in reversed(self.item_ids)} | self.metas

@@ -134,8 +134,7 @@ class Instance(OrangeSpellings):
 
     def basket(self) -> list[Hashable]:
         """The labels of the basket items in this row."""
-        domain = self.domain
-        return [domain.label_of(id) for id in self.meta_cells() if id in domain.item_ids]
+        return self.domain._labels_among(self.meta_cells())
 
     def get_class(self) -> Value:
         """The value of the class."""

@@ -120,5 +120,5 @@ def compared(rules: AssociationRules, data: Any, by: Hashable, runner: Runner) -
         value: rules.from_arrays(measured_on(arrays, rows.take(own), runner))
         for value, own in parts.items()
     }
-    p_values = p_values_of_no_difference(arrays, rows.take(known), field.codes[known])
+    p_values = p_values_of_no_difference(arrays, rows.take(known), field.codes[known], runner)
     return Comparison(rules.copy(), groups, p_values, by, notes)

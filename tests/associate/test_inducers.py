@@ -166,6 +166,8 @@ def test_too_many_results_are_refused_with_advice():
         Sparse([range(4)] * 2, min_count=1, result_limit=49)
     with pytest.raises(og.TooManyResults, match=r"over 2,000 items.*max_item_sets"):
         Sparse(min_size=2500).get_itemsets([range(2500)])
+    with pytest.raises(og.TooManyResults, match="Raising confidence helps too"):
+        Sparse([range(4)] * 2, max_right=1, result_limit=20)
     assert len(Sparse([range(4)] * 2, result_limit=50)) == 50
 
 

@@ -118,3 +118,16 @@ def test_families():
     ]
     classes = og.SignificantRulesInducer(og.Table("titanic"), classification_rules=True, max_left=1)
     assert len(classes.families()) == len(classes)
+
+
+def test_chunks_on_threads_change_no_interval_or_comparison(monkeypatch):
+    sales = og.read("bakery", keep=["Shop"])
+    rules = og.AssociationRulesSparseInducer(sales, min_count=15, confidence=0.2)
+
+    def figures(threads):
+        differences = rules.compare(sales, "Shop", threads=threads).p_values
+        return [*rules.intervals(sales, "lift", threads=threads), differences]
+
+    at_once = figures(1)
+    monkeypatch.setattr(holders, "_ROWS_AT_ONCE", 5000)
+    np.testing.assert_array_equal(figures(3), at_once)

@@ -13,6 +13,7 @@ import numpy as np
 
 from orangish.engine.fisher import upper_tails
 from orangish.engine.lists import Positions
+from orangish.engine.running import Runner
 from orangish.formats.cells import Codes
 from orangish.items.transactions import Transactions
 from orangish.rules.analysis.design import joint_codes, repeat_customers
@@ -24,7 +25,9 @@ from orangish.rules.measures import Floats
 _CELLS_AT_ONCE = 1 << 20
 
 
-def p_values_of_no_difference(compact: RuleArrays, rows: Transactions, groups: Codes) -> Floats:
+def p_values_of_no_difference(
+    compact: RuleArrays, rows: Transactions, groups: Codes, runner: Runner
+) -> Floats:
     """`groups` numbers the rows' groups from 0."""
     customers = repeat_customers(rows)
     owners = np.zeros_like(groups) if customers is None else customers
@@ -34,7 +37,8 @@ def p_values_of_no_difference(compact: RuleArrays, rows: Transactions, groups: C
     holders = Holders(rows, used_items(compact), units)
     sides = compact.sides.take(compact.left), compact.itemsets()
     p_values = np.ones(len(compact))
-    for chunk in holders.chunks(*sides):
+
+    def test(chunk: Positions) -> None:
         for some in np.array_split(chunk, 1 + len(chunk) * in_group.shape[1] // _CELLS_AT_ONCE):
             by_unit = [holders.matrix(sets.take(some)) for sets in sides]
             left, both = ((counts @ in_group).toarray() for counts in by_unit)
@@ -42,6 +46,8 @@ def p_values_of_no_difference(compact: RuleArrays, rows: Transactions, groups: C
             if customers is not None:
                 effect = _design_effects(by_unit[0], by_unit[1], in_group, of_customer)
             p_values[some] = _least_p_value(left, both, effect)
+
+    holders.in_chunks(test, sides, runner)
     return _holm(p_values)
 
 

@@ -36,7 +36,7 @@ def evaluated(
 
 def measured_on(compact: RuleArrays, transactions: Transactions, runner: Runner) -> RuleArrays:
     """`counted_on`, with these rows' customers and revenue."""
-    statistics = customers_and_revenue(compact, transactions)
+    statistics = customers_and_revenue(compact, transactions, runner)
     return attrs.evolve(counted_on(compact, transactions, runner), statistics=statistics)
 
 

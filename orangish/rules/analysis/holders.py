@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,12 +19,14 @@ from orangish.engine.lists import (
     offsets_of,
     starts_run,
 )
+from orangish.engine.rules.generation import distinct_numbers
+from orangish.engine.running import Runner
 from orangish.formats.cells import EMPTY
 from orangish.items.transactions import Transactions
 from orangish.rules.arrays import RuleArrays
 from orangish.rules.joining import used_items
 
-_ROWS_AT_ONCE = 1 << 21
+_ROWS_AT_ONCE = 1 << 20
 
 
 def customer_codes(transactions: Transactions) -> Items | None:
@@ -48,6 +50,7 @@ class Holders:
         order = stable_order([units])
         self._units, rank = units[order], np.empty(len(rows), np.int64)
         rank[order] = np.arange(len(rows))
+        self._n_units = int(units.max(initial=0)) + 1
         is_used = np.bincount(used, minlength=self._everything) > 0
         entries = np.flatnonzero(is_used[rows.items])
         items, owners = rows.items[entries], rank[rows.owners()[entries]]
@@ -62,10 +65,12 @@ class Holders:
             None if money is None else np.append(money[entries[by_item]], np.zeros(len(rows)))
         )
 
-    def chunks(self, *sides: ItemLists) -> Iterator[Positions]:
-        """The positions of the sets, so few at a time that their rows take little memory."""
+    def in_chunks(
+        self, work: Callable[[Positions], None], sides: Sequence[ItemLists], runner: Runner
+    ) -> None:
+        """Call `work` with so few of the sets' positions at a time that their rows stay small."""
         n_rows = sum(self._by_item.sizes[self._rarest(self._filled(sets))] for sets in sides)
-        return iter(batches(np.asarray(n_rows), _ROWS_AT_ONCE))
+        runner.map(lambda: work, batches(np.asarray(n_rows), _ROWS_AT_ONCE), "Following customers")
 
     def of(self, sets: ItemLists) -> tuple[ItemLists, Counts, NDArray[np.float64]]:
         """For each set its units, ascending, with the rows of each; and the money for its items."""
@@ -84,9 +89,11 @@ class Holders:
         """The same counts as a sparse matrix of sets by units."""
         from scipy.sparse import csr_array
 
-        units, counts, _ = self.of(sets)
-        shape = len(sets), int(self._units.max(initial=0)) + 1
-        return csr_array((counts.astype(float), units.items, units.offsets), shape)
+        # Many rules share a side, and the shared sides are those with the most rows.
+        _, firsts, which = np.unique(distinct_numbers(sets), return_index=True, return_inverse=True)
+        units, counts, _ = self.of(sets.take(firsts))
+        shape = len(firsts), self._n_units
+        return csr_array((counts.astype(float), units.items, units.offsets), shape)[which]
 
     def _filled(self, sets: ItemLists) -> ItemLists:
         is_empty = sets.sizes == 0
@@ -99,7 +106,7 @@ class Holders:
 
 
 def customers_and_revenue(
-    compact: RuleArrays, transactions: Transactions
+    compact: RuleArrays, transactions: Transactions, runner: Runner
 ) -> dict[str, NDArray[np.float64]]:
     """Those of the two statistics that the rows can give."""
     customers, has_money = customer_codes(transactions), "money" in transactions.entry_columns
@@ -108,8 +115,11 @@ def customers_and_revenue(
     units = np.arange(len(transactions)) if customers is None else customers
     holders, sets = Holders(transactions, used_items(compact), units), compact.itemsets()
     n_customers, revenue = np.empty((2, len(sets)))
-    for some in holders.chunks(sets):
+
+    def count(some: Positions) -> None:
         found, _, revenue[some] = holders.of(sets.take(some))
         n_customers[some] = found.sizes
+
+    holders.in_chunks(count, [sets], runner)
     known = {"n_customers": n_customers} if customers is not None else {}
     return known | ({"revenue": revenue} if has_money else {})

@@ -14,7 +14,7 @@ import numpy as np
 from orangish.common import checks
 from orangish.data.matching import encoded
 from orangish.data.table import as_table, store_of
-from orangish.engine.lists import Items
+from orangish.engine.lists import Items, Positions
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue, option, warn
 from orangish.items.transactions import Transactions
@@ -60,7 +60,7 @@ def intervals(
     effect, quantile = np.ones(len(arrays)), np.full(len(arrays), ndtri(0.5 + level / 2))
     with np.errstate(all="ignore"):
         if (customers := repeat_customers(rows)) is not None:
-            products = _products_by_customer(arrays, rows, customers)
+            products = _products_by_customer(arrays, rows, customers, runner)
             effect, n_customers = _design_effect(measure, cells, products)
             quantile = stdtrit(n_customers - 1, 0.5 + level / 2)
         value = counted.measure(measure)
@@ -115,15 +115,20 @@ def _design_effect(measure: str, cells: Floats, products: Floats) -> tuple[Float
     return np.where(is_known, effect, np.nan), np.where(at_worst == 1, 1e9, n_customers)
 
 
-def _products_by_customer(compact: RuleArrays, rows: Transactions, customers: Items) -> Floats:
+def _products_by_customer(
+    compact: RuleArrays, rows: Transactions, customers: Items, runner: Runner
+) -> Floats:
     """For each rule and two of its cells, the sum over customers of the product of their counts."""
     holders, n_rows = Holders(rows, used_items(compact), customers), np.bincount(customers)
     sides = compact.sides.take(compact.left), compact.sides.take(compact.right), compact.itemsets()
     products = np.full((len(compact), 4, 4), float(n_rows @ n_rows))
-    for some in holders.chunks(*sides):
+
+    def multiply(some: Positions) -> None:
         counts = [holders.matrix(sets.take(some)) for sets in sides]
         for i, own in enumerate(counts):
             products[some, i, 3] = products[some, 3, i] = own @ n_rows
             for j, other in enumerate(counts[: i + 1]):
                 products[some, i, j] = products[some, j, i] = (own * other).sum(axis=1)
+
+    holders.in_chunks(multiply, sides, runner)
     return np.asarray(_CELLS_OF_COUNTS @ products @ _CELLS_OF_COUNTS.T)

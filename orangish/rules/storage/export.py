@@ -1,13 +1,12 @@
 """Exports of a table of results to CSV, Excel or Parquet, in which text stays text."""
 
-import csv
 import io
 import math
 import os
 import re
 import tempfile
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, TextIO
 
@@ -55,10 +54,10 @@ def write_csv(columns: ArrayColumns, target: FilePath | TextIO) -> None:
             write_csv(columns, text)
             text.detach()
         return
-    writer = csv.writer(target, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     target.write(",".join(columns) + "\n")
     for chunk in _chunks(columns):
-        writer.writerows(zip(*map(_csv_cells, chunk), strict=True))
+        lines = map(",".join, zip(*map(_csv_cells, chunk), strict=True))
+        target.write("\n".join(lines) + "\n")
 
 
 def write_excel(columns: ArrayColumns, path: FilePath, sheet_name: str) -> None:
@@ -109,11 +108,14 @@ def _rows(columns: ArrayColumns) -> Iterator[tuple[Any, ...]]:
         yield from zip(*(values.tolist() for values in chunk), strict=True)
 
 
-def _csv_cells(values: NDArray[Any]) -> Any:
+def _csv_cells(values: NDArray[Any]) -> Iterable[str]:
+    """Text in quotes, and numbers bare. Values repeat, so each is written out only once."""
     if values.dtype == object:
-        safe = {text: _FORMULA.sub(r"\1'", text) for text in set(values)}
-        return map(safe.get, values)
-    return np.where(np.isnan(values), "", values.astype(object)).tolist()
+        safe = {text: _FORMULA.sub(r"\1'", text).replace('"', '""') for text in set(values)}
+        return [f'"{safe[text]}"' for text in values]
+    distinct, which = np.unique(values + 0, return_inverse=True)  # adding 0 turns -0.0 into 0.0
+    texts = ['""' if math.isnan(number) else repr(number) for number in distinct.tolist()]
+    return map(texts.__getitem__, which.tolist())
 
 
 def _check_excel_limits(columns: ArrayColumns) -> None:
