@@ -9,7 +9,6 @@ limit reaches a million with a chance of at most one in a million (Ville's inequ
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
 
 import numpy as np
 
@@ -21,42 +20,54 @@ _PROOF = 1e6
 _HOPELESS = 1e-3  # evidence so low that no more paths are tried
 _PATHS_PER_ESTIMATE = 16
 _LEAST_WORK = 1 << 25  # about a tenth of a second
-_WORK_PER_ITEM = 8 * _PATHS_PER_ESTIMATE  # so that the paths take a small part of the time
+_FAR_BELOW = 0.01  # of the limit
+_WORK_BETWEEN_PATHS = 16  # times a path's own, while the estimates are far below the limit
 _NEVER = 1 << 60
 
 
 class Forecast:
-    """Walkers call `watch` after each `patience` steps of their work."""
+    """Walkers first call `watch` after `patience` steps of their work."""
 
-    def __init__(
-        self, new_walker: Callable[[], Walker], min_count: int, limit: int, n_items: int
-    ) -> None:
-        self._new_walker, self._min_count, self._limit = new_walker, min_count, limit
-        self.patience = max(_LEAST_WORK, _WORK_PER_ITEM * n_items // 4)
-        self._evidence = 1.0
-        self._n_estimates = 0
+    def __init__(self, walker: Walker, min_count: int, limit: int) -> None:
+        self._walker, self._min_count, self._limit = walker, min_count, limit
+        self.patience = _LEAST_WORK
+        self._random = np.random.default_rng(0)
+        self._evidence = 1.0  # from the estimates that are complete
+        self._sizes: list[float] = []  # by each path of the next estimate
+        self._is_near_limit = False
         self._lock = threading.Lock()
 
     def watch(self, control: Control) -> int:
-        """Raises `LimitExceeded` once that is beyond doubt. Returns the work to the next call."""
-        with self._lock:
-            if self._evidence < _HOPELESS:
-                return _NEVER
-            walker, random = self._new_walker(), np.random.default_rng(self._n_estimates)
-            self._n_estimates += 1
-            estimate = 0.0
-            for _ in range(_PATHS_PER_ESTIMATE):
-                estimate += self._size_by_one_path(walker, random, control) / _PATHS_PER_ESTIMATE
-                # Most estimates are too low, so each is averaged with the limit itself.
-                evidence = self._evidence * (0.7 + 0.3 * estimate / self._limit)
-                if evidence >= _PROOF:
-                    raise LimitExceeded
-            self._evidence = evidence
-            return self.patience
+        """Follow one more path, and return the work to the next call.
 
-    def _size_by_one_path(
-        self, walker: Walker, random: np.random.Generator, control: Control
-    ) -> float:
+        Raises `LimitExceeded` once that is beyond doubt.
+        """
+        least_wait = _LEAST_WORK // _PATHS_PER_ESTIMATE
+        if self._evidence < _HOPELESS:
+            return _NEVER
+        if not self._lock.acquire(blocking=False):  # searching is better than waiting
+            return least_wait
+        try:
+            before = self._walker.work
+            self._add(self._size_by_one_path(control))
+            spent = self._walker.work - before
+            return max(least_wait, spent * (1 if self._is_near_limit else _WORK_BETWEEN_PATHS))
+        finally:
+            self._lock.release()
+
+    def _add(self, size: float) -> None:
+        self._is_near_limit |= size > _FAR_BELOW * self._limit
+        self._sizes.append(size)
+        estimate = sum(self._sizes) / _PATHS_PER_ESTIMATE
+        # Most estimates are too low, so each is averaged with the limit itself.
+        evidence = self._evidence * (0.7 + 0.3 * estimate / self._limit)
+        if evidence >= _PROOF:
+            raise LimitExceeded
+        if len(self._sizes) == _PATHS_PER_ESTIMATE:
+            self._evidence, self._sizes = evidence, []
+
+    def _size_by_one_path(self, control: Control) -> float:
+        walker, random = self._walker, self._random
         size, n_events, n_alike, total = 0, 0, 1.0, 0.0
         codes, counts = walker.children(0)
         while len(codes) and total < _PROOF**3 * self._limit and not control.stopped:

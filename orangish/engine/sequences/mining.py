@@ -40,7 +40,7 @@ def mine_patterns(timeline: Timeline, query: PatternQuery, runner: Runner) -> Pr
         lambda _: first.read(), "Counting items", 1, int(n_items > _BRIEF_ITEMS)
     )
     new_walker: Callable[[], Walker] = partial(kind, timeline, query, first)
-    forecast = Forecast(new_walker, query.min_count, query.limit, n_items)
+    forecast = Forecast(new_walker(), query.min_count, query.limit)
     commonest_first = np.argsort(-counts, kind="stable").astype(np.int64)
 
     def work(control: Control) -> tuple[Items, Counts]:

@@ -28,7 +28,8 @@ cdef class Walker:
     cdef Level *levels  # by the number of items of the pattern whose children they hold
     cdef Walker first  # owns the top level, which all share
     cdef int32_t min_count, max_size, max_events
-    cdef int64_t limit, work, next_watch
+    cdef readonly int64_t work
+    cdef int64_t limit, next_watch
     cdef int64_t[::1] claims
     cdef Control control, found
     cdef object watch

@@ -103,13 +103,12 @@ def test_the_forecast_is_unbiased_and_refuses_only_what_is_too_much():
     n_patterns = len(og.SequentialRulesInducer(min_count=4).get_patterns(data))
     walker = SuffixWalker(data._timeline(TimeLimits()), PatternQuery(4, n_patterns))
     walker.read()
-    enough, too_few = (Forecast(lambda: walker, 4, n, 0) for n in (n_patterns, n_patterns // 50))
-    rng = np.random.default_rng(0)
-    sizes = [enough._size_by_one_path(walker, rng, Control()) for _ in range(3000)]
+    enough, too_few = (Forecast(walker, 4, n) for n in (n_patterns, n_patterns // 50))
+    sizes = [enough._size_by_one_path(Control()) for _ in range(3000)]
     assert np.mean(sizes) == pytest.approx(n_patterns, rel=0.1)
 
     def watch(forecast):
-        for _ in range(30):
+        for _ in range(500):
             forecast.watch(Control())
 
     watch(enough)
