@@ -36,11 +36,11 @@ def main():
         page.screenshot(path=FOLDER / "report.png")
         plot.report(rules, path)
         page, _ = open_report(browser, path)
-        page.set_viewport_size({"width": 1360, "height": 940})
+        page.set_viewport_size({"width": 1360, "height": 820})
         page.fill("#search-right", "survived")
         page.wait_for_selector("#matches:has-text(' of ')")
         page.click("#rows tr:nth-child(4)")
-        page.locator("#explorer").evaluate("part => part.scrollIntoView()")
+        page.locator("#search").evaluate("box => box.scrollIntoView()")
         page.mouse.move(0, 0)
         page.screenshot(path=FOLDER / "explorer.png")
 
