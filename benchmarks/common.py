@@ -73,3 +73,12 @@ def in_fresh_process(function, *args, timeout=None):
 
 def _send_result(sender, function, args):
     sender.send(function(*args))
+
+
+def run_parts(description, *parts):
+    """Run the parts that the command line names. Each takes the data's folder and `quick`."""
+    by_name = {part.__name__: part for part in parts}
+    options = arguments(description, list(by_name)).parse_args()
+    for name in options.parts:
+        print(by_name[name].__doc__, flush=True)
+        by_name[name](options.data, options.quick)

@@ -8,7 +8,7 @@ import scipy.linalg
 import scipy.sparse
 
 import orangish as og
-from benchmarks.common import arguments, fimi_baskets, in_fresh_process, peak_rise, seconds
+from benchmarks.common import fimi_baskets, in_fresh_process, peak_rise, run_parts, seconds
 from benchmarks.significance import groceries
 
 N_OFFERS, MOST_TESTED = 10, 6000
@@ -125,13 +125,5 @@ def given_rules(data, quick):
         )
 
 
-def main():
-    parts = {part.__name__: part for part in (hits, speed, given_rules)}
-    options = arguments(__doc__, list(parts)).parse_args()
-    for name in options.parts:
-        print(parts[name].__doc__)
-        parts[name](options.data, options.quick)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, hits, speed, given_rules)

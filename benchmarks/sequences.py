@@ -8,7 +8,7 @@ from statistics import geometric_mean
 import numpy as np
 
 import orangish as og
-from benchmarks.common import arguments, in_fresh_process, peak_rise, seconds
+from benchmarks.common import in_fresh_process, peak_rise, run_parts, seconds
 
 JOBS = {"LEVIATHAN": 117, "SIGN": 146, "BIBLE": 728, "FIFA": 3068, "MSNBC": 1590}
 
@@ -101,13 +101,5 @@ def shuffles(data, quick):
     print(f"  Shuffled: a finding in {n_false} of {n_runs} runs")
 
 
-def main():
-    parts = {part.__name__: part for part in (speed, growth, refusals, shuffles)}
-    options = arguments(__doc__, list(parts)).parse_args()
-    for name in options.parts:
-        print(parts[name].__doc__, flush=True)
-        parts[name](options.data, options.quick)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, speed, growth, refusals, shuffles)

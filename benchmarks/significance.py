@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import orangish as og
-from benchmarks.common import arguments, fimi_baskets, pyfim_unit, seconds
+from benchmarks.common import fimi_baskets, pyfim_unit, run_parts, seconds
 from benchmarks.nulls import shuffled
 
 SECONDS_ALLOWED = 120
@@ -89,13 +89,5 @@ def hard(data, quick):
         report_time(f"{n_columns} columns, max_left={max_left}", table, unit, max_left=max_left)
 
 
-def main():
-    parts = {part.__name__: part for part in (default, lift, hard)}
-    options = arguments(__doc__, list(parts)).parse_args()
-    for name in options.parts:
-        print(parts[name].__doc__)
-        parts[name](options.data, options.quick)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, default, lift, hard)

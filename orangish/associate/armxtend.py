@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 Metric = Literal["support", "confidence", "lift", "leverage", "conviction", "certainty_factor"]
 
+OfSupports = Callable[[Floats, Floats, Floats], Floats]  # the left, right and joint ones
+
 _METRICS = get_args(Metric)
 _SIDE_SUPPORTS = ("antecedent support", "consequent support")
 
@@ -72,10 +74,8 @@ def association_rules(
 
 
 def _with_all_metrics(itemsets: FrameItemsets, metric: str, threshold: float) -> dict[str, Any]:
-    def measure(left: Floats, right: Floats, both: Floats) -> Floats:
-        return np.asarray(MEASURES[metric].compute(left, right, both, 1.0))
-
-    rules = itemsets.rules(partial(meets, measure, threshold, itemsets.error), {metric: threshold})
+    keep = partial(meets, of_supports(metric), threshold, itemsets.error)
+    rules = itemsets.rules(keep, {metric: threshold})
     left, right, both = itemsets.supports[rules]
     return {
         "antecedents": itemsets.sets[rules[0]],
@@ -105,8 +105,12 @@ def with_support_only(itemsets: FrameItemsets, threshold: float) -> dict[str, An
     }
 
 
+def of_supports(name: str) -> OfSupports:
+    return lambda left, right, both: MEASURES[name].compute(left, right, both, 1.0)
+
+
 def meets(
-    measure: Callable[[Floats, Floats, Floats], Floats],
+    measure: OfSupports,
     threshold: float,
     error: float,
     left: Floats,

@@ -66,9 +66,8 @@ def _guarantee(design: Design, space: SearchSpace) -> str:
     if design.size == "no shop":
         assumption += " and their size is no cause"
     return (
-        f"If {assumption}, {GUARANTEE} by luck is at most {space.alpha:g}, among "
-        "all "
-        f"with up to {counted(space.max_left, 'item')} on the left."
+        f"If {assumption}, {GUARANTEE} by luck is at most {space.alpha:g}, among all with up to "
+        f"{counted(space.max_left, 'item')} on the left."
     )
 
 
@@ -142,8 +141,7 @@ def _relaxed(design: Design) -> Iterator[tuple[RowGroups, str]]:
             groups,
             (
                 f"not within the {counted(n_groups, 'group')} of {listed(design.within)}. The "
-                "groups "
-                "explain them, or are too small to show them."
+                "groups explain them, or are too small to show them."
             ),
         )
     if groups.sizes is not None:

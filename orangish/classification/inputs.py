@@ -199,6 +199,5 @@ def _refuse_measurements(labels: NDArray[Any]) -> None:
         raise InvalidValue(
             f"Unknown label type: continuous. The target has {len(counts):,} values such as "
             f"{listed(list(counts))}, so it is a measurement and no class. Cut it into a few "
-            "classes "
-            "first. If these are classes, with several rows each, give them as text."
+            "classes first. If these are classes, with several rows each, give them as text."
         )

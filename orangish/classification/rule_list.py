@@ -11,7 +11,7 @@ import numpy as np
 
 from orangish.classification.base import Learnt, Probabilities, Training, WeightedClassifier
 from orangish.classification.features import Antecedents, quantile_cuts, useful_conditions
-from orangish.classification.ordered import OrderedRules
+from orangish.classification.ordered import OrderedRules, deciding_lines
 from orangish.common import checks
 from orangish.data.cuts import Numbers
 from orangish.engine.classification.conditions import Condition, TrainingRows
@@ -162,10 +162,8 @@ def _stopping(chosen: Selection, conditions: Sequence[Condition], data: Training
     """The rows that stop at each line of a list, by class."""
     sides = Antecedents.of(data.features, conditions, chosen.rules.bodies)
     matched = ItemLists.joined(sides.matches(data.codes[sides.columns]))
-    lines, decided = np.full(len(matched), len(chosen.rules)), matched.sizes > 0
-    lines[decided] = matched.items[matched.offsets[:-1][decided]]
     counts = np.zeros((len(chosen.rules) + 1, len(data.weights)), np.int64)
-    np.add.at(counts, (lines, data.classes), 1)
+    np.add.at(counts, (deciding_lines(matched), data.classes), 1)
     return counts
 
 

@@ -57,14 +57,6 @@ def _as_typed(context: click.Context, option: click.Parameter, value: float | No
 
 min_count = number("--min-count", "Fewest rows that hold all of the items.")
 
-_support = click.option(
-    "--support",
-    type=float,
-    callback=_as_typed,
-    metavar="S",
-    help="Least share of the rows that hold all of the items, from 0 to 1.  [default: 0.3]",
-)
-
 alpha = click.option(
     "--alpha",
     type=float,
@@ -73,7 +65,13 @@ alpha = click.option(
 )
 
 thresholds = _together(
-    _support,
+    click.option(
+        "--support",
+        type=float,
+        callback=_as_typed,
+        metavar="S",
+        help="Least share of the rows that hold all of the items, from 0 to 1.  [default: 0.3]",
+    ),
     min_count,
     number("--max-size", "Most items in all."),
 )

@@ -14,7 +14,7 @@ from orangish.cli.messages import say
 from orangish.common.wording import counted, number_text
 from orangish.data.sequences import Sequences
 from orangish.errors import FormatError, InvalidValue, option
-from orangish.formats.files.sequences import has_spmf_sequences
+from orangish.formats.files.sequences import has_spmf_sequences, read_sequences
 from orangish.formats.files.text import File
 from orangish.rules.rules import AssociationRules
 
@@ -24,11 +24,14 @@ _TEXT_OPTIONS = ("sep", "encoding", "skip")
 def load_sequences(source: Input, by_line: bool) -> Sequences:
     """The sequences of a file of sales, or of a file with one a line."""
     options = {name: source.reading[name] for name in _TEXT_OPTIONS if name in source.reading}
-    if by_line or _is_spmf(source, options):
+    file = File(source.files[0], **options)
+    if by_line or _is_spmf(file):
         if len(source.files) > 1:
             raise click.UsageError("Give one file of sequences at a time.")
-        sequences = Sequences.from_items(source.files[0], **options)
-        say(f"Read {source.name} as a sequence a line: {repr(sequences)[12:-1]}.", *sequences.notes)
+        sequences = Sequences._of(read_sequences(file), None)
+        say(
+            f"Read {source.name} as a sequence a line: {sequences._sizes_text()}.", *sequences.notes
+        )
         return sequences
     try:
         table = attrs.evolve(source, excluding=()).load().table
@@ -42,8 +45,7 @@ def load_sequences(source: Input, by_line: bool) -> Sequences:
     return sequences
 
 
-def _is_spmf(source: Input, options: dict[str, Any]) -> bool:
-    file = File(source.files[0], **options)
+def _is_spmf(file: File) -> bool:
     is_text = file.suffix in ("", ".txt", ".dat", ".spmf", ".seq")
     return is_text and Path(file.name).is_file() and has_spmf_sequences(file.text())
 

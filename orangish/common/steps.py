@@ -1,6 +1,6 @@
 """The labels on the left of a sequential rule, which also say when their items occur."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import groupby
 
 import attrs
@@ -19,6 +19,11 @@ class Earlier:
 
 def plain_label(label: Hashable) -> Hashable:
     return label.label if isinstance(label, Earlier) else label
+
+
+def has_steps(side: Sequence[object]) -> bool:
+    """Whether this is the left side of a sequential rule."""
+    return bool(side) and type(side[0]) is Earlier
 
 
 def as_events(side: Iterable[Hashable]) -> tuple[tuple[Hashable, ...], ...]:

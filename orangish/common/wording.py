@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any, Literal
 
-from orangish.common.steps import Earlier, as_events
+from orangish.common.steps import as_events, has_steps
 
 # Control codes, and the marks that break a line or reorder what follows them.
 _UNPRINTABLE = [*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A)]
@@ -133,11 +133,7 @@ def events_text(events: Iterable[Iterable[object]], name: Callable[[object], str
 
 def side_text(side: Sequence[Any], name: Callable[[object], str] = shown) -> str:
     """A rule's side. That of a sequential rule has arrows between its events."""
-    return (
-        events_text(as_events(side), name)
-        if side and type(side[0]) is Earlier
-        else items_text(side, name)
-    )
+    return events_text(as_events(side), name) if has_steps(side) else items_text(side, name)
 
 
 def rule_text(left: Sequence[object], right: Iterable[object], arrow: str = "->") -> str:

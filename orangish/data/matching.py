@@ -30,8 +30,7 @@ def refuse_sequential(vocabulary: Vocabulary) -> None:
     if isinstance(vocabulary, SequenceVocabulary):
         raise InvalidType(
             "This is for rules about baskets or rows, and these are sequential. They have "
-            "evaluate, "
-            "p_values, recommend and families."
+            "evaluate, p_values, recommend and families."
         )
 
 

@@ -67,7 +67,7 @@ class Sequences(Sequence[list[Event]]):
     def __init__(self, source: Any, times: Times = None) -> None:
         is_file = isinstance(source, str | os.PathLike)
         self._hold(read_sequences(File(source)) if is_file else events_of_lists(source), times)
-        self.keys = list(source) if isinstance(source, Mapping) else None
+        self.keys = _keys_of(source)
 
     @classmethod
     def from_items(
@@ -85,14 +85,11 @@ class Sequences(Sequence[list[Event]]):
         format, where -1 ends an event and -2 a sequence, is read with its events, names and times.
         `sep`, `encoding` and `skip` are as for `read`.
         """
-        is_file = isinstance(source, str | os.PathLike)
-        events = read_sequences(File(source, encoding, sep, skip)) if is_file else None
-        sequences = cls.__new__(cls)
-        sequences._hold(events or events_of_items(source), times)
-        sequences.keys = list(source) if isinstance(source, Mapping) else None
-        return sequences
+        if isinstance(source, str | os.PathLike):
+            return cls._of(read_sequences(File(source, encoding, sep, skip)), None, times)
+        return cls._of(events_of_items(source), _keys_of(source), times)
 
-    def _hold(self, events: Events, times: Times = None) -> None:
+    def _hold(self, events: Events, times: Times) -> None:
         if len(events.codes) + len(events.offsets) > MOST_ITEMS:
             raise InvalidValue(f"The sequences have over {MOST_ITEMS:,} events and items.")
         lists = ItemLists(events.offsets, events.codes)
@@ -106,9 +103,9 @@ class Sequences(Sequence[list[Event]]):
             _check_rising(self._times, self._starts)
 
     @classmethod
-    def _of(cls, events: Events, keys: list[Hashable] | None) -> Sequences:
+    def _of(cls, events: Events, keys: list[Hashable] | None, times: Times = None) -> Sequences:
         sequences = cls.__new__(cls)
-        sequences._hold(events)
+        sequences._hold(events, times)
         sequences.keys = keys
         return sequences
 
@@ -142,8 +139,11 @@ class Sequences(Sequence[list[Event]]):
         )
 
     def __repr__(self) -> str:
+        return f"<Sequences: {self._sizes_text()}>"
+
+    def _sizes_text(self) -> str:
         sizes = {"sequence": len(self), "event": len(self._events), "item": len(self._vocabulary)}
-        return f"<Sequences: {', '.join(counted(n, noun) for noun, n in sizes.items())}>"
+        return ", ".join(counted(n, noun) for noun, n in sizes.items())
 
     def _timeline(self, limits: TimeLimits, excluded: Positions | None = None) -> Timeline:
         events, n_items = self._events, len(self._vocabulary)
@@ -235,6 +235,10 @@ def check_context(baskets: Transactions) -> None:
         )
 
 
+def _keys_of(source: Any) -> list[Hashable] | None:
+    return list(source) if isinstance(source, Mapping) else None
+
+
 def _flat_times(times: Any, starts: Counts) -> NDArray[Any]:
     try:
         lists = [list(each) for each in ordered(times)]
@@ -261,6 +265,5 @@ def _check_rising(times: NDArray[Any], starts: Counts) -> None:
         place = int(np.searchsorted(starts, event, side="right")) - 1
         raise InvalidValue(
             f"Times must be known and rise, but event {event - starts[place]} of sequence {place} "
-            f"is "
-            f"at {times[event]}. Sort the events, and make those at the same time one event."
+            f"is at {times[event]}. Sort the events, and make those at the same time one event."
         )

@@ -42,6 +42,15 @@ def batches(costs: NDArray[Any], most: float) -> list[Counts]:
     return np.split(np.arange(len(costs)), starts[1:])
 
 
+def pooled(end: int, *choices: Positions) -> tuple[Positions, list[Items]]:
+    """The numbers below `end` that some choice has, and each choice as positions among those."""
+    is_used = np.zeros(end, np.bool_)
+    for chosen in choices:
+        is_used[chosen] = True
+    place = np.cumsum(is_used, dtype=np.int32) - np.int32(1)
+    return np.flatnonzero(is_used), [place[chosen] for chosen in choices]
+
+
 def starts_run(values: NDArray[Any]) -> Mask:
     """Which values differ from the one before."""
     differs = np.ones(len(values), np.bool_)

@@ -81,7 +81,7 @@ def make_tuples(const int64_t[::1] offsets, const int32_t[::1] items, labels):
     return made
 
 
-def as_frozensets(list tuples):
+def make_frozensets(list tuples):
     """An array with a frozenset for each tuple of `make_tuples`."""
     cdef Py_ssize_t i
     cdef object[::1] made = np.empty(len(tuples), object)

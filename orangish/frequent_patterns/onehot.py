@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -17,7 +18,7 @@ from orangish.extras import require
 from orangish.formats.codes import group
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class OneHot:
     columns: list[Hashable]
     rows: ItemLists
@@ -28,9 +29,8 @@ class OneHot:
         pd = require("pandas", "orangish.frequent_patterns")
         if not isinstance(df, pd.DataFrame):
             raise InvalidType(
-                f"df must be a pandas DataFrame with a column for each item, not "
-                f"{type(df).__name__}. "
-                "TransactionEncoder makes its cells from lists of items."
+                "df must be a pandas DataFrame with a column for each item, not "
+                f"{type(df).__name__}. TransactionEncoder makes its cells from lists of items."
             )
         columns, kinds = df.columns.tolist(), set(df.dtypes)
         is_sparse = all(isinstance(kind, pd.SparseDtype) and kind.fill_value == 0 for kind in kinds)
@@ -47,12 +47,17 @@ class OneHot:
 
     def count(self, held: ItemLists, known: ItemLists) -> Counts:
         """For each pair of lists, the rows that hold all of one and know all of the other."""
+        sets = held.side_by_side(self._as_known(known))
+        return count_sets(self._held_and_known, None, sets, Runner())
+
+    @cached_property
+    def _held_and_known(self) -> ItemLists:
         assert self.is_unknown is not None
-        width = len(self.columns)
-        known_cells = rows_of(~self.is_unknown)
-        rows = self.rows.side_by_side(ItemLists(known_cells.offsets, known_cells.items + width))
-        sets = held.side_by_side(ItemLists(known.offsets, known.items + width))
-        return count_sets(rows, None, sets, Runner())
+        return self.rows.side_by_side(self._as_known(rows_of(~self.is_unknown)))
+
+    def _as_known(self, lists: ItemLists) -> ItemLists:
+        """Knowing a column is an item of its own, numbered after all the columns."""
+        return ItemLists(lists.offsets, lists.items + len(self.columns))
 
     def n_known(self, sets: ItemLists) -> Counts:
         return self.count(ItemLists(np.zeros(len(sets) + 1), ()), sets)

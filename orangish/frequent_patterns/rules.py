@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from orangish.associate.armxtend import checked_threshold, meets, with_support_only
+from orangish.associate.armxtend import (
+    OfSupports,
+    checked_threshold,
+    meets,
+    of_supports,
+    with_support_only,
+)
 from orangish.associate.armxtend_itemsets import FrameItemsets
 from orangish.common import checks
 from orangish.engine.lists import Counts, ItemLists
 from orangish.errors import InvalidType, InvalidValue
 from orangish.extras import require
 from orangish.frequent_patterns.onehot import OneHot
-from orangish.rules.measures import MEASURES, Floats
+from orangish.rules.measures import Floats
 from orangish.rules.storage.frames import SIDES
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-Metric = Callable[[Floats, Floats, Floats], Floats]  # of the left, right and joint supports
-
-
-def _measure(name: str) -> Metric:
-    return lambda left, right, both: MEASURES[name].compute(left, right, both, 1.0)
 
 
 def _certainty(confidence: Floats, right: Floats) -> Floats:
@@ -33,20 +33,20 @@ def _certainty(confidence: Floats, right: Floats) -> Floats:
     return np.divide(confidence - right, 1 - right, out=np.zeros(len(right)), where=right < 1)
 
 
-_METRICS: dict[str, Metric] = {
+_METRICS: dict[str, OfSupports] = {
     "antecedent support": lambda left, right, both: left,
     "consequent support": lambda left, right, both: right,
-    **{name: _measure(name) for name in ("support", "confidence", "lift")},
+    **{name: of_supports(name) for name in ("support", "confidence", "lift")},
     "representativity": lambda left, right, both: np.ones(len(both)),
-    **{name: _measure(name) for name in ("leverage", "conviction")},
+    **{name: of_supports(name) for name in ("leverage", "conviction")},
     "zhangs_metric": lambda *supports: np.nan_to_num(
-        _measure("zhang")(*supports), posinf=0, neginf=0
+        of_supports("zhang")(*supports), posinf=0, neginf=0
     ),
-    "jaccard": _measure("jaccard"),
+    "jaccard": of_supports("jaccard"),
     "certainty": lambda left, right, both: _certainty(
-        _measure("confidence")(left, right, both), right
+        of_supports("confidence")(left, right, both), right
     ),
-    "kulczynski": _measure("kulczynski"),
+    "kulczynski": of_supports("kulczynski"),
 }
 
 

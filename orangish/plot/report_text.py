@@ -127,16 +127,15 @@ class Summary:
                 claim = "<strong>Some may be luck:</strong> see the notes below."
             return (
                 f"<h2>The strongest findings{among}</h2><p>{claim} Rules about the same items "
-                f"count "
-                "as one finding.</p>"
+                "count as one finding.</p>"
             )
         order = (
             f"by {escape(self.by)}" if self.by else "and those that most exceed chance come first"
         )
         return (
-            f"<h2>The strongest rules{among}</h2><p>Rules about the same items are shown together, "
-            f"{order}. <strong>They were not tested against luck</strong>, so some may not "
-            f"hold.</p>"
+            f"<h2>The strongest rules{among}</h2><p>Rules about the same items are shown "
+            f"together, {order}. <strong>They were not tested against luck</strong>, so some may "
+            "not hold.</p>"
         )
 
     def _finding(self, family: AssociationRules) -> str:
@@ -214,23 +213,21 @@ class Summary:
         if not self.is_tested:
             yield (
                 "These are all the rules that met the chosen thresholds. Among many rules some "
-                "look "
-                f"strong by luck, or only because big {noun}s hold more of everything."
+                f"look strong by luck, or only because big {noun}s hold more of everything."
             )
         elif not self._notes_say(GUARANTEE):
             yield "The rules were compared with chance, but that test carries no guarantee."
         elif self.is_sequential:
             yield (
                 "Each pair of steps was compared with the same steps the other way round. A rule "
-                "was "
-                "kept only if its order is so much commoner that luck is very unlikely to be why."
+                "was kept only if its order is so much commoner that luck is very unlikely to be "
+                "why."
             )
         else:
             yield (
                 "Every possible rule was compared with what chance would give. A rule was kept "
-                "only "
-                "if each of its items makes a difference that luck is very unlikely to produce, "
-                "even among so many rules."
+                "only if each of its items makes a difference that luck is very unlikely to "
+                "produce, even among so many rules."
             )
             if self._notes_say(SIZE_ALLOWED_FOR):
                 yield (

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 import attrs
@@ -125,10 +125,19 @@ class Recommender:
         if not items:
             self._check_types(basket)
         found = self._offers.best(np.array([0, len(items)]), np.array(items, np.int32), n)
+        return self._offered(self._rule, *(each[0].tolist() for each in found))
+
+    def _offered(
+        self,
+        rule_for: Callable[[int, int], AssociationRule | None],
+        items: list[int],
+        rules: list[int],
+        scores: list[float],
+    ) -> list[Recommendation]:
         labels = self._vocabulary.labels
         return [
-            Recommendation(labels[item], score, self._rule(rule, item))
-            for item, rule, score in zip(*(each[0].tolist() for each in found), strict=True)
+            Recommendation(labels[item], score, rule_for(rule, item))
+            for item, rule, score in zip(items, rules, scores, strict=True)
             if item >= 0
         ]
 
@@ -144,18 +153,11 @@ class Recommender:
     def recommend_many(self, baskets: Any, n: int = 5) -> list[list[Recommendation]]:
         """What `recommend` gives for each row of a table or list of baskets, but much faster."""
         n = min(checks.whole_number("n", n, 0), len(self._vocabulary))
-        rows, labels, lists = self._known_rows(baskets), self._vocabulary.labels, []
-        rule_for = cache(self._rule)  # baskets share their rule objects
+        rows, lists = self._known_rows(baskets), list[list[Recommendation]]()
+        offered = partial(self._offered, cache(self._rule))  # baskets share their rule objects
         for some in batches(np.full(len(rows), n + 1), _OFFERS_AT_ONCE):
-            items, rules, scores = best_offers(self._offers, rows.take(some), n, self._runner)
-            lists += [
-                [
-                    Recommendation(labels[item], score, rule_for(rule, item))
-                    for item, rule, score in zip(*line, strict=True)
-                    if item >= 0
-                ]
-                for line in zip(items.tolist(), rules.tolist(), scores.tolist(), strict=True)
-            ]
+            found = best_offers(self._offers, rows.take(some), n, self._runner)
+            lists += map(offered, *(each.tolist() for each in found))
         return lists
 
     def score(self, data: Any, n: int = 10) -> HitRate:

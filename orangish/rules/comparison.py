@@ -89,10 +89,9 @@ class Comparison(Previewed):
 
     def _summary(self) -> str:
         return (
-            f"Confidence by {self.by}, in {counted(len(self.groups), 'group')}. It differs by more "
-            f"than chance (p_value at most 0.05) for {np.count_nonzero(self.p_values <= 0.05):,} "
-            "of "
-            f"{counted(len(self.rules), 'rule')}."
+            f"Confidence by {self.by}, in {counted(len(self.groups), 'group')}. It differs by "
+            "more than chance (p_value at most 0.05) for "
+            f"{np.count_nonzero(self.p_values <= 0.05):,} of {counted(len(self.rules), 'rule')}."
         )
 
     def _preview(self) -> tuple[NamedColumns, list[str]]:

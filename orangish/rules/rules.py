@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common import checks
-from orangish.common.steps import Earlier, as_events
+from orangish.common.steps import as_events, has_steps
 from orangish.common.tables import SHOWN_ROWS, NamedColumns, Previewed, size_line
 from orangish.common.wording import rule_text, side_text
 from orangish.common.writing import FilePath, as_path, is_stream
@@ -342,8 +342,7 @@ class AssociationRules(RuleList, Previewed):
 
 
 def _as_sets(side: tuple[Hashable, ...]) -> Any:
-    is_earlier = side and type(side[0]) is Earlier
-    return tuple(map(frozenset, as_events(side))) if is_earlier else frozenset(side)
+    return tuple(map(frozenset, as_events(side))) if has_steps(side) else frozenset(side)
 
 
 def _refuse_for_sequences(**options: Any) -> None:

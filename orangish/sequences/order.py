@@ -86,8 +86,7 @@ class OrderTest:
             return [f"Of {tested}, none is commoner than its reverse by more than chance explains."]
         return [
             f"Tested the order of {tested}. If sequences are independent, {GUARANTEE} by luck is "
-            f"at "
-            f"most {self.alpha:g}. Seasons and new products also put events in order."
+            f"at most {self.alpha:g}. Seasons and new products also put events in order."
         ]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from orangish.common.steps import Earlier
 from orangish.engine.itemsets.tree import PrefixTree
-from orangish.engine.lists import Counts, ItemLists, Positions
+from orangish.engine.lists import Counts, ItemLists, Positions, pooled
 from orangish.engine.sequences.timeline import events_of
 from orangish.items.sequence_vocabulary import SequenceVocabulary, TimeLimits
 from orangish.rules.arrays import RuleArrays
@@ -47,14 +47,14 @@ def rule_arrays(
     n_sequences: int,
 ) -> RuleArrays:
     """The rules with these nodes for their left sides, right sides and whole patterns."""
-    (lefts, left), (rights, right) = (_pooled(side, len(tree)) for side in nodes[:2])
+    (lefts, [left]), (rights, [right]) = (pooled(len(tree), side) for side in nodes[:2])
     patterns = tree.take(np.concatenate([lefts, rights]))
     events, starts = events_of(patterns)
     ends = starts[1:] - (np.arange(len(patterns)) >= len(lefts))  # a right side is at step 0
     steps = np.repeat(ends, np.diff(starts)) - np.arange(len(events))
     keys = events.items - np.repeat(steps, events.sizes) * len(labels)
     lowest = int(keys.min(initial=0))
-    used, items = _pooled(keys - lowest, len(labels) - lowest)
+    used, [items] = pooled(len(labels) - lowest, keys - lowest)
     steps_back, own = np.divmod(used + lowest, max(len(labels), 1))
     named = (
         Earlier(labels[item], -step) if step else labels[item]
@@ -71,10 +71,3 @@ def rule_arrays(
         counts[2],
         n_sequences,
     )
-
-
-def _pooled(numbers: Positions, end: int) -> tuple[Positions, Positions]:
-    """The distinct numbers, all below `end`, and each number's place among them."""
-    is_used = np.zeros(end, np.bool_)
-    is_used[numbers] = True
-    return np.flatnonzero(is_used), np.cumsum(is_used, dtype=np.int32)[numbers] - 1

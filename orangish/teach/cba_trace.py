@@ -120,8 +120,7 @@ def _cba_trace(trace: CBATrace) -> Iterator[Block]:
         yield (
             "Try each rule on the rows that are left. If it is right about one, keep it and take "
             "away all that it reaches. Then count the errors of the list so far, with the "
-            "commonest "
-            "class of the remaining rows as its default."
+            "commonest class of the remaining rows as its default."
         )
         yield _covering_table(trace.steps)
     yield Heading("3. Cut")

@@ -64,8 +64,7 @@ def prefixspan(
     if (size := max(len(data._events.items), len(data._events), len(data))) > MOST_EVENT_ITEMS:
         raise InvalidValue(
             f"The sequences are too large to trace: they have {size:,} items or events, and the "
-            f"limit is "
-            f"{MOST_EVENT_ITEMS:,}. Trace a few, such as sequences[:5]."
+            f"limit is {MOST_EVENT_ITEMS:,}. Trace a few, such as sequences[:5]."
         )
     inducer = SequentialRulesInducer(
         support=support, min_count=min_count, result_limit=MOST_CANDIDATES

@@ -14,7 +14,7 @@ from orangish.engine.classification.search import ClassRules, least_counts
 from orangish.engine.control import Control
 from orangish.engine.lists import Counts
 
-BROADER_SUPPORTS = (0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64)
+_BROADER_SUPPORTS = (0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64)
 
 
 @attrs.frozen(eq=False)
@@ -100,4 +100,4 @@ class Selector:
 
 
 def supports_from(least: float) -> list[float]:
-    return [least, *(each for each in BROADER_SUPPORTS if each > least)]
+    return [least, *(each for each in _BROADER_SUPPORTS if each > least)]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from orangish.engine.itemsets.tree import PrefixTree
 from orangish.engine.lists import Counts, ItemLists, Mask, Positions
-from orangish.engine.materialize import as_frozensets
+from orangish.engine.materialize import make_frozensets
 
 Kind = Literal["frequent", "closed", "maximal", "generators"]
 
@@ -119,7 +119,7 @@ class FoundSets:
             yield self.take(positions).sets().tuples(labels)
 
     def frozensets(self, labels: Sequence[Any]) -> NDArray[Any]:
-        return np.concatenate([np.empty(0, object), *map(as_frozensets, self.tuples(labels))])
+        return np.concatenate([np.empty(0, object), *map(make_frozensets, self.tuples(labels))])
 
     def take(self, positions: Positions) -> FoundSets:
         chosen = positions if self.chosen is None else self.chosen[positions]

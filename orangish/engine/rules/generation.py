@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from orangish.engine.control import Control
 from orangish.engine.itemsets.query import MOST_HELD, FoundSets, LimitExceeded
 from orangish.engine.itemsets.tree import PrefixTree
-from orangish.engine.lists import Counts, ItemLists, Items, Mask, Positions
+from orangish.engine.lists import Counts, ItemLists, Items, Mask, Positions, pooled
 from orangish.engine.rules.set_index import SetIndex
 from orangish.engine.rules.splitting import Splitter
 from orangish.engine.running import Runner
@@ -69,10 +69,8 @@ class FoundRules:
 
     def pooled_sides(self) -> tuple[ItemLists, Items, Items]:
         """Each distinct side once, and the positions there of the left and the right sides."""
-        used = np.zeros(len(self.tree), np.bool_)
-        used[self.left] = used[self.right] = True
-        position = np.cumsum(used, dtype=np.int32) - np.int32(1)
-        return self.tree.take(np.flatnonzero(used)), position[self.left], position[self.right]
+        used, (left, right) = pooled(len(self.tree), self.left, self.right)
+        return self.tree.take(used), left, right
 
 
 def generate_rules(
@@ -125,6 +123,12 @@ def indexed(itemsets: FoundSets) -> tuple[SetIndex, Items]:
 def distinct_numbers(sets: ItemLists) -> Items:
     """A small number for each ascending set, which is the same only for equal sets."""
     return _empty_index().add(sets) + 1
+
+
+def distinct_sets(sets: ItemLists) -> tuple[ItemLists, Positions]:
+    """Each different ascending set once, and every set's position among those."""
+    _, firsts, places = np.unique(distinct_numbers(sets), return_index=True, return_inverse=True)
+    return sets.take(firsts), places
 
 
 def _empty_index() -> SetIndex:

@@ -28,9 +28,10 @@ _NEVER = 1 << 60
 class Forecast:
     """Walkers first call `watch` after `patience` steps of their work."""
 
+    patience = _LEAST_WORK
+
     def __init__(self, walker: Walker, min_count: int, limit: int) -> None:
         self._walker, self._min_count, self._limit = walker, min_count, limit
-        self.patience = _LEAST_WORK
         self._random = np.random.default_rng(0)
         self._evidence = 1.0  # from the estimates that are complete
         self._sizes: list[float] = []  # by each path of the next estimate

@@ -43,7 +43,7 @@ def read_dat(file: File) -> Baskets:
                 f"{file.name} holds sequences, in which -1 ends each event. Read it with "
                 "Sequences, or the command 'sequences'."
             )
-        items = items.mapped(lambda code: clean(names.get(str(code), str(code))))
+        items = with_spmf_names(items, names)
     baskets = baskets_of(grid.offsets, items)
     return attrs.evolve(baskets, notes=title_doubts(baskets, grid))
 
@@ -54,6 +54,10 @@ def is_spmf(text: str) -> bool:
 
 def spmf_names(text: str) -> dict[str, str]:
     return dict(_SPMF_NAME.findall(text))
+
+
+def with_spmf_names(items: Field, names: dict[str, str]) -> Field:
+    return items.mapped(lambda code: clean(names.get(str(code), str(code))))
 
 
 def without_spmf_comments(text: str) -> str:

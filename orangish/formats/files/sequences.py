@@ -7,8 +7,13 @@ import numpy as np
 
 from orangish.errors import FormatError
 from orangish.formats.cells import EMPTY, Field, Grid, baskets_of, kept_offsets, scan, spread
-from orangish.formats.files.basket import spmf_names, title_doubts, without_spmf_comments
-from orangish.formats.files.scanner import Scanner, clean
+from orangish.formats.files.basket import (
+    spmf_names,
+    title_doubts,
+    with_spmf_names,
+    without_spmf_comments,
+)
+from orangish.formats.files.scanner import Scanner
 from orangish.formats.files.text import File
 from orangish.formats.guessing.separator import text_and_separator
 from orangish.formats.parsed import Events
@@ -72,8 +77,7 @@ def _spmf_events(grid: Grid, names: dict[str, str], name: str) -> Events:
     is_event = (np.diff(offsets) > 0) | ends_event[ends - 1]  # -2 after -1 ends no event
     if has_time.any() and has_time.sum() != is_event.sum():
         raise FormatError(f"In {name}, some events have a time such as <3> and others have none.")
-    items = Field(grid.codes[is_item], texts).compact()
-    items = items.mapped(lambda code: clean(names.get(str(code), str(code))))
+    items = with_spmf_names(Field(grid.codes[is_item], texts).compact(), names)
     return Events(
         np.searchsorted(ends[is_event], grid.offsets, side="right"),
         np.append(0, offsets[1:][is_event]),

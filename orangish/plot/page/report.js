@@ -97,8 +97,9 @@ function reading(rule) {
 }
 
 function download() {
-  if (filtered().rules.length !== table.rules.length) showBoth(); // the reader has just typed
-  const href = URL.createObjectURL(new Blob([csv(filtered().rules)], { type: "text/csv" }));
+  const { rules } = filtered();
+  if (rules.length !== table.rules.length) showBoth(); // the reader has just typed
+  const href = URL.createObjectURL(new Blob([csv(rules)], { type: "text/csv" }));
   element("a", { href, download: "rules.csv" }).click();
   URL.revokeObjectURL(href);
 }

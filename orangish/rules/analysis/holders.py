@@ -19,7 +19,7 @@ from orangish.engine.lists import (
     offsets_of,
     starts_run,
 )
-from orangish.engine.rules.generation import distinct_numbers
+from orangish.engine.rules.generation import distinct_sets
 from orangish.engine.running import Runner
 from orangish.formats.cells import EMPTY
 from orangish.items.transactions import Transactions
@@ -90,9 +90,9 @@ class Holders:
         from scipy.sparse import csr_array
 
         # Many rules share a side, and the shared sides are those with the most rows.
-        _, firsts, which = np.unique(distinct_numbers(sets), return_index=True, return_inverse=True)
-        units, counts, _ = self.of(sets.take(firsts))
-        shape = len(firsts), self._n_units
+        distinct, which = distinct_sets(sets)
+        units, counts, _ = self.of(distinct)
+        shape = len(distinct), self._n_units
         return csr_array((counts.astype(float), units.items, units.offsets), shape)[which]
 
     def _filled(self, sets: ItemLists) -> ItemLists:

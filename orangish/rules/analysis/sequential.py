@@ -73,8 +73,7 @@ def _matching(compact: RuleArrays, data: Any) -> tuple[Matching, list[str]]:
     if len(absent) and len(absent) == len(used):
         raise InvalidValue(
             f"None of the rules' items, such as {labels[0]!r}, occurs in the sequences. Read both "
-            f"in "
-            "the same way, with labels of the same type."
+            "in the same way, with labels of the same type."
         )
     if not labels:
         return matching, []

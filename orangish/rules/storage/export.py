@@ -111,8 +111,10 @@ def _rows(columns: ArrayColumns) -> Iterator[tuple[Any, ...]]:
 def _csv_cells(values: NDArray[Any]) -> Iterable[str]:
     """Text in quotes, and numbers bare. Values repeat, so each is written out only once."""
     if values.dtype == object:
-        safe = {text: _FORMULA.sub(r"\1'", text).replace('"', '""') for text in set(values)}
-        return [f'"{safe[text]}"' for text in values]
+        quoted = {
+            text: '"' + _FORMULA.sub(r"\1'", text).replace('"', '""') + '"' for text in set(values)
+        }
+        return map(quoted.__getitem__, values)
     distinct, which = np.unique(values + 0, return_inverse=True)  # adding 0 turns -0.0 into 0.0
     texts = ['""' if math.isnan(number) else repr(number) for number in distinct.tolist()]
     return map(texts.__getitem__, which.tolist())

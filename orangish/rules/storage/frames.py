@@ -94,9 +94,8 @@ def _counts(frame: Any, n_examples: float | None) -> tuple[Any, ...]:
     if (is_off := abs(counts - whole) > 1e-6 + 10 * max(errors) * counts).any():
         raise InvalidValue(
             f"A support of {np.array(shares)[is_off][0]:.6g} is no whole number of {n_examples:,} "
-            f"rows. "
-            "Give the number of rows that were mined. If they had weights, or the supports were "
-            "rounded, give n_examples as a float."
+            "rows. Give the number of rows that were mined. If they had weights, or the supports "
+            "were rounded, give n_examples as a float."
         )
     return *whole.astype(np.int64), int(n_examples)
 

@@ -7,14 +7,13 @@ from collections.abc import Hashable, Iterator
 from numbers import Integral
 from pathlib import Path
 from xml.parsers import expat
-from xml.sax.saxutils import quoteattr
 
 import attrs
 import numpy as np
 
 from orangish.common.writing import replacing
 from orangish.engine.lists import ItemLists
-from orangish.engine.rules.generation import distinct_numbers
+from orangish.engine.rules.generation import distinct_sets
 from orangish.errors import FormatError, InvalidValue
 from orangish.formats.files.text import File
 from orangish.items.sequence_vocabulary import SequenceVocabulary
@@ -66,6 +65,10 @@ def save_pmml(arrays: RuleArrays, path: Path) -> None:
 
 
 def _lines(arrays: RuleArrays) -> Iterator[str]:
+    from xml.sax.saxutils import (
+        quoteattr,
+    )  # it imports urllib and ssl, which would slow every start
+
     items = used_items(arrays).tolist()
     labels = [arrays.vocabulary.labels[item] for item in items]
     texts = list(map(str, labels))
@@ -74,10 +77,9 @@ def _lines(arrays: RuleArrays) -> Iterator[str]:
             "PMML cannot hold these labels: two are the same as text, or one has a control "
             "character. Save the rules as .parquet."
         )
-    nodes = distinct_numbers(arrays.sides)  # equal sides get one id
-    _, firsts, ids = np.unique(nodes, return_index=True, return_inverse=True)
+    sides, ids = distinct_sets(arrays.sides)
     left, right, both, n = arrays.counts
-    shares = np.zeros(len(firsts))
+    shares = np.zeros(len(sides))
     shares[ids[arrays.left]], shares[ids[arrays.right]] = left / n, right / n
     support, confidence, lift = map(arrays.measure, ("support", "confidence", "lift"))
     is_whole = all(isinstance(label, Integral) and not isinstance(label, bool) for label in labels)
@@ -88,7 +90,7 @@ def _lines(arrays: RuleArrays) -> Iterator[str]:
         support=float(support.min(initial=1)),
         confidence=float(confidence.min(initial=1)),
         n_items=len(items),
-        n_sets=len(firsts),
+        n_sets=len(sides),
         n_rules=len(arrays),
         extension=weights if both.dtype.kind == "f" else "",
     )
@@ -101,8 +103,8 @@ def _lines(arrays: RuleArrays) -> Iterator[str]:
         # Without a field of its own, scoring engines take what precedes an "=" for one.
         field = f' field="item" category={quoteattr(text)}' if "=" in text else ""
         yield f'  <Item id="{item}" value={quoteattr(text)}{field}/>\n'
-    sides = arrays.sides.take(firsts).tuples(range(len(arrays.vocabulary)))
-    for id, (side, share) in enumerate(zip(sides, shares.tolist(), strict=True)):
+    listed = sides.tuples(range(len(arrays.vocabulary)))
+    for id, (side, share) in enumerate(zip(listed, shares.tolist(), strict=True)):
         members = "".join(f'<ItemRef itemRef="{item}"/>' for item in side)
         yield f'  <Itemset id="{id}" support="{share!r}">{members}</Itemset>\n'
     columns = ids[arrays.left], ids[arrays.right], support, confidence, np.nan_to_num(lift)
