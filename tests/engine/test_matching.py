@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from orangish import AssociationRule, AssociationRules
 from orangish.engine.lists import ItemLists
+from orangish.engine.rules import matching
 from orangish.engine.rules.generation import distinct_numbers
 from orangish.engine.rules.matching import ABSENT, RuleIndex, Trie
 from orangish.engine.running import Runner
@@ -55,7 +56,9 @@ def test_best(rules, baskets, n):
 
 
 @pytest.mark.parametrize("n", [1, 5, 60])
-def test_best_with_wide_nodes_and_many_baskets(n):
+@pytest.mark.parametrize("fewest_for_own_tree", [1, 12, 2000])
+def test_best_with_wide_nodes_and_many_baskets(n, fewest_for_own_tree, monkeypatch):
+    monkeypatch.setattr(matching, "_FEWEST_RULES_FOR_OWN_TREE", fewest_for_own_tree)
     rng = np.random.default_rng(n)
     lefts = [sorted(rng.permutation(60)[: rng.integers(1, 3)].tolist()) for _ in range(600)]
     baskets = [rng.permutation(60)[: rng.integers(12)].tolist() for _ in range(200)]
