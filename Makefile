@@ -57,7 +57,7 @@ test-sanitized test-portable: $(VENV)/.extra-test
 	$(PIP) setuptools Cython
 	rm -rf build/$@
 	mkdir -p build/$@
-	cp -R orangish tests docs setup.* pyproject.toml README.md build/$@
+	cp -R orangish datasets tests docs setup.* pyproject.toml README.md build/$@
 	cd build/$@ && CFLAGS="$(FLAGS) $(CFLAGS)" \
 	  "$(abspath $(BIN))/python" setup.py -q build_ext --inplace --force
 	cd build/$@ && $(RUN) "$(abspath $(BIN))/python" -m pytest -q -n auto $(KERNEL_TESTS)
@@ -84,7 +84,7 @@ benchmark: $(VENV)/.extra-benchmarks
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.built: setup.cfg setup.py pyproject.toml $(KERNELS) | $(BIN)/python
+$(VENV)/.built: setup.cfg setup.py pyproject.toml $(KERNELS) $(wildcard datasets/*) | $(BIN)/python
 	@echo "Compiling orangish, which takes a few minutes."
 	$(PIP) --editable .
 	@touch $@

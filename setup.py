@@ -1,6 +1,7 @@
-"""The compiled extensions. Package metadata is in setup.cfg."""
+"""The compiled extensions and the bundled data. Package metadata is in setup.cfg."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -20,6 +21,10 @@ FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0"]
 
 # Without this module, every other one would compile its own copy of Cython's support code.
 SHARED = "orangish._cython_support"
+
+# The bundled data is built into the package, as the extensions are. Mapping its folder in setup.cfg
+# would turn an editable install into an import hook, which type checkers cannot follow.
+shutil.copytree("datasets", "orangish/datasets", dirs_exist_ok=True)
 
 kernels = [
     Extension(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-TARGET = Path(__file__).parents[1] / "orangish" / "datasets" / "bakery.csv.gz"
+TARGET = Path(__file__).parents[1] / "datasets" / "bakery.csv.gz"
 
 # The price, and how popular each product is by itself.
 PRODUCTS = {

@@ -17,11 +17,13 @@ from orangish.associate import (
 from orangish.data import Domain, Instance, Table, Value, new_meta_id
 from orangish.data.reading import read
 from orangish.errors import OrangishError, OrangishWarning, TooManyResults
+from orangish.findings import Finding, Findings, Section, discover
 from orangish.formats.plan import Plan
 from orangish.items import variables as feature
 from orangish.recommend import HitRate, Recommender
 from orangish.rules import AssociationRule, AssociationRules, Recommendation
 from orangish.rules.comparison import Comparison
+from orangish.rules.tested import SignificanceTest
 from orangish.sequences import Patterns, Sequences, SequentialRulesInducer
 
 __version__ = "0.1.0"
@@ -33,6 +35,8 @@ __all__ = [
     "AssociationRulesSparseInducer",
     "Comparison",
     "Domain",
+    "Finding",
+    "Findings",
     "HitRate",
     "Instance",
     "Itemsets",
@@ -42,8 +46,10 @@ __all__ = [
     "Plan",
     "Recommendation",
     "Recommender",
+    "Section",
     "Sequences",
     "SequentialRulesInducer",
+    "SignificanceTest",
     "SignificantRulesInducer",
     "Table",
     "TooManyResults",
@@ -51,6 +57,7 @@ __all__ = [
     "associate",
     "association_rules",
     "data",
+    "discover",
     "feature",
     "new_meta_id",
     "print_rules",

@@ -30,7 +30,7 @@ def main():
 
     with tempfile.TemporaryDirectory() as folder, offline_browser() as browser:
         path = Path(folder) / "report.html"
-        plot.report(found, path, title="What sells together")
+        og.discover("bakery").save(path)
         page, _ = open_report(browser, path)
         page.set_viewport_size({"width": 900, "height": 620})
         page.screenshot(path=FOLDER / "report.png")

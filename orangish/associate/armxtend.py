@@ -9,6 +9,7 @@ from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
+import attrs
 import numpy as np
 
 from orangish.associate.armxtend_itemsets import FrameItemsets, too_many_rules
@@ -106,7 +107,9 @@ def with_support_only(itemsets: FrameItemsets, threshold: float) -> dict[str, An
 
 
 def of_supports(name: str) -> OfSupports:
-    return lambda left, right, both: MEASURES[name].compute(left, right, both, 1.0)
+    # Supports that were rounded, or that skip unknown cells, need not make a two-by-two table.
+    measure = attrs.evolve(MEASURES[name], needs_table=False)
+    return lambda left, right, both: measure.compute(left, right, both, 1.0)
 
 
 def meets(

@@ -55,6 +55,9 @@ class Inducer(OrangeSpellings, ABC):
     _option_names: ClassVar[list[str]]
 
     min_count = optional(checks.count)
+    left_from = optional(checks.labels)
+    right_from = optional(checks.labels)
+    containing = optional(checks.labels)
     excluding = optional(checks.labels)
     result_limit = Option(RESULT_LIMIT, checks.whole_number)
     threads = optional(checks.whole_number)
@@ -82,7 +85,7 @@ class Inducer(OrangeSpellings, ABC):
         )
 
     @classmethod
-    def _inducer_or_rules(cls, data: Any, weight_id: Any, options: dict[str, Any]) -> Any:
+    def inducer_or_rules(cls, data: Any, weight_id: Any, options: dict[str, Any]) -> Any:
         inducer = object.__new__(cls)
         for spelling, value in options.items():
             name = modern_name(spelling)
@@ -102,6 +105,12 @@ class Inducer(OrangeSpellings, ABC):
     def get_params(self) -> dict[str, Any]:
         """Every option's value by its name, as for scikit-learn's estimators."""
         return {name: getattr(self, name) for name in self._option_names}
+
+    def set_params(self, **options: Any) -> Self:
+        """Set options by name, and return the inducer."""
+        for name, value in options.items():
+            setattr(self, name, value)
+        return self
 
     def __sklearn_clone__(self) -> Self:
         return copy.copy(self)
@@ -126,16 +135,13 @@ class Inducer(OrangeSpellings, ABC):
         remedy = remedy or f" Its options are {', '.join(known)}."
         return f"{cls.__name__} has no option {name!r}.{remedy}"
 
-    def _runner(self) -> Runner:
+    def runner(self) -> Runner:
         return Runner(self.threads, self.progress)
 
 
 class RowInducer(Inducer):
     """An inducer for baskets or the rows of a table."""
 
-    left_from = optional(checks.labels)
-    right_from = optional(checks.labels)
-    containing = optional(checks.labels)
     store_examples = Option(False, checks.flag)
 
     def _constraints(self, vocabulary: Vocabulary, left_out: Sequence[str] = ()) -> Constraints:

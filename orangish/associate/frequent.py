@@ -10,14 +10,16 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.associate.advice import why_no_itemsets, why_no_rules
 from orangish.associate.base import RowInducer
 from orangish.associate.constraints import containing_quotas, narrowed_to_rules
 from orangish.associate.options import Option, measure_bounds, optional
 from orangish.associate.refusals import lower_size, raise_threshold, refusing_too_many
 from orangish.associate.source import Source, TableSource
 from orangish.common import checks
-from orangish.data.encoding import Examples, transactions_of
-from orangish.data.table import as_table, notes_of
+from orangish.data.arguments import Rows, as_table
+from orangish.data.encoding import WeightId, transactions_of
+from orangish.data.examples import Examples
 from orangish.engine.itemsets.most_frequent import most_frequent
 from orangish.engine.itemsets.query import (
     FoundSets,
@@ -46,7 +48,7 @@ class FrequentInducer(RowInducer):
     max_right = optional(checks.whole_number)
     max_item_sets = optional(checks.whole_number)
 
-    def __call__(self, data: Any, weight_id: Any = None) -> AssociationRules:
+    def __call__(self, data: Rows | Source, weight_id: WeightId = None) -> AssociationRules:
         """Find the rules.
 
         Parameters
@@ -61,7 +63,7 @@ class FrequentInducer(RowInducer):
         -------
         AssociationRules
         """
-        source, runner = self._source(data, weight_id), self._runner()
+        source, runner = self._source(data, weight_id), self.runner()
         examples = source.examples() if self.store_examples else None
         query = self._itemset_query(source, "frequent")
         rule_query = self._rule_query(source)
@@ -76,9 +78,11 @@ class FrequentInducer(RowInducer):
             columns = arrays.sides.recoded(source.vocabulary.column_of_item).normalized()
             shared = columns.take(arrays.left).meets(columns.take(arrays.right))
             arrays = arrays.take(np.flatnonzero(~shared))
-        return AssociationRules.from_arrays(arrays, notes + notes_of(data))
+        return AssociationRules.from_arrays(arrays, notes + source.notes)
 
-    def get_itemsets(self, data: Any, weight_id: Any = None, kind: Kind = "frequent") -> Itemsets:
+    def get_itemsets(
+        self, data: Rows | Source, weight_id: WeightId = None, kind: Kind = "frequent"
+    ) -> Itemsets:
         """Find the itemsets. Options that concern a rule's sides or measures play no part.
 
         Parameters
@@ -99,8 +103,19 @@ class FrequentInducer(RowInducer):
         examples = source.examples() if self.store_examples else None
         with self._refusing_too_many("itemsets"):
             found, notes = self._mine(source, self._itemset_query(source, kind))
-        notes += notes_of(data)
-        return Itemsets(found, source.vocabulary, source.total, source.scale, examples, notes)
+        return Itemsets(
+            found,
+            source.vocabulary,
+            source.total,
+            notes + source.notes,
+            source.scale,
+            examples=examples,
+        )
+
+    def why_empty(self, data: Rows, kind: Kind | None = None) -> str:
+        """After a search that found no rules, or no itemsets of a `kind`: why, and what to try."""
+        table = as_table(data, self.threads)
+        return why_no_rules(self, table) if kind is None else why_no_itemsets(self, table, kind)
 
     @abstractmethod
     def _source(self, data: Any, weight_id: Any) -> Source: ...
@@ -113,9 +128,9 @@ class FrequentInducer(RowInducer):
     ) -> TableSource:
         table = as_table(data, self.threads)
         transactions = transactions_of(
-            table, scheme, weight_id, known_class=known_class, excluding=self.excluding or ()
+            table.store, scheme, weight_id, known_class=known_class, excluding=self.excluding or ()
         )
-        return TableSource(transactions, table if self.store_examples else None)
+        return TableSource(transactions, table.notes, table if self.store_examples else None)
 
     def _itemset_query(self, source: Source, kind: Kind) -> Query:
         if self.min_size and self.max_size and self.min_size > self.max_size:
@@ -150,7 +165,7 @@ class FrequentInducer(RowInducer):
         )
 
     def _mine(self, source: Source, query: Query) -> tuple[FoundSets, list[str]]:
-        mine = partial(source.mine, runner=self._runner())
+        mine = partial(source.mine, runner=self.runner())
         if self.max_item_sets is None:
             return mine(query), []
         found, was_cut = most_frequent(mine, query, self.max_item_sets, source.total)

@@ -9,6 +9,8 @@ from orangish.associate.frequent import FrequentInducer
 from orangish.associate.options import Option, SparseOptions, TableOptions
 from orangish.associate.source import Source, is_source
 from orangish.common import checks
+from orangish.data.arguments import Rows
+from orangish.data.encoding import WeightId
 from orangish.engine.lists import Positions
 from orangish.engine.rules.generation import FoundRules
 from orangish.errors import InvalidValue
@@ -64,10 +66,10 @@ class AssociationRulesSparseInducer(FrequentInducer, keywords=SparseOptions):
     def __new__(cls, **options: Unpack[SparseOptions]) -> Self: ...
     @overload
     def __new__(  # type: ignore[misc]
-        cls, data: Any, weight_id: Any = None, **options: Unpack[SparseOptions]
+        cls, data: Rows | Source, weight_id: WeightId = None, **options: Unpack[SparseOptions]
     ) -> AssociationRules: ...
     def __new__(cls, data: Any = NO_DATA, weight_id: Any = None, **options: Any) -> Any:
-        return cls._inducer_or_rules(data, weight_id, options)
+        return cls.inducer_or_rules(data, weight_id, options)
 
     def _source(self, data: Any, weight_id: Any) -> Source:
         if not is_source(data):
@@ -116,10 +118,10 @@ class AssociationRulesInducer(FrequentInducer, keywords=TableOptions):
     def __new__(cls, **options: Unpack[TableOptions]) -> Self: ...
     @overload
     def __new__(  # type: ignore[misc]
-        cls, data: Any, weight_id: Any = None, **options: Unpack[TableOptions]
+        cls, data: Rows | Source, weight_id: WeightId = None, **options: Unpack[TableOptions]
     ) -> AssociationRules: ...
     def __new__(cls, data: Any = NO_DATA, weight_id: Any = None, **options: Any) -> Any:
-        return cls._inducer_or_rules(data, weight_id, options)
+        return cls.inducer_or_rules(data, weight_id, options)
 
     def _source(self, data: Any, weight_id: Any) -> Source:
         if is_source(data):

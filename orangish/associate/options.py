@@ -9,9 +9,9 @@ from orangish.common import checks
 from orangish.common.checks import Check
 from orangish.engine.significance.best import Score
 from orangish.errors import InvalidType, option
-from orangish.rules.analysis.p_values import Direction
 from orangish.rules.measures import measure_named
 from orangish.rules.names import MeasureName
+from orangish.rules.tested import Direction
 
 Stored = TypeVar("Stored")
 Labels = Iterable[Hashable] | Hashable

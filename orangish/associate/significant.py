@@ -12,10 +12,12 @@ import numpy as np
 from orangish.associate.base import NO_DATA, RowInducer
 from orangish.associate.constraints import Constraints, containing_masks
 from orangish.associate.options import Option, SignificantOptions, optional
-from orangish.associate.significance_notes import notes_on_budget, notes_on_test, why_empty
+from orangish.associate.significance_notes import notes_on_budget, why_empty
 from orangish.common import checks
-from orangish.data.encoding import Examples, transactions_of
-from orangish.data.table import as_table, store_of
+from orangish.data.arguments import Rows, as_table
+from orangish.data.encoding import WeightId, transactions_of
+from orangish.data.examples import Examples
+from orangish.data.selection import columns_among
 from orangish.engine.itemsets.query import LimitExceeded
 from orangish.engine.lists import ItemLists
 from orangish.engine.significance.best import SCORES, Order, RankedRules, Ranking, Score
@@ -26,11 +28,12 @@ from orangish.engine.significance.space import SearchSpace, affordable_max_left
 from orangish.errors import InvalidValue, TooManyResults, option
 from orangish.items.transactions import Transactions
 from orangish.items.vocabulary import Vocabulary
-from orangish.rules.analysis.design import Design, columns_among, refuse_weights
-from orangish.rules.analysis.holders import customers_and_revenue
-from orangish.rules.analysis.p_values import Direction, tested_statistics
+from orangish.rules.analysis.customers import customers_and_revenue
+from orangish.rules.analysis.design import Design, refuse_weights
+from orangish.rules.analysis.p_values import tested_statistics
 from orangish.rules.arrays import RuleArrays
 from orangish.rules.rules import AssociationRules
+from orangish.rules.tested import Direction, SignificanceTest, fingerprint
 
 _MOST_CONTAINED = 64  # the search has a bit for each
 
@@ -53,8 +56,8 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
     each has one vote. The right side has one item. Rules get the statistics `expected`, `excess`,
     `adjusted_lift` and `p_value`, and `n_customers` and `revenue` where the table gives them.
 
-    ``SignificantRulesInducer(data, **options)`` returns `AssociationRules`, whose `notes` say
-    which test was used. Without `data` it returns an inducer to call later. The data is a list of
+    ``SignificantRulesInducer(data, **options)`` returns `AssociationRules`, each with the
+    record of its `test`. Without `data` it returns an inducer to call later. The data is a list of
     baskets or a `Table`, with no weights. A table that is all 0/1 or true/false is read as baskets.
 
     Parameters
@@ -118,20 +121,17 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
     def __new__(cls, **options: Unpack[SignificantOptions]) -> Self: ...
     @overload
     def __new__(  # type: ignore[misc]
-        cls, data: Any, weight_id: Any = None, **options: Unpack[SignificantOptions]
+        cls, data: Rows, weight_id: WeightId = None, **options: Unpack[SignificantOptions]
     ) -> AssociationRules: ...
     def __new__(cls, data: Any = NO_DATA, weight_id: Any = None, **options: Any) -> Any:
-        return cls._inducer_or_rules(data, weight_id, options)
+        return cls.inducer_or_rules(data, weight_id, options)
 
-    def __call__(self, data: Any, weight_id: Any = None) -> AssociationRules:
+    def __call__(self, data: Rows, weight_id: WeightId = None) -> AssociationRules:
         """Return the best significant rules of `data`. Any weights are refused."""
-        return self._findings(data, weight_id)[0]
-
-    def _findings(self, data: Any, weight_id: Any = None) -> tuple[AssociationRules, Design]:
-        table, within, runner = as_table(data, self.threads), self.within or (), self._runner()
-        grouping = columns_among(store_of(table), within)
+        table, within, runner = as_table(data, self.threads), self.within or (), self.runner()
+        grouping = columns_among(table.domain, within)
         mined = transactions_of(
-            table,
+            table.store,
             "auto",
             weight_id,
             known_class=self.classification_rules,
@@ -142,7 +142,7 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
         constraints = self._constraints(mined.vocabulary, grouping)
         left_out = np.flatnonzero(~constraints.allowed)
         kept = mined.without(left_out) if len(left_out) else mined
-        design = Design.of(store_of(table), kept, len(left_out), self.stratify, within)
+        design = Design.of(kept, len(left_out), self.stratify, within)
         space = self._space(kept, constraints, design.groups)
         ranking = Ranking(
             self.k, self.by, self._order(mined.vocabulary), self.one_per_itemset, self.result_limit
@@ -151,22 +151,43 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
         examples = Examples(table.copy(), mined) if self.store_examples else None
         arrays = _as_arrays(search(design.groups, ranking), mined, examples)
         statistics = tested_statistics(arrays, kept.rows, design.groups, self.direction, runner)
-        statistics |= customers_and_revenue(arrays, kept, runner)
-        notes = notes_on_test(design, space)
+        statistics |= customers_and_revenue(arrays.itemsets(), kept, runner)
+        notes = []
         if self.max_left is None and self.direction == "positive":
             notes += notes_on_budget(space)
         if not len(arrays):
             first = attrs.evolve(ranking, k=1)
-            notes.append(
-                why_empty(
-                    design,
-                    space,
-                    lambda groups: len(search(groups, first, any_will_do=True).rights) > 0,
-                    has_min_count=(self.min_count or 0) > 1,
-                )
+            notes[:0] = why_empty(
+                design,
+                space,
+                lambda groups: len(search(groups, first, any_will_do=True).rights) > 0,
+                has_min_count=(self.min_count or 0) > 1,
             )
-        arrays = attrs.evolve(arrays, statistics=statistics)
-        return AssociationRules.from_arrays(arrays, notes + table.notes), design
+        arrays = attrs.evolve(arrays, statistics=statistics).passing(
+            self._test(design, space, kept)
+        )
+        return AssociationRules.from_arrays(arrays, notes + table.notes)
+
+    def _test(self, design: Design, space: SearchSpace, kept: Transactions) -> SignificanceTest:
+        vocabulary = kept.vocabulary
+        items = vocabulary.resolve(self.excluding or (), "excluding")
+        # A whole column is known by its name, as other data may have further values in it.
+        columns = {each.name for each in vocabulary.columns}.intersection(self.excluding or ())
+        excluded = {*columns, *(vocabulary.labels[item] for item in items)}
+        return SignificanceTest(
+            kind="together",
+            direction=self.direction,
+            alpha=self.alpha,
+            by=self.by,
+            size=design.size,
+            within=design.within,
+            by_customer=design.groups.customers is not None,
+            caveat="bins saw class" if design.saw_class else None,
+            max_left=space.max_left,
+            n_heavy=design.n_heavy,
+            known_class=self.classification_rules,
+            excluded=sorted(map(fingerprint, excluded)),
+        )
 
     def _space(
         self, kept: Transactions, constraints: Constraints, groups: RowGroups
@@ -188,7 +209,7 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
     def _search(
         self, space: SearchSpace, groups: RowGroups, ranking: Ranking, any_will_do: bool = False
     ) -> RankedRules:
-        arguments = space, groups, math.ceil(self.min_count or 0), ranking, self._runner()
+        arguments = space, groups, math.ceil(self.min_count or 0), ranking, self.runner()
         try:
             if self.direction == "negative":
                 return avoiding_pairs(*arguments)
@@ -209,7 +230,7 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
     def _order(self, vocabulary: Vocabulary) -> Order:
         if self.classification_rules:
             return "classification"
-        return "dense" if getattr(vocabulary, "scheme", None) == "values" else "sparse"
+        return "dense" if vocabulary.scheme == "values" else "sparse"
 
 
 def _refuse_mixed_levels(vocabulary: Vocabulary) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, MutableSequence
 from orangish.errors import InvalidType
 from orangish.rules import AssociationRule, AssociationRules
 from orangish.rules.names import Quantity
-from orangish.rules.ranking import as_names, best_first, quantity_named
+from orangish.rules.ranking import as_names, quantity_named
 
 
 def sort(
@@ -26,8 +26,8 @@ def sort(
             f"sort works in place, on AssociationRules or a list, not on {type(rules).__name__}."
         )
     held = AssociationRules(rules)
-    if columns := {name: held.measure(name) for name in map(quantity_named, as_names(ms))}:
-        rules[:] = held[best_first(columns)]
+    if names := as_names(ms):
+        rules[:] = held[held.best_first(names)]
 
 
 def print_rules(rules: Iterable[AssociationRule], ms: Quantity | Iterable[Quantity] = ()) -> None:

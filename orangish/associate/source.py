@@ -6,7 +6,7 @@ from typing import Protocol, TypeGuard
 
 import attrs
 
-from orangish.data.encoding import Examples
+from orangish.data.examples import Examples
 from orangish.data.table import Table
 from orangish.engine.itemsets.mining import mine
 from orangish.engine.itemsets.query import FoundSets, Query
@@ -28,6 +28,10 @@ class Source(Protocol):
     @property
     def scale(self) -> Scale: ...
 
+    @property
+    def notes(self) -> list[str]:
+        """Those on reading the data, which its results carry on."""
+
     def mine(self, query: Query, runner: Runner) -> FoundSets:
         """The query's itemsets in ascending order, or `LimitExceeded`."""
 
@@ -47,6 +51,7 @@ class TableSource:
     """Rows in this process's memory."""
 
     transactions: Transactions
+    notes: list[str]
     table: Table | None  # only for `examples`, so that a table made from lists can be freed
 
     @property

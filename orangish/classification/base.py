@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from orangish.classification import inputs
+from orangish.classification.accuracy import Accuracy, cross_validate
 from orangish.classification.features import (
     Antecedents,
     codes_of,
@@ -162,6 +163,13 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         if y is None and (table := inputs.given_table(X)) is not None:
             X, y = inputs.own_classes(table)
         return float(super().score(X, y, sample_weight))
+
+    def cross_validate(self, table: Table) -> Accuracy:
+        """The accuracy of copies of this model in five folds of a table with a class.
+
+        A customer's rows stay together, or the model would be tested on people whom it has met.
+        """
+        return cross_validate(self, table)
 
     def __str__(self) -> str:
         if not self.__sklearn_is_fitted__():

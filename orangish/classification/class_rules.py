@@ -8,7 +8,7 @@ import numpy as np
 
 from orangish.associate.inducers import AssociationRulesInducer
 from orangish.classification.base import Probabilities, Training
-from orangish.data.table import Table
+from orangish.data.arguments import table_of_columns
 from orangish.engine.classification.conditions import ALWAYS, Condition, TrainingRows
 from orangish.engine.classification.covering import cover
 from orangish.engine.classification.search import ClassRules
@@ -35,7 +35,7 @@ def ranked_class_rules(
     columns.append(
         Column("y", "discrete", "class", data.classes, list(map(str, range(len(data.sizes)))))
     )
-    table = Table.from_columns(Columns(len(data.classes), columns))
+    table = table_of_columns(Columns(len(data.classes), columns))
     inducer = AssociationRulesInducer(
         support=support,
         confidence=confidence,

@@ -20,7 +20,7 @@ from orangish.engine.running import Runner
 from orangish.rules.analysis.redundancy import redundant
 
 _CRITICAL_CHI_SQUARED = 3.841  # the 5% level
-_DOUBT = 0.02  # this share of the probability is spread over all classes
+_SMOOTHING = 0.02  # this share of the probability is spread over all classes
 
 
 class CMARClassifier(RuleClassifier):
@@ -117,7 +117,7 @@ class CMARClassifier(RuleClassifier):
         voters = deciding.items
         np.add.at(votes, (deciding.owners(), self._labels[voters]), self._hundredths[voters])
         shares = votes / votes.sum(axis=1, keepdims=True).clip(1)
-        chances = (1 - _DOUBT) * shares + _DOUBT / len(self.classes_)
+        chances = (1 - _SMOOTHING) * shares + _SMOOTHING / len(self.classes_)
         return np.where(deciding.sizes[:, None] > 0, chances, self._default)
 
     def _lines(self, lefts: list[str], verdicts: list[str]) -> list[str]:

@@ -14,39 +14,17 @@ from threadpoolctl import threadpool_limits
 from orangish.classification.base import Learnt, Probabilities, Training, WeightedClassifier
 from orangish.classification.features import quantile_cuts, useful_conditions
 from orangish.classification.teacher import made_up_rows
-from orangish.common.tables import SHOWN_ROWS, NamedColumns, TextTable, table_text
+from orangish.common.tables import TextTable, table_text
 from orangish.data.cuts import Numbers
 from orangish.engine.classification.conditions import ALWAYS
 from orangish.engine.classification.scorecard import Candidates, Scorecard
 from orangish.engine.classification.search import least_counts
 from orangish.engine.lists import ItemLists, Positions
 from orangish.rules.rules import AssociationRules
+from orangish.rules.statistics import POINTS
 
 _QUANTILES = 10
 _MOST_POINTS = 30  # a greater lead would round a probability to 1
-_POINTS = "points for "  # before a class, in the names of the rules' statistics
-
-
-class ScoredRules(AssociationRules):
-    """Rules of a scorecard. They display their points."""
-
-    @property
-    def points(self) -> NDArray[np.float64]:
-        """A row for each rule, with its points for each of the model's classes."""
-        return np.column_stack(list(self._points_by_class().values()))
-
-    def _points_by_class(self) -> dict[str, NDArray[np.float64]]:
-        named = self.arrays.statistics.items()
-        return {
-            name.removeprefix(_POINTS): each for name, each in named if name.startswith(_POINTS)
-        }
-
-    def _preview(self) -> tuple[NamedColumns, list[str]]:
-        columns, footer = super()._preview()
-        points = self[:SHOWN_ROWS]._points_by_class().items()
-        return {_POINTS + name: each.tolist() for name, each in points} | {
-            "rule": columns["rule"]
-        }, footer
 
 
 class RuleEnsembleClassifier(WeightedClassifier):
@@ -142,10 +120,12 @@ class RuleEnsembleClassifier(WeightedClassifier):
         check_is_fitted(self)
         return np.asarray(self._hundredths[0] / 100)
 
-    def _as_rules(self, positions: Positions | slice, notes: Sequence[str] = ()) -> ScoredRules:
+    def _as_rules(
+        self, positions: Positions | slice, notes: Sequence[str] = ()
+    ) -> AssociationRules:
         by_class = zip(self.classes_, self._hundredths[1:].T / 100, strict=True)
-        points = {f"{_POINTS}{label}": each for label, each in by_class}
-        return ScoredRules.from_arrays(
+        points = {f"{POINTS}{label}": each for label, each in by_class}
+        return AssociationRules.from_arrays(
             attrs.evolve(self._arrays, statistics=points).take(positions), notes
         )
 

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from orangish.data import Binned, Continuous, Discrete, Table
 from orangish.data.cuts import Numbers, entropy_cuts, frequency_cuts
-from orangish.data.table import store_of
 from orangish.engine.classification.conditions import ALWAYS, Codes, Condition, matches
 from orangish.engine.classification.search import chi_squared
 from orangish.engine.lists import Counts, ItemLists, Items, Positions, offsets_of
@@ -31,7 +30,7 @@ def discrete_features(
 ) -> list[Discrete]:
     """The features, with numbers cut into bins by these rows. Free text and ids have no values."""
     features: list[Discrete] = []
-    store = store_of(table)
+    store = table.store
     for position, variable in enumerate(table.domain.features):
         cells, name = store.column(position), variable.name
         if isinstance(variable, Binned):
@@ -62,7 +61,7 @@ def quantile_cuts(n_bins: int, numbers: Numbers, classes: Positions) -> list[flo
 
 def codes_of(table: Table, vocabulary: ColumnVocabulary) -> Codes:
     """Each cell's position among its feature's values; negative if unknown or unseen."""
-    store, domain = store_of(table), table.domain
+    store, domain = table.store, table.domain
     codes = np.full((len(vocabulary.columns), len(table)), -1, np.int32)
     for place, feature in enumerate(vocabulary.columns):
         if feature.values:

@@ -13,17 +13,18 @@ from numpy.typing import NDArray
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
+from orangish.common.fields import DONT_KNOW, Field, field_of, spread
+from orangish.common.flags import are_zero_or_one
 from orangish.common.labels import is_missing
 from orangish.common.wording import counted, listed
 from orangish.data import Discrete, Instance, Table
+from orangish.data.arguments import table_of_columns
 from orangish.errors import InvalidType, InvalidValue
-from orangish.formats.cells import Field, field_of, spread
 from orangish.formats.columns import check_distinct, coded_column
 from orangish.formats.files.pandas_frame import PandasSheet
-from orangish.formats.flags import are_zero_or_one
 from orangish.formats.layouts.column_types import ColumnTyper
 from orangish.formats.names import may_identify
-from orangish.formats.parsed import DONT_KNOW, Column, Columns
+from orangish.formats.parsed import Column, Columns
 from orangish.formats.sheet import Rows, Sheet, as_sample, as_text, sample_size, without_missing
 from orangish.formats.sources import frame_sheet, is_path
 from orangish.items.variables import Binned, Descriptor, as_number
@@ -60,7 +61,7 @@ def frame_table(estimator: Any, X: Any) -> Table:
         if column is None or column.role == "meta":  # it keeps its place, but has no values
             column = Column(name, "discrete", "feature", np.full(len(sheet), DONT_KNOW))
         columns.append(column)
-    return Table.from_columns(Columns(len(sheet), columns))
+    return table_of_columns(Columns(len(sheet), columns))
 
 
 def fitted_columns(estimator: Any, X: Any, fitted: Mapping[int, Discrete]) -> Table:
@@ -75,7 +76,7 @@ def fitted_columns(estimator: Any, X: Any, fitted: Mapping[int, Discrete]) -> Ta
         columns.append(
             coded_column(feature.name, "discrete", "feature", field, list(map(str, field.values)))
         )
-    return Table.from_columns(Columns(len(sheet), columns))
+    return table_of_columns(Columns(len(sheet), columns))
 
 
 def _checked_sheet(estimator: Any, X: Any, *, reset: bool) -> Sheet:
@@ -103,8 +104,7 @@ def _check_same_columns(estimator: Any, names: list[Hashable]) -> None:
         missing = [name for name in fitted if name not in names]
         raise InvalidValue(
             f"X must have the {counted(estimator.n_features_in_, 'column')} that were seen in fit, "
-            "in "
-            "the same order." + (f" It lacks {listed(missing)}." if missing else "")
+            "in the same order." + (f" It lacks {listed(missing)}." if missing else "")
         )
 
 

@@ -125,8 +125,8 @@ class RuleListClassifier(OrderedRules, WeightedClassifier):
     def _best_on_unseen_rows(self, data: Training, control: Control) -> tuple[int, float]:
         """The place among `_lists`, and the shrinkage, that do best in cross-validation."""
         folds = _folds(data.classes)
-        worth = np.zeros(len(supports_from(float(self.support))) + 1)
-        losses = np.zeros((len(worth), len(_SHRINKAGES)))
+        scores = np.zeros(len(supports_from(float(self.support))) + 1)
+        losses = np.zeros((len(scores), len(_SHRINKAGES)))
         n_held_out = 0
         for fold in range(folds.max() + 1):
             if n_held_out >= _ENOUGH_HELD_OUT or control.stopped:
@@ -136,16 +136,16 @@ class RuleListClassifier(OrderedRules, WeightedClassifier):
             for place, own in enumerate(self._lists(selector)):
                 counts = _stopping(own, conditions, unseen) * data.weights
                 chances = [_shrunk(own, seen.prior, each) for each in _SHRINKAGES]
-                worth[place] += counts[np.arange(len(counts)), chances[0].argmax(axis=1)].sum()
-                worth[place] -= _COST_OF_RULE * len(own.rules) * counts.sum()
+                scores[place] += counts[np.arange(len(counts)), chances[0].argmax(axis=1)].sum()
+                scores[place] -= _COST_OF_RULE * len(own.rules) * counts.sum()
                 losses[place] -= [np.vdot(counts, np.log(each)) for each in chances]
             n_held_out += len(unseen.classes)
         if not n_held_out:
             return 0, 1
-        worth -= _COST_OF_LOSS * losses.min(axis=1)
+        scores -= _COST_OF_LOSS * losses.min(axis=1)
         # A list whose probabilities are worse than the classes' shares has learnt only noise.
-        worth[losses.min(axis=1) > losses[-1].min()] = -np.inf
-        best = len(worth) - 1 - int(worth[::-1].argmax())
+        scores[losses.min(axis=1) > losses[-1].min()] = -np.inf
+        best = len(scores) - 1 - int(scores[::-1].argmax())
         return best, float(_SHRINKAGES[losses[best].argmin()])
 
 

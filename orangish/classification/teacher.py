@@ -20,13 +20,13 @@ from orangish.engine.lists import Positions
 from orangish.items.variables import Binned
 
 _N_MADE_UP, _THEIR_WEIGHT = 4000, 2000  # the weight is that of so many real rows
-_SWAPPED_SHARE = 0.3
-_MOST_ROWS = 5000
+_SWAPPED_SHARE = 0.3  # enough to fill the gaps between rows, while most links between cells stay
+_MOST_ROWS = 5000  # bounds the forest's time; a larger table needs little steadying anyway
 _MOST_VALUES = 30  # of a discrete column
-_N_TREES = 100
-_LINEAR_SHARE = 0.35
-_BOLDNESS = 1.2  # a few rules cannot follow every swing, which dulls their points again
-_POWERS = np.linspace(0, 2, 21)
+_N_TREES = 100  # scikit-learn's default
+_LINEAR_SHARE = 0.35  # a linear model follows smooth trends, which a forest draws as steps
+_SHARPENING = 1.2  # a few rules cannot follow every swing, which dulls their points again
+_POWERS = np.linspace(0, 2, 21)  # 0 ignores the forest, 1 believes it, and 2 squares its odds
 
 
 def made_up_rows(data: Training, rng: np.random.Generator) -> tuple[Codes, Probabilities]:
@@ -68,7 +68,7 @@ def _labels(X: Any, classes: Positions, made_up: Any, rng: np.random.Generator) 
     power = max(_POWERS, key=lambda each: np.log(sharpened(unseen, each)[rows, classes]).sum())
     mixed = _LINEAR_SHARE * linear.predict_proba(made_up)
     mixed += (1 - _LINEAR_SHARE) * forest.predict_proba(made_up)
-    return sharpened(mixed, _BOLDNESS * power)
+    return sharpened(mixed, _SHARPENING * power)
 
 
 def _as_numbers(data: Training, made_up: Codes) -> tuple[Any, Any]:

@@ -1,9 +1,12 @@
 """The commands."""
 
+import functools
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import click
+from click.core import ParameterSource
 
 import orangish
 from orangish.associate import (
@@ -11,24 +14,25 @@ from orangish.associate import (
     AssociationRulesSparseInducer,
     SignificantRulesInducer,
 )
-from orangish.cli import advice, options, results
-from orangish.cli.classify import scorecard_and_accuracy
-from orangish.cli.findings import deep_enough, in_words, show_findings
-from orangish.cli.loading import Data, Input, labels_meant
-from orangish.cli.messages import Mistake, ending_plainly, say
+from orangish.associate.frequent import FrequentInducer
+from orangish.cli import options, results
+from orangish.cli.loading import Input
+from orangish.cli.messages import Mistake, ending_plainly, refuse, say
 from orangish.cli.recommendations import show_by_rules, show_by_weights
-from orangish.cli.sequences import load_sequences, show_order
-from orangish.common.wording import items_text, printable
-from orangish.data.table import store_of
-from orangish.engine.interruptible_sort import stable_order
+from orangish.common.wording import counted
+from orangish.data.preparation import Prepared, labels_meant
+from orangish.data.selection import checked_groups, columns_among
+from orangish.data.table import Table
 from orangish.engine.itemsets.query import Kind
 from orangish.engine.significance.best import SCORES
+from orangish.findings import Section
+from orangish.findings.findings import SECTIONS
 from orangish.recommend.as_rules import WEIGHT
 from orangish.recommend.recommender import Recommender
-from orangish.rules.analysis.design import checked_groups, columns_among
-from orangish.rules.names import Quantity
+from orangish.rules.analysis.families import families
 from orangish.rules.ranking import quantity_named
 from orangish.rules.rules import AssociationRules
+from orangish.rules.statistics import STATISTICS
 from orangish.rules.storage.parquet import saved_columns
 from orangish.sequences import SequentialRulesInducer
 
@@ -60,7 +64,25 @@ def main() -> None:
     """Find association rules and frequent itemsets in a file of baskets or a table."""
 
 
-@main.command()
+def command(function: Callable[..., None]) -> click.Command:
+    """A command gets its data as an `Input`, and only those other options that were given."""
+
+    @functools.wraps(function)
+    def call(**arguments: Any) -> None:
+        context = click.get_current_context()
+        given = {
+            name: list(value) if isinstance(value, tuple) and name != "files" else value
+            for name, value in arguments.items()
+            if context.get_parameter_source(name) is not ParameterSource.DEFAULT
+        }
+        if {"support", "min_count"} <= given.keys():
+            raise Mistake("Give --support or --min-count, not both.")
+        function(Input.taken_from(given), **given)
+
+    return main.command()(call)
+
+
+@command
 @options.thresholds
 @click.option(
     "--confidence",
@@ -71,66 +93,75 @@ def main() -> None:
 @options.number("--max-left", "Most items on the left.")
 @options.number("--max-right", "Most items on the right.")
 @options.right_side
-@click.option("--sort", metavar="MEASURE", help="Best first by this measure.  [default: lift]")
-@options.number("--top", "Keep only the best N.")
+@click.option(
+    "--by", "--sort", "by", metavar="MEASURE", help="Best first by this measure.  [default: lift]"
+)
+@options.top("Keep only the best N.")
 @options.input_and_output
 def rules(
-    sort: str | None, top: int | None, right_from: tuple[str, ...], output: str | None, **given: Any
+    source: Input,
+    by: str | None = None,
+    k: int | None = None,
+    output: str | None = None,
+    **settings: Any,
 ) -> None:
     """All rules that meet a support and a confidence."""
-    by = quantity_named(sort or "lift")
-    source, settings = _split(given)
-    results.check_target(output, source, of_rules=True)
+    order = quantity_named(by or "lift")
+    results.check_target(output, source, results.OF_RULES)
     inducer, data = _frequent_inducer(source, settings)
-    inducer.right_from = _right_from(right_from, data)
     found = inducer(data.table)
     if not found:
-        found.notes.insert(0, advice.why_no_rules(inducer, data))
+        found.notes.insert(0, inducer.why_empty(data.table))
         say(found.notes[0])
+    elif order in STATISTICS:
+        mined = (
+            data.table[data.table.column(len(data.table.domain) - 1) >= 0]
+            if data.has_class
+            else data.table
+        )
+        found = AssociationRules.from_arrays(found.evaluate(mined).arrays, found.notes)
     if output is not None:
-        kept = found.top(top or len(found), by) if sort or top else found
-        results.save_rules(kept, output, by if sort or top else None, source.name)
+        kept = found.top(k or len(found), order) if by or k else found
+        results.save_rules(kept, output, order if by or k else None, source.name)
     elif found:
-        results.show_best(found, top, by)
+        results.show_best(found, k, order)
 
 
-@main.command()
+@command
 @options.thresholds
 @options.number("--min-size", "Fewest items.")
 @click.option(
     "--kind",
     type=click.Choice(get_args(Kind), case_sensitive=False),
-    default="frequent",
     help="closed: no larger set has the same count; maximal: no larger set is frequent; "
     "generators: no smaller set has the same count.  [default: frequent]",
 )
-@options.number("--top", "Keep only the N commonest.")
+@options.top("Keep only the N commonest.")
 @options.input_and_output
-def itemsets(kind: Kind, top: int | None, output: str | None, **given: Any) -> None:
+def itemsets(
+    source: Input,
+    kind: Kind = "frequent",
+    k: int | None = None,
+    output: str | None = None,
+    **settings: Any,
+) -> None:
     """Sets of items that often occur together."""
-    source, settings = _split(given)
-    results.check_target(output, source, of_rules=False)
+    results.check_target(output, source, results.EXPORTS)
     inducer, data = _frequent_inducer(source, settings)
     found = inducer.get_itemsets(data.table, kind=kind)
     if not found:
-        say(advice.why_no_itemsets(inducer, data, kind))
-    if output is not None and top is None:
-        results.save_itemsets(found, output)
-        return
-    best = found[stable_order([-found.counts])[: top or results.SHOWN_ROWS]]
+        say(inducer.why_empty(data.table, kind))
+    best = found if output is not None and k is None else found.top(k or results.SHOWN_ROWS)
     if output is not None:
-        results.save_itemsets(best, output)
+        with results.destination(output, counted(len(best), "itemset")) as file:
+            best.save(file)
     elif found:
-        columns = {
-            "count": best.counts.tolist(),
-            "support": best.supports.tolist(),
-            "items": list(map(items_text, best.labels())),
-        }
+        columns = {name: best.exported()[name].tolist() for name in ("count", "support", "items")}
         results.show(columns, results.tally(len(best), len(found), "itemset", "count"))
 
 
-@main.command()
-@options.number("-k", "How many findings to print, or rules to save.  [default: 20, or 100]")
+@command
+@options.top("How many findings in each section.  [default: 20]")
 @click.option(
     "--by",
     type=click.Choice(SCORES, case_sensitive=False),
@@ -138,100 +169,101 @@ def itemsets(kind: Kind, top: int | None, output: str | None, **given: Any) -> N
     "rare items. Excess and adjusted_lift allow for what the test does.  [default: excess]",
 )
 @click.option(
+    "--only",
+    type=click.Choice(list(SECTIONS)),
+    multiple=True,
+    help="Only this section. May be repeated.",
+)
+@click.option(
+    "--about", metavar="WORDS", help="Only findings on items with these words in their names."
+)
+@click.option(
     "--within",
     multiple=True,
     metavar="COLUMN",
     help="Compare only rows that agree in this column, or period such as month. May be repeated.",
 )
-@click.option("--negative", is_flag=True, help="Find pairs that avoid each other.")
+@click.option(
+    "--negative", "direction", flag_value="negative", help="Find pairs that avoid each other."
+)
 @options.significance
 @options.input_and_output
 def discover(
-    k: int | None,
-    within: tuple[str, ...],
-    negative: bool,
-    right_from: tuple[str, ...],
-    output: str | None,
-    **given: Any,
+    source: Input, about: str | None = None, output: str | None = None, **settings: Any
 ) -> None:
     """The best findings that chance does not explain.
 
     There is no threshold to guess.
     """
-    source, settings = _split(given)
-    results.check_target(output, source, of_rules=True)
-    settings |= {"within": within, "direction": "negative" if negative else "positive"}
-    asked = SignificantRulesInducer(**settings)  # a bad value is refused before the file is read
-    levels = source.load_each_level(within, naming=right_from)
-    saved, most = AssociationRules(), k or results.SHOWN_ROWS
-    for level, data in levels.items():
-        inducer = SignificantRulesInducer(**settings, **data.options)
-        inducer.right_from = _right_from(right_from, data)
-        inducer.alpha /= len(levels)  # so that the guarantee covers all that is printed
-        if len(levels) > 1:
-            click.echo(printable(f"== By {level} =="), err=output is not None)
-        if output is None or (results.is_report(output) and k is None):
-            found, design = deep_enough(inducer, data.table, most)
-        else:
-            inducer.k = k or inducer.k
-            found, design = inducer._findings(data.table)
-        say(*(note for note in found.notes if note not in data.table.notes))
-        words = in_words(found[0], design, data.row_noun) if found else []
-        if output is not None:
-            saved = saved + found if saved.notes else found
-            say(*words)
-        elif found:
-            show_findings(found, asked.by, most, words + [""] * (len(levels) > 1))
-    if output is not None:
-        results.save_rules(saved, output, asked.by, source.name)
+    results.check_target(output, source, results.OF_RULES | {".json": None})
+    found = orangish.discover(source.source, **source.options, **settings)
+    source.say_how(cast(Table, found.table))
+    found = found if about is None else found.about(about)
+    say(*found.notes)
+    if output is None:
+        results.show_lines([str(found)])
+        return
+    say(*(section.reason or section[0].sentence for section in found.sections.values()))
+    with results.destination(
+        output, counted(sum(map(len, found.sections.values())), "finding")
+    ) as file:
+        found.save(file)
 
 
-@main.command()
+@command
 @click.option(
     "--by",
     required=True,
     metavar="COLUMN",
     help="The column, or period such as month or quarter, whose groups are compared.",
 )
-@options.number("-k", "How many significant rules to compare.  [default: 100]")
+@options.top("How many significant rules to compare.  [default: 100]")
 @options.significance
 @options.input_and_output
-def compare(by: str, right_from: tuple[str, ...], output: str | None, **given: Any) -> None:
+def compare(source: Input, by: str, output: str | None = None, **settings: Any) -> None:
     """Which findings differ between shops, periods or other groups."""
-    source, settings = _split(given)
-    results.check_target(output, source, of_rules=False)
-    SignificantRulesInducer(**settings)
-    data = source.load([by], in_ranges=True)
-    checked_groups(store_of(data.table), by, "by")
-    data.excluding.extend(columns_among(store_of(data.table), [by]))
-    inducer = SignificantRulesInducer(**settings, **data.options, one_per_itemset=True)
-    inducer.right_from = _right_from(right_from, data)
-    found = inducer(data.table)
-    say(*(note for note in found.notes if note not in data.table.notes))
+    results.check_target(output, source, results.EXPORTS)
+    inducer = SignificantRulesInducer(**settings, one_per_itemset=True)
+    data = source.load([by], for_test=True)
+    checked_groups(data.table.store.transactions, by, "by")
+    data.excluding.extend(columns_among(data.table.domain, [by]))
+    found = inducer.set_params(**data.options, right_from=data.meant(inducer.right_from))(
+        data.table
+    )
     comparison = found.compare(data.table, by)
-    say(*comparison.notes)
+    say(*found.notes, *comparison.notes)
     if output is not None:
-        results.save_comparison(comparison, output)
+        with results.destination(output, counted(len(found), "rule")) as file:
+            comparison.save(file)
     elif found:
-        results.show(comparison._columns(results.SHOWN_ROWS), comparison._summary())
+        results.show(
+            comparison.clearest(settings.get("k", results.SHOWN_ROWS)), comparison.summary()
+        )
 
 
-@main.command()
+@command
 @click.option(
     "--class", "class_var", required=True, metavar="COLUMN", help="The column to predict."
 )
 @options.number("--max-rules", "Most rules.  [default: 20]")
 @options.number("--max-left", "Most conditions in a rule.  [default: 3]")
-@click.option("--balanced", is_flag=True, help="Give rare classes as much weight as common ones.")
+@click.option(
+    "--balanced",
+    "class_weight",
+    flag_value="balanced",
+    help="Give rare classes as much weight as common ones.",
+)
 @options.data
-def classify(balanced: bool, **given: Any) -> None:
+def classify(source: Input, **settings: Any) -> None:
     """A scorecard of a few rules that predicts a column, and its accuracy."""
-    source, settings = _split(given)
-    settings["class_weight"] = "balanced" if balanced else None
-    results.show_lines(scorecard_and_accuracy(source.load_unbinned(), settings))
+    model = orangish.classification.RuleEnsembleClassifier(**settings)
+    source.options["keep"] = [*source.options.get("keep", ()), *source.options.pop("excluding", ())]
+    table = source.load().table if "bins" in source.options else source.load_table()
+    say(*model.fit(table).rules_.notes)
+    results.show_lines([str(model), "", str(model.cross_validate(table))])
 
 
-@main.command()
+@command
 @click.option(
     "--by-line", is_flag=True, help="Each line is a sequence, with a label for each event."
 )
@@ -250,35 +282,47 @@ def classify(balanced: bool, **given: Any) -> None:
 @click.option("--confidence", type=float, metavar="C", help="Least confidence, from 0 to 1.")
 @options.alpha
 @click.option("--all", "untested", is_flag=True, help="All frequent rules, with no test of order.")
-@options.number("--top", "Keep only the best N.")
+@options.top("Keep only the best N findings or, with --all, rules.")
 @options.input_and_output
 def sequences(
-    by_line: bool, untested: bool, top: int | None, output: str | None, **given: Any
+    source: Input,
+    by_line: bool = False,
+    untested: bool = False,
+    k: int | None = None,
+    output: str | None = None,
+    **settings: Any,
 ) -> None:
     """What comes next: rules whose order chance does not explain."""
-    source, settings = _split(given)
-    results.check_target(output, source, of_rules=True)
-    alpha = settings.pop("alpha", 0.05)
+    results.check_target(output, source, results.OF_RULES)
+    of_test = {"alpha": settings.pop("alpha")} if "alpha" in settings else {}
+    refuse(of_test if untested else (), "--all, which makes no test")
     inducer = SequentialRulesInducer(**{"max_size": 2, **settings})
-    data = load_sequences(source, by_line)
-    inducer.excluding = labels_meant(source.excluding, data._vocabulary.labels)
-    found = inducer(data) if untested else inducer.get_findings(data, alpha)
-    say(*(note for note in found.notes if note not in data.notes))
-    by: Quantity = "support" if untested else "excess"
-    if output is not None:
-        results.save_rules(found.top(top or len(found), by), output, by, source.name)
+    data = source.load_sequences(by_line)
+    inducer.excluding = labels_meant(
+        source.options.get("excluding", ()), data.events.vocabulary.labels
+    )
+    found = inducer(data) if untested else inducer.get_findings(data, **of_test)
+    say(*found.notes)
+    if untested and output is not None:
+        results.save_rules(found.top(k or len(found), "support"), output, "support", source.name)
     elif untested and not found:
         say("No rules. Lower --support or --min-count, or leave out --all.")
     elif untested:
-        results.show_best(found, top, by)
+        results.show_best(found, k, "support")
+    elif output is not None:
+        kept = found if k is None else Section.of_families(found, families(found.arrays)[:k]).rules
+        results.save_rules(kept, output, None, source.name)
     elif found:
-        show_order(found, top or results.SHOWN_ROWS, data)
+        grouped = families(found.arrays)
+        if len(grouped) > (k := k or results.SHOWN_ROWS):
+            say(f"There are {len(grouped):,} findings. -k shows more, and -o saves all.")
+        results.show_lines([str(Section.of_families(found, grouped[:k]))])
 
 
-@main.command()
-@click.argument("file", metavar="FILE")
+@command
+@click.argument("files", metavar="FILE", callback=lambda context, argument, file: (file,))
 @click.argument("items", metavar="ITEM...", nargs=-1, required=True)
-@options.number("-n", "How many items to recommend.  [default: 5]", default=5)
+@options.number("-n", "How many items to recommend.  [default: 5]")
 @click.option(
     "--by",
     metavar="MEASURE",
@@ -287,40 +331,35 @@ def sequences(
 @click.option("-o", "--output", metavar="PATH", help="Save what was learnt, as .parquet.")
 @options.reading
 def recommend(
-    file: str, items: tuple[str, ...], n: int, by: str | None, output: str | None, **given: Any
+    source: Input, items: list[str], n: int = 5, by: str | None = None, output: str | None = None
 ) -> None:
     """What to add to a basket, from a file of sales, or from what -o saved."""
-    source = Input.taken_from({"files": (file,), **given})
-    results.check_target(output, source, of_rules=False)
-    saved = saved_columns(Path(file).expanduser())
-    if (saved is not None and WEIGHT not in saved) or Path(file).suffix.lower() == ".pmml":
-        if output is not None:
-            raise Mistake(f"-o saves what is learnt from sales, but {file} holds saved rules.")
-        show_by_rules(AssociationRules.load(file), items, n, quantity_named(by or "confidence"))
+    results.check_target(output, source, {".parquet": "pyarrow"})
+    file, excluding = Path(source.name).expanduser(), source.options.get("excluding", ())
+    saved = [] if file.suffix.lower() == ".pmml" else saved_columns(file)
+    if saved is not None:
+        refuse({*source.options, *(["output"] if output else [])} - {"excluding"}, "what was saved")
+    if saved is not None and WEIGHT not in saved:
+        show_by_rules(
+            AssociationRules.load(file), items, n, quantity_named(by or "confidence"), excluding
+        )
         return
     if by is not None:
         raise Mistake("--by is for saved rules. A recommender ranks items by its own weights.")
-    recommender = Recommender(source.load_baskets()) if saved is None else Recommender.load(file)
+    if saved is not None:
+        show_by_weights(Recommender.load(file), items, n, excluding)
+        return
+    data = source.load()
+    recommender = Recommender(data.table, excluding=data.excluding)
     if output is not None:
-        recommender.save(output)
-        say(f"Wrote the recommender to {output}.")
-    show_by_weights(recommender, items, n)
+        with results.destination(output, "the recommender"):
+            recommender.save(output)
+    show_by_weights(recommender, items, n, ())
 
 
-def _split(given: dict[str, Any]) -> tuple[Input, dict[str, Any]]:
-    """The options about the data, and those that the user set for the inducer."""
-    source = Input.taken_from(given)
-    return source, {name: value for name, value in given.items() if value is not None}
-
-
-def _frequent_inducer(source: Input, settings: dict[str, Any]) -> tuple[advice.Frequent, Data]:
-    if "support" in settings and "min_count" in settings:
-        raise Mistake("Give --support or --min-count, not both.")
+def _frequent_inducer(source: Input, settings: dict[str, Any]) -> tuple[FrequentInducer, Prepared]:
     AssociationRulesSparseInducer(**settings)  # a bad value is refused before the file is read
     data = source.load()
-    inducer = AssociationRulesInducer if data.has_columns else AssociationRulesSparseInducer
-    return inducer(**settings, **data.options), data
-
-
-def _right_from(texts: tuple[str, ...], data: Data) -> list[Any] | None:
-    return labels_meant(texts, data.table.domain.item_labels) or None
+    kind = AssociationRulesInducer if data.table.domain.variables else AssociationRulesSparseInducer
+    settings["right_from"] = data.meant(settings.get("right_from"))
+    return kind(**settings, **data.options), data

@@ -1,18 +1,19 @@
 """Notes and errors on standard error, with Python's names turned into the command's options."""
 
 import sys
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import cast
 
 import click
 
 from orangish.common.wording import printable
-from orangish.errors import Mention, Message, OrangishError
+from orangish.errors import InvalidValue, Mention, Message, OrangishError, OrangishWarning, option
 from orangish.formats.plan import as_columns
 
 _MISTAKE, _INTERRUPTED = 2, 130
-_PARAMETERS = {"key": "catalogue_key", "name": "catalogue_name", "levels": "level"}
+_PARAMETERS = {"key": "catalogue_key", "name": "catalogue_name"}
 
 
 def in_flags(message: str) -> str:
@@ -23,8 +24,12 @@ def in_flags(message: str) -> str:
 def _as_flag(mention: Mention) -> str:
     if mention.name is None:
         return ""
-    group = cast(click.Group, click.get_current_context().find_root().command)
-    known = {each.name: each for command in group.commands.values() for each in command.params}
+    context = click.get_current_context()
+    group = cast(click.Group, context.find_root().command)
+    own = group.commands.get(context.find_root().invoked_subcommand or "", group)
+    known = {
+        each.name: each for command in (*group.commands.values(), own) for each in command.params
+    }
     value = mention.value
     flag = known.get(f"no_{mention.name}") if value is False else None
     flag = flag or known.get(_PARAMETERS.get(mention.name, mention.name))
@@ -39,9 +44,18 @@ def _as_flag(mention: Mention) -> str:
 
 
 def say(*sentences: str) -> None:
-    """Write notes, the command's own or the library's."""
+    """Write notes, each once. Results carry on those of their data, which may have been said."""
+    said = click.get_current_context().meta.setdefault("orangish.said", set())
     for sentence in sentences:
-        click.echo(printable(in_flags(sentence)), err=True)
+        if sentence not in said:
+            click.echo(printable(in_flags(sentence)), err=True)
+            said.add(sentence)
+
+
+def refuse(names: Iterable[str], situation: str) -> None:
+    """An option that cannot be obeyed is a mistake, never ignored."""
+    for name in sorted(names):
+        raise InvalidValue(option(name) + f" does not apply to {situation}. Leave it out.")
 
 
 class Mistake(click.ClickException):
@@ -57,7 +71,9 @@ class Mistake(click.ClickException):
 def ending_plainly() -> Iterator[None]:
     """End with a short message, or after Ctrl-C with none, and never with a traceback."""
     try:
-        yield
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", OrangishWarning)  # each of these is a note too
+            yield
     except OrangishError as error:
         raise Mistake(in_flags(error.message)) from error
     except MemoryError as error:

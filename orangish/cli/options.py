@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -55,6 +56,20 @@ def _as_typed(context: click.Context, option: click.Parameter, value: float | No
     return int(value) if value is not None and value.is_integer() and value < 2**53 else value
 
 
+def _conditions(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Any:
+    conditions: dict[str, list[str]] = {}
+    for text in texts:
+        name, equals, value = unicodedata.normalize("NFC", text).partition("=")
+        if not equals:
+            raise click.BadParameter(f"write COLUMN=VALUE, such as Country=France, not {text!r}.")
+        conditions.setdefault(name.strip(), []).append(value.strip())
+    return conditions or None
+
+
+def top(help: str) -> Callable[[Command], Command]:
+    return number("-k", help, "--top", "k")
+
+
 min_count = number("--min-count", "Fewest rows that hold all of the items.")
 
 alpha = click.option(
@@ -106,8 +121,8 @@ significance = _together(
 )
 
 
-def _column(name: str, help: str, **settings: Any) -> Callable[[Command], Command]:
-    return click.option(name, metavar="COLUMN", help=help, **settings)
+def _column(name: str, help: str, *aliases: str, **settings: Any) -> Callable[[Command], Command]:
+    return click.option(name, *aliases, metavar="COLUMN", help=help, **settings)
 
 
 reading = _together(
@@ -121,6 +136,7 @@ reading = _together(
     click.option(
         "--where",
         multiple=True,
+        callback=_conditions,
         metavar="COLUMN=VALUE",
         help="Only the rows with this value. May be repeated, for other values or columns.",
     ),
@@ -132,6 +148,7 @@ reading = _together(
     _column(
         "--level",
         "Mine the groups in this column of the catalogue. May be repeated; item is the items.",
+        "levels",
         multiple=True,
     ),
     click.option(

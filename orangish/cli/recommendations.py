@@ -6,19 +6,26 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from orangish.cli import results
-from orangish.cli.loading import labels_meant
 from orangish.cli.messages import say
 from orangish.common.wording import counted, items_text, suggestion
 from orangish.data.matching import items_in_row
+from orangish.data.preparation import labels_meant
 from orangish.items.vocabulary import Vocabulary
 from orangish.recommend.recommender import Recommender
+from orangish.rules.kinds import kind_of
 from orangish.rules.names import Quantity
 from orangish.rules.rule import AssociationRule
 from orangish.rules.rules import AssociationRules
 
 
-def show_by_rules(rules: AssociationRules, items: Sequence[str], n: int, by: Quantity) -> None:
-    found = rules.recommend(_basket(items, rules.arrays.vocabulary), n, by)
+def show_by_rules(
+    rules: AssociationRules, items: Sequence[str], n: int, by: Quantity, excluding: Sequence[str]
+) -> None:
+    vocabulary = rules.arrays.vocabulary
+    kind_of(vocabulary).check_has_rows("The command recommend")
+    found = rules.recommend(
+        _basket(items, vocabulary), n, by, excluding=_unwanted(excluding, vocabulary)
+    )
     if not found:
         say(
             f"No recommendation: none of the {len(rules):,} saved rules leads from these items to "
@@ -34,10 +41,12 @@ def show_by_rules(rules: AssociationRules, items: Sequence[str], n: int, by: Qua
     results.show(columns)
 
 
-def show_by_weights(recommender: Recommender, items: Sequence[str], n: int) -> None:
-    vocabulary = recommender._vocabulary
+def show_by_weights(
+    recommender: Recommender, items: Sequence[str], n: int, excluding: Sequence[str]
+) -> None:
+    vocabulary = recommender.vocabulary
     known = [label for label in _basket(items, vocabulary) if vocabulary.find(label) is not None]
-    found = recommender.recommend(known, n)
+    found = recommender.recommend(known, n, excluding=_unwanted(excluding, vocabulary))
     columns: dict[str, list[Any]] = {
         "item": [items_text([each.item]) for each in found],
         "score": [each.score for each in found],
@@ -61,3 +70,9 @@ def _basket(items: Sequence[str], vocabulary: Vocabulary) -> list[Hashable]:
         if not items_in_row(vocabulary, [label]):
             say(f"The rules do not know {label!r}.{suggestion(label, vocabulary.labels)}")
     return basket
+
+
+def _unwanted(texts: Sequence[str], vocabulary: Vocabulary) -> list[Hashable]:
+    """A misspelt item is refused, or the right one would be offered after all."""
+    items = vocabulary.resolve(labels_meant(texts, vocabulary.labels), "excluding")
+    return [vocabulary.labels[item] for item in items]

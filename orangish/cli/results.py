@@ -3,86 +3,70 @@
 import io
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TextIO
 
 import click
 
+import orangish
 from orangish.cli.loading import Input
-from orangish.cli.messages import Mistake, in_flags, say
+from orangish.cli.messages import Mistake, say
 from orangish.common.tables import NamedColumns, TextTable, table_text
-from orangish.common.wording import counted, items_text
+from orangish.common.wording import counted, rule_text
 from orangish.extras import require
+from orangish.findings.report import MOST_RULES
 from orangish.formats.sources import paths_in
-from orangish.rules.comparison import Comparison
-from orangish.rules.itemsets import Itemsets
 from orangish.rules.names import Quantity
 from orangish.rules.rules import MAIN_MEASURES, AssociationRules
-from orangish.rules.storage.export import export
 
 SHOWN_ROWS = 20
 
-_EXPORTS = {".csv": None, ".xlsx": "xlsxwriter", ".parquet": "pyarrow"}  # and what each needs
-_REPORTS = {".html": "plotly", ".htm": "plotly"}
+EXPORTS: dict[str, str | None] = {
+    ".csv": None,
+    ".xlsx": "xlsxwriter",
+    ".parquet": "pyarrow",
+}  # and what each needs
+OF_RULES = EXPORTS | {".html": "plotly", ".htm": "plotly", ".pmml": None}
 
 
-def check_target(target: str | None, source: Input, *, of_rules: bool) -> None:
+def check_target(target: str | None, source: Input, kinds: Mapping[str, str | None]) -> None:
     """Refuse before the search what would fail, or do harm, after it."""
     if target is None or target == "-":
         return
     path, suffix = Path(os.path.expanduser(target)), Path(target).suffix.lower()
-    needs = _EXPORTS | _REPORTS | {".pmml": None} if of_rules else _EXPORTS
-    if suffix not in needs:
+    if suffix not in kinds:
         raise Mistake(
-            f"-o {target}: the name must end in one of {', '.join(needs)}. "
+            f"-o {target}: the name must end in one of {', '.join(kinds)}. "
             "For CSV on standard output, give -o -."
         )
     if not os.path.isdir(path.parent):
         raise Mistake(f"-o {target}: there is no folder {path.parent}.")
-    for name in filter(None, [*source.files, source.catalogue]) if os.path.exists(path) else ():
+    for name in (
+        filter(None, [*source.files, source.options.get("catalogue")])
+        if os.path.exists(path)
+        else ()
+    ):
         if any(os.path.exists(each) and path.samefile(each) for each in paths_in(name)):
             raise Mistake(f"-o {target} would overwrite the data. Give another name.")
-    if module := needs[suffix]:
+    if module := kinds[suffix]:
         require(module, f"Writing {suffix} files")
-
-
-def is_report(target: str) -> bool:
-    return Path(target).suffix.lower() in _REPORTS
 
 
 def save_rules(rules: AssociationRules, target: str, by: Quantity | None, source: str) -> None:
     """Write rules with the measure that ranks them. A report is named for the data's file."""
-    if not is_report(target):
-        with _destination(target, counted(len(rules), "rule")) as destination:
-            rules.save(destination, [*MAIN_MEASURES, *rules.statistics, by or "lift"])
+    if OF_RULES.get(Path(target).suffix.lower()) != "plotly":
+        with destination(target, counted(len(rules), "rule")) as file:
+            rules.save(file, [*MAIN_MEASURES, *rules.statistics, by or "lift"])
         return
-    from orangish.plot.html_report import MOST_RULES, report
-
-    rules = rules.copy()
-    rules.notes = list(map(in_flags, rules.notes))
-    some = f"the best {MOST_RULES:,} of " * (len(rules) > MOST_RULES)
-    with _destination(target, f"a report with {some}{counted(len(rules), 'rule')}"):
-        kind = "Findings" if "excess" in rules.statistics else "Rules"
-        report(rules, target, by=by, title=f"{kind} in {Path(source).name}")
-
-
-def save_itemsets(itemsets: Itemsets, target: str) -> None:
-    with _destination(target, counted(len(itemsets), "itemset")) as destination:
-        itemsets.save(destination)
-
-
-def save_comparison(comparison: Comparison, target: str) -> None:
-    left, right = comparison.rules._sides(partial(items_text, name=str))
-    with _destination(target, counted(len(left), "rule")) as destination:
-        columns = {"left": left, "right": right, **comparison._numbers("confidence")}
-        export(columns, destination, "comparison")
+    some = f"the best {MOST_RULES:,} of " if len(rules) > MOST_RULES else ""
+    with destination(target, f"a report with {some}{counted(len(rules), 'rule')}"):
+        orangish.plot.report(rules, target, by=by, title=f"Rules in {Path(source).name}")
 
 
 @contextmanager
-def _destination(target: str, content: str) -> Iterator[str | TextIO]:
+def destination(target: str, content: str) -> Iterator[str | TextIO]:
     """The path or, for "-", standard output."""
     if target != "-":
         yield target
@@ -104,13 +88,13 @@ def show_lines(lines: Iterable[str]) -> None:
     click.echo("\n".join(lines))
 
 
-def tally(shown: int, total: int, noun: str, order: str, option: str = "--top") -> str:
+def tally(shown: int, total: int, noun: str, order: str) -> str:
     """The line under a table: how many results there are, and how many it leaves out."""
     if shown == total:
         return f"{counted(total, noun)}, by {order}."
     return (
         f"The first {shown:,} of {counted(total, noun)}, by {order}; {total - shown:,} left out. "
-        f"{option} shows more, and -o saves all."
+        f"-k shows more, and -o saves all."
     )
 
 
@@ -125,5 +109,5 @@ def rule_columns(rules: AssociationRules, measures: Iterable[Quantity]) -> dict[
 def show_best(rules: AssociationRules, top: int | None, by: Quantity) -> None:
     best = rules.top(top or SHOWN_ROWS, by)
     columns = rule_columns(best, ["support", "confidence", "lift", by])
-    columns["rule"] = list(best._texts())
+    columns["rule"] = [rule_text(rule.left_events, rule.right_items) for rule in best]
     show(columns, tally(len(best), len(rules), "rule", by))

@@ -3,15 +3,11 @@
 import math
 import os
 from contextlib import suppress
-from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
 _GROUPS = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
-
-# The `threads` option of the search that some lists are being read for, if any.
-reading_threads: ContextVar[int | None] = ContextVar("reading_threads", default=None)
 
 
 def usable_cores() -> int:

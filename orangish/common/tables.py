@@ -94,19 +94,19 @@ def without_math(html: str) -> str:
 
 
 class Previewed:
-    """A mixin that shows `_preview`'s columns and footer at the prompt and in a notebook."""
+    """A mixin that shows `preview`'s columns and footer at the prompt and in a notebook."""
 
     __slots__ = ()
 
-    def _preview(self) -> tuple[NamedColumns, list[str]]:
+    def preview(self) -> tuple[NamedColumns, list[str]]:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        columns, footer = self._preview()
+        columns, footer = self.preview()
         return table_text(TextTable.of(columns), footer)
 
     def _repr_html_(self) -> str:
-        columns, footer = self._preview()
+        columns, footer = self.preview()
         return table_html(TextTable.of(columns), footer)
 
 

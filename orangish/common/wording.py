@@ -1,12 +1,10 @@
 """Numbers, labels and rules as they are written in messages and tables."""
 
 import math
-import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
-from typing import Any, Literal
-
-from orangish.common.steps import as_events, has_steps
+from typing import Literal
 
 # Control codes, and the marks that break a line or reorder what follows them.
 _UNPRINTABLE = [*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A)]
@@ -37,6 +35,17 @@ def suggestion(wrong: object, known: Iterable[object]) -> str:
     return f" Did you mean {' or '.join(near)}?" if near else ""
 
 
+def numbered_repeats(names: Sequence[str]) -> list[str]:
+    """The names, with a number after each that repeats an earlier one."""
+    taken, seen, distinct = set(names), Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
+            seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
+
+
 def printable(text: str) -> str:
     """The text with escapes in place of whatever a terminal would act on."""
     return text.translate(_ESCAPES)
@@ -46,8 +55,9 @@ def text_width(text: str) -> int:
     """The columns of a terminal that the text fills."""
     if text.isascii():
         return len(text)
-    spacing = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(letter) in ("W", "F") else 1 for letter in spacing)
+    from wcwidth import wcwidth  # its tables are slow to load
+
+    return sum(max(wcwidth(letter), 0) for letter in text)
 
 
 def shortened(text: str, width: int) -> str:
@@ -131,10 +141,13 @@ def events_text(events: Iterable[Iterable[object]], name: Callable[[object], str
     return " -> ".join(items_text(event, name) for event in events)
 
 
-def side_text(side: Sequence[Any], name: Callable[[object], str] = shown) -> str:
-    """A rule's side. That of a sequential rule has arrows between its events."""
-    return events_text(as_events(side), name) if has_steps(side) else items_text(side, name)
+def rule_text(left: Iterable[Iterable[object]], right: Iterable[object], arrow: str = "->") -> str:
+    """`left` has the events of the left side."""
+    return f"{events_text(left)} {arrow} {items_text(right)}"
 
 
-def rule_text(left: Sequence[object], right: Iterable[object], arrow: str = "->") -> str:
-    return f"{side_text(left)} {arrow} {items_text(right)}"
+def extent(shown: int, total: int, by: str) -> str:
+    """Such as "15 rules", or "The best 20 of 5,668 rules by lift"."""
+    if shown == total:
+        return counted(total, "rule")
+    return f"The best {shown:,} of {total:,} rules by {by}"

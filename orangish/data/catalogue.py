@@ -12,11 +12,11 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.common.wording import counted, listed, suggestion
+from orangish.common.fields import EMPTY, Codes, Field, field_of, joined_fields, spread, take
+from orangish.common.wording import counted, listed, numbered_repeats, suggestion
 from orangish.data.store import Store
 from orangish.engine.lists import ItemLists
 from orangish.errors import FormatError, InvalidValue, option
-from orangish.formats.cells import EMPTY, Codes, Field, field_of, joined_fields, spread
 from orangish.formats.columns import MISSING_WORDS, find_column, find_columns
 from orangish.formats.files.scanner import clean
 from orangish.formats.mentions import AS_ONEHOT
@@ -81,23 +81,34 @@ def with_catalogue(
             f"{listed(unlisted)}. Name the column that holds the items as " + option("key") + "."
         )
 
+    # Items that match one key, such as 7 and "7", are one item.
+    merged = field_of(np.where(rows == EMPTY, -2 - np.arange(len(rows)), rows).tolist())
+    firsts = np.unique(merged.codes, return_index=True)[1]
+    rows, labels = rows[firsts], take(vocabulary.labels, firsts.astype(np.int32))
+
     def of_items(field: Field) -> Field:
         return Field(spread(field.codes, rows, EMPTY), field.values).compact()
 
-    labels = vocabulary.labels
     if name_column:
         names = of_items(_distinct_names(_texts(sheet, name_column[0]), keys, unlisted))
         labels = [own if new is None else new for own, new in zip(labels, names.cells, strict=True)]
+        if len(set(labels)) < len(labels):  # a name can look like another with its key
+            labels = list(numbered_repeats(list(map(as_text, labels))))
     groups = {str(sheet.names[column]): of_items(_texts(sheet, column)) for column in level_columns}
     if ITEM_LEVEL in groups:
         raise InvalidValue(
             f"{ITEM_LEVEL!r} is the level of the items themselves. Rename that column."
         )
-    named = attrs.evolve(vocabulary, labels=labels, groups={**vocabulary.groups, **groups})
+    groups = {level: field.take(firsts) for level, field in vocabulary.groups.items()} | groups
+    named = attrs.evolve(vocabulary, labels=labels, groups=groups)
+    baskets = attrs.evolve(store.baskets, vocabulary=named)
+    if len(named) < len(vocabulary):
+        amounts = {**baskets.entry_columns, "quantity": np.asarray(store.quantities)}
+        baskets = attrs.evolve(baskets, entry_columns=amounts).recoded(merged.codes, named)
     notes = list(sheet.notes)
     if unlisted:
         notes.append(f"{sheet.name} lacks {counted(len(unlisted), 'item')}: {listed(unlisted)}.")
-    return store.with_baskets(attrs.evolve(store.baskets, vocabulary=named)), notes
+    return store.with_baskets(baskets), notes
 
 
 def _texts(sheet: Sheet, column: int) -> Field:
@@ -135,7 +146,7 @@ def at_levels(store: Store, levels: Sequence[Hashable]) -> tuple[Store, list[str
     """The baskets with each item in the place of its groups at these levels, and notes."""
     _check_has_baskets(store, "A level")
     own = store.baskets.vocabulary
-    fields = dict(_level_named(own, level) for level in levels)
+    fields = dict(level_named(own, level) for level in levels)
     if not fields:
         raise InvalidValue("Name a level, or a list of levels.")
     if list(fields) == [ITEM_LEVEL]:
@@ -154,12 +165,12 @@ def at_levels(store: Store, levels: Sequence[Hashable]) -> tuple[Store, list[str
     new_items = joined.codes.reshape(len(fields), len(own)).T
     implied = _implied(new_items, len(joined.values)) if len(fields) > 1 else None
     counted_once = {**store.baskets.entry_columns, "quantity": np.asarray(store.quantities)}
-    baskets = attrs.evolve(store.baskets, entry_columns=counted_once)
+    baskets = attrs.evolve(store.baskets, entry_columns=counted_once, is_onehot=False)
     grouped = baskets.recoded(new_items, Vocabulary(joined.values, implied=implied))
-    return attrs.evolve(store.with_baskets(grouped), is_onehot=False), notes
+    return store.with_baskets(grouped), notes
 
 
-def _level_named(vocabulary: Vocabulary, level: Hashable) -> tuple[str, Field]:
+def level_named(vocabulary: Vocabulary, level: Hashable) -> tuple[str, Field]:
     items = Field(np.arange(len(vocabulary), dtype=np.int32), vocabulary.labels)
     known = {ITEM_LEVEL: items, **vocabulary.groups}
     place = position_named(list(known), level)

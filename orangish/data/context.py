@@ -8,9 +8,9 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.fields import Field
 from orangish.common.wording import counted
 from orangish.errors import InvalidType, InvalidValue
-from orangish.formats.cells import Field
 from orangish.formats.dates import TIME_TYPE
 from orangish.formats.layouts.context import ContextReader
 from orangish.formats.plan import Plan

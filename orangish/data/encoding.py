@@ -1,4 +1,4 @@
-"""From the data that an inducer is given to the `Transactions` that it mines."""
+"""From a table's store to the `Transactions` that it mines."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from collections.abc import Collection, Hashable, Iterable
 from numbers import Integral
 from typing import Any, Literal
 
-import attrs
 import numpy as np
 
 from orangish.common.wording import listed
@@ -14,7 +13,6 @@ from orangish.data.domain import vocabulary_of
 from orangish.data.instance import descriptor_at
 from orangish.data.matching import encoded
 from orangish.data.store import Store
-from orangish.data.table import Table, store_of
 from orangish.errors import InvalidValue, option
 from orangish.items.column_vocabulary import Scheme, position_named
 from orangish.items.presence import is_binary, merges_values
@@ -22,26 +20,13 @@ from orangish.items.transactions import Transactions
 from orangish.items.variables import Continuous, Descriptor, Discrete, numbers_of
 from orangish.items.weights import Weights, checked_weights
 
-
-@attrs.frozen(eq=False)
-class Examples:
-    """A table as it was when it was mined, for `store_examples`."""
-
-    table: Table  # a copy
-    transactions: Transactions
-
-    def rows_with(self, items: Iterable[int]) -> list[int]:
-        """The table's rows that hold all of these items, ascending."""
-        rows = self.transactions.rows_with(items)
-        positions = self.transactions.row_columns.get("position")
-        found: list[int] = (rows if positions is None else positions[rows]).tolist()
-        return found
+WeightId = int | str | Descriptor | Iterable[float] | None
 
 
 def transactions_of(
-    table: Table,
+    store: Store,
     scheme: Scheme | Literal["auto"],
-    weight_id: Any = None,
+    weight_id: WeightId = None,
     *,
     known_class: bool = False,
     excluding: Collection[Hashable] = (),
@@ -50,7 +35,7 @@ def transactions_of(
 
     Parameters
     ----------
-    table : Table
+    store : Store
     scheme : {"presence", "values", "auto"}
         ``"auto"`` is presence for baskets and, unless `known_class` asks for the class's values,
         for tables that are all 0/1 or true/false.
@@ -61,7 +46,7 @@ def transactions_of(
     excluding : collection of labels
         Columns that will not be mined, and so need not fit the scheme.
     """
-    store, domain = store_of(table), table.domain
+    domain = store.domain
     names = [variable.name for variable in domain]
     left_out = {position_named(names, label) for label in excluding}
     mined = [position for position in range(len(domain)) if position not in left_out]
@@ -80,12 +65,12 @@ def transactions_of(
         )
     transactions = weighted(encoded(vocabulary_of(domain, scheme), store), store, weight_id)
     if known_class and not (is_known := store.column(len(domain) - 1) >= 0).all():
-        numbered = transactions.with_row_column("position", np.arange(len(table)))
+        numbered = transactions.with_row_column("position", np.arange(store.n_rows))
         return numbered.take(np.flatnonzero(is_known))
     return transactions
 
 
-def weighted(transactions: Transactions, store: Store, weight_id: Any) -> Transactions:
+def weighted(transactions: Transactions, store: Store, weight_id: WeightId) -> Transactions:
     """The rows with the weights that `weight_id` stands for. An item that gives them goes."""
     weights, id = _find_weights(store, weight_id)
     if id is not None and id in store.domain.item_ids:

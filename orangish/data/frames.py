@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.wording import numbered_repeats
 from orangish.data.store import Store
 from orangish.extras import require
-from orangish.formats.columns import numbered_repeats
 from orangish.items.transactions import RowColumn
 from orangish.items.variables import Binned, Descriptor, Discrete, Unknown
 

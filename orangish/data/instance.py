@@ -7,7 +7,7 @@ from typing import Any
 
 from orangish.common.orange_names import OrangeSpellings
 from orangish.data.domain import Domain, Key
-from orangish.data.store import Store
+from orangish.data.store import Store, is_held
 from orangish.data.value import Value, cell_of
 from orangish.errors import InvalidKey, InvalidType, InvalidValue
 from orangish.items.variables import Cell, Continuous, Descriptor, Unknown
@@ -76,7 +76,9 @@ class Instance(OrangeSpellings):
     def _set(self, index: int, cell: Cell) -> None:
         if index >= 0:
             self._cells[index] = cell
-        elif isinstance(cell, Unknown) and index not in self.domain.metas:
+        elif (index in self.domain.item_ids and not is_held(cell)) or (
+            isinstance(cell, Unknown) and index not in self.domain.metas
+        ):
             self._metas.pop(index, None)
         else:
             self._metas[index] = cell

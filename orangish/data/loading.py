@@ -43,8 +43,7 @@ def load(
         plan = attrs.evolve(plan, source=repr(name))
     else:
         parsed, plan = read_source(source, layout, options, **how)
-    store, notes = Store.of_parsed(parsed), list(parsed.notes)
-    store.is_onehot = plan.layout == "onehot"
+    store, notes = Store.of_parsed(parsed, plan.layout == "onehot"), list(parsed.notes)
     if store.domain.variables and store.domain.item_ids:
         notes.append(
             f"The {len(store.domain.item_ids):,} items of the basket column are not mined, "

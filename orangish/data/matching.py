@@ -2,36 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from typing import Any, cast
 
 import numpy as np
 
+from orangish.common.flags import are_flags
 from orangish.common.wording import counted, listed
 from orangish.data.domain import Domain
 from orangish.data.instance import Instance
 from orangish.data.sides import Side
 from orangish.data.store import Store
-from orangish.data.table import Table, as_table, store_of
 from orangish.data.value import Value
 from orangish.engine.lists import ItemLists, offsets_of
 from orangish.errors import InvalidType, InvalidValue
-from orangish.formats.flags import are_flags
 from orangish.items.column_vocabulary import ColumnVocabulary
-from orangish.items.sequence_vocabulary import SequenceVocabulary
 from orangish.items.transactions import Transactions
 from orangish.items.variables import Descriptor
 from orangish.items.vocabulary import NO_ITEM, Vocabulary
 
 Row = Instance | Iterable[Hashable] | Mapping[Any, Any]
-
-
-def refuse_sequential(vocabulary: Vocabulary) -> None:
-    if isinstance(vocabulary, SequenceVocabulary):
-        raise InvalidType(
-            "This is for rules about baskets or rows, and these are sequential. They have "
-            "evaluate, p_values, recommend and families."
-        )
 
 
 def holds_all(vocabulary: Vocabulary, row: Row, items: Sequence[int]) -> bool:
@@ -58,7 +48,6 @@ def items_in_row(vocabulary: Vocabulary, row: Row) -> set[int]:
     A row is an instance of any table, a collection of labels, a mapping or pandas row from column
     to value, or a list with a value for each of the rules' columns. Raw numbers fall into bins.
     """
-    refuse_sequential(vocabulary)
     if isinstance(row, Side):
         row = row.labels
     if isinstance(row, Instance) and row.domain.variables:
@@ -81,7 +70,7 @@ def _items_in_collection(vocabulary: Vocabulary, row: Any) -> set[int]:
             f"A basket is an instance or a collection of labels, not {row!r}. "
             f"For a single item, write [{row!r}]."
         )
-    if isinstance(row, Table) or len(getattr(row, "shape", ())) > 1:
+    if hasattr(row, "store") or len(getattr(row, "shape", ())) > 1:
         raise _several_rows()
     if _is_record(vocabulary, row):
         return {vocabulary.item_of_cell(name, _plain(cell)) for name, cell in dict(row).items()}
@@ -134,17 +123,9 @@ def _items_in_values(vocabulary: Vocabulary, cells: list[Any], is_ordered: bool)
     return {vocabulary.item_of_cell(column.name, cell) for column, cell in named}
 
 
-def rows_in(vocabulary: Vocabulary, data: Any) -> ItemLists:
-    """`items_in_row` for each row of a table or list of rows."""
-    if vocabulary.columns and isinstance(data, list | tuple | Iterator):  # these may be mappings
-        return ItemLists.of(sorted(items_in_row(vocabulary, row)) for row in data)
-    return encoded(vocabulary, store_of(as_table(data))).rows
-
-
 def encoded(vocabulary: Vocabulary, store: Store) -> Transactions:
     """A table's rows in this vocabulary, with their context."""
-    refuse_sequential(vocabulary)
-    baskets = store.baskets
+    baskets = store.transactions
     if store.domain.variables:
         sources = _sources(vocabulary, store.domain)
         grid = np.empty((store.n_rows, len(sources)), np.int32)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any, Unpack
+from typing import Unpack
 
 from orangish.data.loading import load
 from orangish.data.table import Table
 from orangish.errors import InvalidType
-from orangish.formats.options import ReadOptions
+from orangish.formats.options import DataSource, ReadOptions
 from orangish.formats.plan import Layout
 
 
-def read(source: Any, layout: Layout | None = None, **options: Unpack[ReadOptions]) -> Table:
+def read(source: DataSource, layout: Layout | None = None, **options: Unpack[ReadOptions]) -> Table:
     """Read baskets or a table, with the customers, times and money that it evidently has.
 
     Whatever is given is obeyed. The rest is guessed where it is evident, and otherwise the error
@@ -58,4 +58,4 @@ def read(source: Any, layout: Layout | None = None, **options: Unpack[ReadOption
     """
     if isinstance(source, Table):
         raise InvalidType("This is a Table already. Mine it as it is.")
-    return Table._of(*load(source, layout, options))
+    return Table.from_store(*load(source, layout, options))

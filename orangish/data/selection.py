@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.codes import group
+from orangish.common.fields import EMPTY, Field, field_of, spread, take
 from orangish.common.wording import listed, suggestion
 from orangish.data.domain import Domain
-from orangish.data.store import Store
 from orangish.engine.lists import ItemLists, Mask, Positions
 from orangish.errors import InvalidValue, in_python, option
-from orangish.formats.cells import EMPTY, Field, field_of, spread, take
-from orangish.formats.codes import group
 from orangish.formats.dates import AmbiguousDates, parse_dates
 from orangish.formats.sheet import as_text
 from orangish.items.column_vocabulary import position_named
+from orangish.items.transactions import Transactions
 from orangish.items.variables import Binned, Descriptor, Discrete, Unknown, as_number
 
 PERIODS = ("day", "week", "month", "quarter", "year")
@@ -28,37 +28,51 @@ PERIODS = ("day", "week", "month", "quarter", "year")
 _UNITS = {"day": "D", "week": "D", "month": "M", "quarter": "M", "year": "Y"}
 
 
-def column_named(domain: Domain, name: Hashable) -> int | None:
-    """The position of a column, or the id of a meta attribute. An item is neither."""
-    named = dict(enumerate(domain)) | domain.metas
+def column_named(rows: Transactions, name: Hashable) -> tuple[Descriptor, NDArray[Any]] | None:
     wanted = name.name if isinstance(name, Descriptor) else name
-    place = position_named([each.name for each in named.values()], wanted)
-    return None if place is None else list(named)[place]
+    place = position_named([variable.name for variable, _ in rows.columns], wanted)
+    return None if place is None else rows.columns[place]
 
 
-def row_values(store: Store, by: Hashable, argument: str) -> Field:
+def columns_among(domain: Domain, names: Iterable[Hashable]) -> list[str]:
+    """Those of the names that are ordinary columns, and so would be items."""
+    own = [variable.name for variable in domain]
+    found = (position_named(own, getattr(name, "name", name)) for name in names)
+    return [own[position] for position in found if position is not None]
+
+
+def row_values(rows: Transactions, by: Hashable, argument: str) -> Field:
     """Each row's value of a column, a period or "customer". The values are in sorted order."""
-    if (index := column_named(store.domain, by)) is not None:
-        return _values_of_column(store.domain[index], store.column(index))
+    if column := column_named(rows, by):
+        return _values_of_column(*column)
     word = by.casefold() if isinstance(by, str) else None
     if word in PERIODS:
-        return _periods(_dates(store, option(argument, by)), word)
+        return _periods(_dates(rows, option(argument, by)), word)
     if word == "customer":
-        if "customer" not in store.baskets.row_columns:
+        if "customer" not in rows.row_columns:
             raise _lacks(option(argument, by), "customer")
-        return _sorted(store.baskets.row_columns["customer"])
-    names = [each.name for each in (*store.domain, *store.domain.metas.values())]
+        return _sorted(rows.row_columns["customer"])
+    names = [variable.name for variable, _ in rows.columns]
     known = f" Its columns are {listed(names, 20)}." if names else ""
-    advice = (
-        ""
-        if store.domain.variables
-        else " To keep a column of the source, name it in " + option("keep") + "."
-    )
+    advice: str = " To keep a column of the source, name it in " + option("keep") + "."
+    if rows.vocabulary.columns or not len(rows.vocabulary):
+        advice = ""
     raise InvalidValue(
         option(argument, by)
         + f" is no column of the table, nor 'customer' or a period ({', '.join(PERIODS)})."
         + (suggestion(by, [*names, *PERIODS, "customer"]) or known + advice)
     )
+
+
+def checked_groups(rows: Transactions, by: Hashable, argument: str) -> Field:
+    """`row_values`, for a column that groups rows. A measurement does not."""
+    field = row_values(rows, by, argument)
+    if any(isinstance(value, float) for value in field.values):
+        raise InvalidValue(
+            option(argument, by) + " holds measurements, so hardly two rows would share a group. "
+            "Cut it into bins first, with " + option("bins", text="discretize") + "."
+        )
+    return field
 
 
 def _values_of_column(variable: Descriptor, cells: NDArray[Any]) -> Field:
@@ -97,18 +111,18 @@ def _periods(times: NDArray[Any], period: str) -> Field:
     return Field(spread(merged.codes, codes, EMPTY), merged.values)
 
 
-def _dates(store: Store, asker: str) -> NDArray[Any]:
-    times = times_in(store, asker)
+def _dates(rows: Transactions, asker: str) -> NDArray[Any]:
+    times = times_in(rows, asker)
     if times.dtype.kind != "M":
         raise InvalidValue(asker + " needs dates, but the table's times are plain numbers.")
     return times
 
 
-def times_in(store: Store, asker: str) -> NDArray[Any]:
+def times_in(rows: Transactions, asker: str) -> NDArray[Any]:
     """The rows' times, or an error that says what needs them."""
-    if "time" not in store.baskets.row_columns:
+    if "time" not in rows.row_columns:
         raise _lacks(asker, "time")
-    times: NDArray[Any] = store.baskets.row_columns["time"]
+    times: NDArray[Any] = rows.row_columns["time"]
     return times
 
 
@@ -124,16 +138,19 @@ def _lacks(asker: str, role: str) -> InvalidValue:
 
 
 def matching_rows(
-    store: Store, conditions: Mapping[Any, Any], since: Any, before: Any
+    rows: Transactions, conditions: Mapping[Any, Any], since: Any, before: Any
 ) -> tuple[Mask, list[str]]:
     """The rows that meet every condition, and a note on each value that no row can have."""
-    matches, notes = np.ones(store.n_rows, np.bool_), []
+    matches, notes = np.ones(len(rows), np.bool_), []
     for name, wanted in conditions.items():
-        field, codes = row_values(store, name, "where"), []
+        field, codes = row_values(rows, name, "where"), []
         code_of = {as_text(value): code for code, value in enumerate(field.values)} | {"": EMPTY}
+        code_of_value = {value: code for code, value in enumerate(field.values)}
         is_list = isinstance(wanted, Iterable) and not isinstance(wanted, str)
         for value in wanted if is_list else [wanted]:
-            if (code := code_of.get(as_text(value))) is not None:
+            # The text "1" stands for the number 1, or the converse, only if no row has it itself.
+            exact = code_of_value.get(value) if isinstance(value, Hashable) else None
+            if (code := code_of.get(as_text(value)) if exact is None else exact) is not None:
                 codes.append(code)
             else:
                 near = suggestion(value, field.values[:10_000])
@@ -141,7 +158,7 @@ def matching_rows(
         matches &= np.isin(field.codes, codes)
     for name, bound, compare in (("since", since, np.greater_equal), ("before", before, np.less)):
         if bound is not None:
-            times = times_in(store, option(name))
+            times = times_in(rows, option(name))
             matches &= compare(times, _moment(name, bound, times))
     return matches, notes
 

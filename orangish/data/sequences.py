@@ -6,31 +6,40 @@ import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from itertools import chain
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.fields import EMPTY, Field, take
 from orangish.common.wording import counted
 from orangish.data.context import times_of
 from orangish.engine.lists import Counts, ItemLists, Positions, offsets_of, starts_run
 from orangish.engine.sequences.mining import MOST_ITEMS
 from orangish.engine.sequences.timeline import Timeline
 from orangish.errors import InvalidIndex, InvalidType, InvalidValue, in_python, option
-from orangish.formats.cells import EMPTY
 from orangish.formats.files.sequences import read_sequences
 from orangish.formats.files.text import File
 from orangish.formats.layouts.event_lists import events_of_items, events_of_lists, ordered
+from orangish.formats.options import DataSource
 from orangish.formats.parsed import Events
-from orangish.items.sequence_vocabulary import TimeLimits, Wait
-from orangish.items.transactions import Transactions
+from orangish.items.transactions import RowColumn, Transactions
 from orangish.items.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from orangish.formats.cells import Field
 
 Event = tuple[Hashable, ...]
 Times = Iterable[Iterable[Any]] | None
+
+
+Wait = float | timedelta
+
+
+@attrs.frozen
+class TimeLimits:
+    min_gap: Wait | None = None
+    max_gap: Wait | None = None
+    max_span: Wait | None = None
+    counts_events: bool = False  # the data had no times, so the limits are numbers of events
 
 
 class Sequences(Sequence[list[Event]]):
@@ -63,16 +72,22 @@ class Sequences(Sequence[list[Event]]):
     """
 
     keys: list[Hashable] | None
+    notes: list[str]
+    events: Transactions  # of all sequences, in one run, each with its ascending items
+    starts: Counts  # each sequence's first event, and then the number of events
 
-    def __init__(self, source: Any, times: Times = None) -> None:
-        is_file = isinstance(source, str | os.PathLike)
-        self._hold(read_sequences(File(source)) if is_file else events_of_lists(source), times)
-        self.keys = _keys_of(source)
+    def __init__(self, source: DataSource, times: Times = None) -> None:
+        parsed = (
+            read_sequences(File(source))
+            if isinstance(source, str | os.PathLike)
+            else events_of_lists(source)
+        )
+        self._hold(*_events(parsed, times), _keys_of(source), parsed.notes)
 
     @classmethod
     def from_items(
         cls,
-        source: Any,
+        source: DataSource,
         times: Times = None,
         *,
         sep: str | None = None,
@@ -86,36 +101,49 @@ class Sequences(Sequence[list[Event]]):
         `sep`, `encoding` and `skip` are as for `read`.
         """
         if isinstance(source, str | os.PathLike):
-            return cls._of(read_sequences(File(source, encoding, sep, skip)), None, times)
-        return cls._of(events_of_items(source), _keys_of(source), times)
-
-    def _hold(self, events: Events, times: Times) -> None:
-        if len(events.codes) + len(events.offsets) > MOST_ITEMS:
-            raise InvalidValue(f"The sequences have over {MOST_ITEMS:,} events and items.")
-        lists = ItemLists(events.offsets, events.codes)
-        is_normal = lists.sizes.max(initial=0) <= 1 and events.codes.min(initial=0) >= 0
-        self._events = lists if is_normal else lists.normalized()
-        self._starts: Counts = np.asarray(events.starts, np.int64)
-        self._vocabulary = Vocabulary.of_labels(events.labels)
-        self._times = events.times if times is None else _flat_times(times, self._starts)
-        self.notes = list(events.notes)
-        if self._times is not None:
-            _check_rising(self._times, self._starts)
+            parsed = read_sequences(File(source, encoding, sep, skip))
+        else:
+            parsed = events_of_items(source)
+        return cls.from_events(*_events(parsed, times), _keys_of(source), parsed.notes)
 
     @classmethod
-    def _of(cls, events: Events, keys: list[Hashable] | None, times: Times = None) -> Sequences:
+    def from_events(
+        cls, events: Transactions, starts: Counts, keys: list[Hashable] | None, notes: Iterable[str]
+    ) -> Sequences:
         sequences = cls.__new__(cls)
-        sequences._hold(events, times)
-        sequences.keys = keys
+        sequences._hold(events, starts, keys, notes)
         return sequences
+
+    def _hold(
+        self,
+        events: Transactions,
+        starts: Counts,
+        keys: list[Hashable] | None,
+        notes: Iterable[str],
+    ) -> None:
+        lists = events.rows
+        if len(lists.items) + len(lists) >= MOST_ITEMS:
+            raise InvalidValue(f"The sequences have over {MOST_ITEMS:,} events and items.")
+        if lists.sizes.max(initial=0) > 1 or lists.items.min(initial=0) < 0:
+            lists = lists.normalized()
+        self.events = events.with_rows(lists, Vocabulary.of_labels(events.vocabulary.labels))
+        self.starts, self.keys, self.notes = starts, keys, list(notes)
+
+    @property
+    def event_times(self) -> NDArray[Any] | None:
+        return self.events.row_columns.get("time")
 
     @property
     def times(self) -> list[NDArray[Any]] | None:
         """For each sequence, the times of its events; None if none were given."""
-        return None if self._times is None else np.split(self._times.copy(), self._starts[1:])[:-1]
+        return (
+            None
+            if self.event_times is None
+            else np.split(self.event_times.copy(), self.starts[1:])[:-1]
+        )
 
     def __len__(self) -> int:
-        return len(self._starts) - 1
+        return len(self.starts) - 1
 
     @overload
     def __getitem__(self, key: int) -> list[Event]: ...
@@ -127,26 +155,26 @@ class Sequences(Sequence[list[Event]]):
             positions = np.array([range(len(self))[key]]) if is_one else np.arange(len(self))[key]
         except IndexError:
             raise InvalidIndex(f"{key!r:.60} picks none of {len(self):,} sequences.") from None
-        chosen = ItemLists(self._starts, ()).entries_of(positions)
-        events, labels = self._events.take(chosen), self._vocabulary.labels
+        chosen = ItemLists(self.starts, ()).entries_of(positions)
         if is_one:
-            return events.tuples(labels)
-        starts = offsets_of(np.diff(self._starts)[positions])
-        times = None if self._times is None else self._times[chosen]
+            return self.events.rows.take(chosen).tuples(self.events.vocabulary.labels)
+        starts = offsets_of(np.diff(self.starts)[positions])
         keys = None if self.keys is None else [self.keys[place] for place in positions]
-        return self._of(
-            Events(starts, events.offsets, events.items, labels, times, self.notes), keys
-        )
+        return self.from_events(self.events.take(chosen), starts, keys, self.notes)
 
     def __repr__(self) -> str:
-        return f"<Sequences: {self._sizes_text()}>"
+        return f"<Sequences: {self.sizes_text()}>"
 
-    def _sizes_text(self) -> str:
-        sizes = {"sequence": len(self), "event": len(self._events), "item": len(self._vocabulary)}
+    def sizes_text(self) -> str:
+        sizes = {
+            "sequence": len(self),
+            "event": len(self.events.rows),
+            "item": len(self.events.vocabulary),
+        }
         return ", ".join(counted(n, noun) for noun, n in sizes.items())
 
-    def _timeline(self, limits: TimeLimits, excluded: Positions | None = None) -> Timeline:
-        events, n_items = self._events, len(self._vocabulary)
+    def timeline(self, limits: TimeLimits, excluded: Positions | None = None) -> Timeline:
+        events, n_items = self.events.rows, len(self.events.vocabulary)
         if excluded is not None and len(excluded):
             kept = np.arange(n_items)
             kept[excluded] = EMPTY
@@ -155,23 +183,23 @@ class Sequences(Sequence[list[Event]]):
             self._in_own_units(name, getattr(limits, name))
             for name in ("min_gap", "max_gap", "max_span")
         )
-        return Timeline(events, self._starts, n_items, self._times, *waits)
+        return Timeline(events, self.starts, n_items, self.event_times, *waits)
 
     @property
-    def _has_dates(self) -> bool:
-        return self._times is not None and self._times.dtype.kind == "M"
+    def has_dates(self) -> bool:
+        return self.event_times is not None and self.event_times.dtype.kind == "M"
 
     def _in_own_units(self, name: str, wait: Wait | None) -> Any:
         if wait is None:
             return None
-        if isinstance(wait, timedelta) and not self._has_dates:
-            unit = "events" if self._times is None else "the times' own unit"
+        if isinstance(wait, timedelta) and not self.has_dates:
+            unit = "events" if self.event_times is None else "the times' own unit"
             raise InvalidValue(
                 option(name) + f" is a length of time, but the sequences have no dates. Give a "
                 f"plain number, of {unit}."
             )
         if not isinstance(wait, timedelta):
-            if self._has_dates:
+            if self.has_dates:
                 raise InvalidValue(
                     "The sequences have dates, so "
                     + option(name)
@@ -183,13 +211,6 @@ class Sequences(Sequence[list[Event]]):
         return np.timedelta64(min(wait, timedelta(days=10**7)), "us")  # any longer would overflow
 
 
-def as_sequences(data: Any) -> Sequences:
-    """Sequences from what the inducer takes as data: those, a table, or lists of events."""
-    if isinstance(data, Sequences):
-        return data
-    return data.sequences() if hasattr(data, "sequences") else Sequences(data)
-
-
 def sequences_of_baskets(baskets: Transactions, notes: Sequence[str]) -> Sequences:
     """A sequence for each customer, in which baskets at the same time are one event."""
     customers: Field = baskets.row_columns["customer"]
@@ -198,7 +219,7 @@ def sequences_of_baskets(baskets: Transactions, notes: Sequence[str]) -> Sequenc
         raise InvalidValue(
             "Sequences take one level of a catalogue at a time, and bins but no ranges."
         )
-    rows = np.flatnonzero((customers.codes != EMPTY) & ~np.isnan(times))
+    rows = np.flatnonzero((customers.codes != EMPTY) & np.isfinite(times))
     notes = list(notes)
     if n_lacking := len(baskets) - len(rows):
         notes.append(f"Left out {counted(n_lacking, 'row')} with no customer or no time.")
@@ -209,21 +230,19 @@ def sequences_of_baskets(baskets: Transactions, notes: Sequence[str]) -> Sequenc
     firsts = np.flatnonzero(starts_run(owners) | starts_run(times))
     starts = np.flatnonzero(starts_run(owners[firsts]))
     lists = baskets.rows.take(rows)
-    events = Events(
+    merged = ItemLists(lists.offsets[np.append(firsts, len(rows))], lists.items)
+    # An event has the columns of its first basket.
+    events = baskets.with_rows(baskets.rows, baskets.vocabulary).take(rows[firsts])
+    return Sequences.from_events(
+        events.with_rows(merged, baskets.vocabulary).with_row_column("weight", None),
         np.append(starts, len(firsts)),
-        lists.offsets[np.append(firsts, len(rows))],
-        lists.items,
-        baskets.vocabulary.labels,
-        times[firsts],
+        take(customers.values, owners[firsts[starts]]),
         notes,
     )
-    return Sequences._of(
-        events, [customers.values[code] for code in owners[firsts[starts]].tolist()]
-    )
 
 
-def check_context(baskets: Transactions) -> None:
-    lacking = [name for name in ("customer", "time") if name not in baskets.row_columns]
+def check_context(row_columns: Mapping[RowColumn, Any]) -> None:
+    lacking = [name for name in ("customer", "time") if name not in row_columns]
     if lacking:
         options = option(lacking[0]) + (" and " + option(lacking[1]) if lacking[1:] else "")
         raise InvalidValue(
@@ -233,6 +252,15 @@ def check_context(baskets: Transactions) -> None:
             + in_python(f" when you read it, or set table.{lacking[0]}s")
             + "."
         )
+
+
+def _events(parsed: Events, times: Times) -> tuple[Transactions, Counts]:
+    starts = np.asarray(parsed.starts, np.int64)
+    flat = parsed.times if times is None else _flat_times(times, starts)
+    if flat is not None:
+        _check_rising(flat, starts)
+    events = Transactions(ItemLists(parsed.offsets, parsed.codes), Vocabulary(parsed.labels))
+    return events.with_row_column("time", flat), starts
 
 
 def _keys_of(source: Any) -> list[Hashable] | None:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeGuard
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.fields import DONT_CARE, DONT_KNOW, Field
 from orangish.data.domain import Domain
 from orangish.engine.lists import ItemLists, Positions
-from orangish.formats.cells import Field
-from orangish.formats.parsed import DONT_CARE, DONT_KNOW, Baskets, Column, Columns
-from orangish.items.transactions import EntryColumn, Transactions
+from orangish.formats.parsed import Baskets, Column, Columns
+from orangish.items.transactions import Basket, EntryColumn, RowColumn, Transactions
 from orangish.items.variables import (
     FIRST_META_ID,
     Cell,
@@ -42,10 +42,9 @@ class Store:
     domain: Domain
     _baskets: Transactions
     columns: dict[int, NDArray[Any]] = attrs.field(factory=dict)
-    is_onehot: bool = False  # whether the baskets' items were read from a column each
     _unshared: set[int] = attrs.field(factory=set, init=False)
-    # The quantities of the items of edited rows. They enter the arrays when those are next read.
-    _edits: dict[int, dict[int, float]] = attrs.field(factory=dict, init=False)
+    # The baskets of edited rows. They enter the arrays when the items are next read.
+    _edits: dict[int, Basket] = attrs.field(factory=dict, init=False)
 
     @property
     def baskets(self) -> Transactions:
@@ -53,15 +52,26 @@ class Store:
             self._baskets, self._edits = self._baskets.with_edited_rows(self._edits), {}
         return self._baskets
 
-    @baskets.setter
-    def baskets(self, baskets: Transactions) -> None:
-        self._baskets, self._edits = baskets, {}
+    @property
+    def transactions(self) -> Transactions:
+        """The baskets with the named columns beside them, until a cell is next written to."""
+        named = dict(enumerate(self.domain)) | self.domain.metas
+        columns = [(variable, self.column(index)) for index, variable in named.items()]
+        return attrs.evolve(self.baskets, columns=columns) if columns else self.baskets
+
+    @property
+    def row_columns(self) -> Mapping[RowColumn, Any]:
+        """Those of `baskets`. They do not depend on the items, so edits can go on waiting."""
+        return self._baskets.row_columns
+
+    def set_row_column(self, name: RowColumn, values: NDArray[Any] | Field | None) -> None:
+        self._baskets = self._baskets.with_row_column(name, values)
 
     @classmethod
-    def of_parsed(cls, parsed: Baskets | Columns) -> Store:
+    def of_parsed(cls, parsed: Baskets | Columns, is_onehot: bool = False) -> Store:
         columns = list(parsed.context.kept)
         if isinstance(parsed, Baskets):
-            baskets = _transactions(parsed)
+            baskets = attrs.evolve(_transactions(parsed), is_onehot=is_onehot)
         else:
             columns[:0] = parsed.columns
             own = parsed.baskets
@@ -105,12 +115,12 @@ class Store:
 
     def copy(self) -> Store:
         self._unshared.clear()
-        return Store(self.domain.copy(), self.baskets, dict(self.columns), self.is_onehot)
+        return Store(self.domain.copy(), self.baskets, dict(self.columns))
 
     def take(self, rows: Positions) -> Store:
         """These rows, in this order."""
         columns = {index: column[rows] for index, column in self.columns.items()}
-        return Store(self.domain.copy(), self.baskets.take(rows), columns, self.is_onehot)
+        return Store(self.domain.copy(), self.baskets.take(rows), columns)
 
     def with_baskets(self, baskets: Transactions) -> Store:
         """The same rows with other items. The ids of a file's meta attributes follow the items'."""
@@ -121,7 +131,16 @@ class Store:
 
         self._unshared.clear()
         domain = Domain._of(baskets.vocabulary, metas=moved(self.domain.metas))
-        return Store(domain, baskets, moved(self.columns), self.is_onehot)
+        return Store(domain, baskets, moved(self.columns))
+
+    def with_class(self, position: int) -> Store:
+        """The same table with this column last, as its class."""
+        order = [*(each for each in range(len(self.domain)) if each != position), position]
+        *features, class_var = map(self.domain.__getitem__, order)
+        twin = self.copy()
+        twin.columns.update(enumerate(map(self.column, order)))
+        twin.domain = Domain._of(self.domain._items, features, class_var, metas=self.domain.metas)
+        return twin
 
     def column(self, index: int) -> NDArray[Any]:
         """A column, meta attribute or item's quantities, unknown in the rows that lack it."""
@@ -152,14 +171,13 @@ class Store:
             return self.domain[index].values[stored] if stored >= 0 else _UNKNOWN_OF[stored]
         return Unknown.DONT_KNOW if stored != stored else stored
 
-    def _basket(self, row: int) -> dict[int, float]:
-        """A row's items with their quantities."""
-        return self._edits[row] if row in self._edits else self._baskets.amounts_in(row, "quantity")
+    def _basket(self, row: int) -> Basket:
+        return self._edits[row] if row in self._edits else self._baskets.basket_at(row)
 
     def metas_of(self, row: int) -> dict[int, Cell]:
         """A row's items and meta attributes. One without a name is left out where unknown."""
         ids = self._baskets.vocabulary.ids
-        metas: dict[int, Cell] = {ids[item]: amount for item, amount in self._basket(row).items()}
+        metas: dict[int, Cell] = {ids[item]: each[0] for item, each in self._basket(row).items()}
         for id in self.columns:
             if id < 0:
                 cell = self.get(row, id)
@@ -172,10 +190,10 @@ class Store:
             assert isinstance(row, int)
             basket = self._edits[row] = self._basket(row)
             item = self._baskets.vocabulary.ids.index(index)
-            if isinstance(cell, Unknown):
-                basket.pop(item, None)
+            if is_held(cell):  # an item keeps its money, and a new one brings none
+                basket[item] = float(cell), basket.get(item, (1, 0))[1]
             else:
-                basket[item] = float(cell)
+                basket.pop(item, None)
             return
         if index not in self._unshared:
             self.columns[index] = self.column(index).copy()
@@ -187,6 +205,11 @@ class Store:
             column[row] = self.domain[index].positions[str(cell)]
         else:
             column[row] = cell
+
+
+def is_held(quantity: Cell) -> TypeGuard[float]:
+    """Whether an item that is given this quantity is in its basket."""
+    return isinstance(quantity, float) and quantity > 0
 
 
 def _transactions(parsed: Baskets) -> Transactions:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Unpack, overload
+from typing import TYPE_CHECKING, Any, Self, Unpack, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common import checks
-from orangish.common.cores import reading_threads
 from orangish.common.orange_names import OrangeSpellings
 from orangish.common.wording import listed
 from orangish.data import discretization, display
@@ -19,16 +17,23 @@ from orangish.data.catalogue import at_levels, with_catalogue
 from orangish.data.column_cells import ColumnCells
 from orangish.data.context import customers_of, times_of
 from orangish.data.domain import Domain, Key
+from orangish.data.encoding import transactions_of
 from orangish.data.frames import as_frame
 from orangish.data.instance import Instance, TableRow, descriptor_at
-from orangish.data.loading import holds_instances, store_of_instances, with_instances_listed
+from orangish.data.loading import holds_instances, load, store_of_instances, with_instances_listed
 from orangish.data.selection import matching_rows, row_values, rows_by_value
 from orangish.data.sequences import Sequences, check_context, sequences_of_baskets
 from orangish.data.store import Store
-from orangish.data.table_readers import TableReaders
 from orangish.data.value import cell_of
 from orangish.errors import InvalidIndex, InvalidKey, InvalidType, InvalidValue, option, warn
-from orangish.formats.options import FileOptions, RowOptions
+from orangish.formats.options import (
+    BasketOptions,
+    DataSource,
+    FileOptions,
+    KeyedOptions,
+    RowOptions,
+)
+from orangish.formats.plan import Layout, Plan
 from orangish.formats.reading import read_sheet
 from orangish.items.variables import Binned
 from orangish.items.weights import Weights, checked_weights
@@ -37,7 +42,7 @@ if TYPE_CHECKING:
     import pandas
 
 
-class Table(TableReaders, OrangeSpellings):
+class Table(OrangeSpellings):
     """Data to mine: baskets of items, or rows with a value in each column.
 
     A table is a sequence of `Instance`. A slice, a mask or a list of positions gives a new table.
@@ -71,9 +76,13 @@ class Table(TableReaders, OrangeSpellings):
     ['young', 'myope', 'no', 'normal', 'soft']
     """
 
+    store: Store  # the arrays, for the rest of orangish
+    notes: list[str]
+    plan: Plan | None
+
     def __init__(
         self,
-        source: Any,
+        source: DataSource,
         class_var: Hashable = None,
         **options: Unpack[RowOptions],
     ) -> None:
@@ -91,59 +100,158 @@ class Table(TableReaders, OrangeSpellings):
             )
         else:
             table = (
-                source.copy() if isinstance(source, Table) else self._of(store_of_instances(source))
+                source.copy()
+                if isinstance(source, Table)
+                else self.from_store(store_of_instances(source))
             )
         vars(self).update(vars(table))
+
+    @classmethod
+    def from_store(cls, store: Store, notes: Iterable[str] = (), plan: Plan | None = None) -> Self:
+        table = cls.__new__(cls)
+        table.store, table.notes, table.plan = store, list(notes), plan
+        return table
+
+    def with_store(self, store: Store, notes: Iterable[str] = ()) -> Self:
+        return self.from_store(store, [*self.notes, *notes], self.plan)
+
+    @classmethod
+    def _read(cls, source: DataSource, layout: Layout, options: Mapping[str, Any]) -> Self:
+        return cls.from_store(*load(source, layout, options, guarded=True))
+
+    @classmethod
+    def from_baskets(
+        cls,
+        source: DataSource,
+        weights: Iterable[float] | None = None,
+        **options: Unpack[BasketOptions],
+    ) -> Self:
+        """Baskets from lists, or from a file or frame with one basket a row.
+
+        Rows may be ragged or padded, or hold one list or one joined cell. `weights` has one for
+        each basket, and the other options are those of `read`.
+
+        Examples
+        --------
+        >>> Table.from_baskets([["tea", "jam"], ["tea"]])[0].basket()
+        ['tea', 'jam']
+        """
+        source = with_instances_listed(source)
+        if isinstance(source, Table) or holds_instances(source):
+            raise InvalidType("These rows are already instances of a table. Use Table(rows).")
+        table = cls._read(source, "baskets", options)
+        table.weights = weights
+        return table
+
+    @classmethod
+    def from_long(
+        cls,
+        source: DataSource,
+        basket: Hashable | Sequence[Hashable],
+        item: Hashable,
+        quantity: Hashable = None,
+        *,
+        price: Hashable = None,
+        amount: Hashable = None,
+        **options: Unpack[RowOptions],
+    ) -> Self:
+        """Baskets from a file or frame with one line for each purchase.
+
+        Baskets come in order of first appearance, and `keys` holds their keys. Lines with no key,
+        no item, or a quantity of zero or less are dropped, and `notes` says how many.
+
+        Parameters
+        ----------
+        source, encoding, sep, sheet, skip, header, drop_lines
+            As for `read`.
+        basket : column or list of columns
+            What identifies a basket.
+        item : column
+        quantity : column or False, optional
+            By default one named ``quantity`` or ``qty``. False keeps returns.
+        price, amount : column, optional
+            The money for one of an item, or for the whole line.
+        customer : column or False, optional
+            By default one whose name says that it identifies a customer, client, household,
+            member, user or patient.
+        time : column, or a date's and a clock's, optional
+            A basket's time is the earliest of its lines.
+        keep : list of columns, optional
+            These become meta attributes, with the first known value of each basket.
+        dayfirst : bool, optional
+            Whether 01/02/2024 is in February, if no date in the column shows it.
+        """
+        roles = {"basket": basket, "item": item, "quantity": quantity}
+        return cls._read(source, "long", {**roles, "price": price, "amount": amount, **options})
+
+    @classmethod
+    def from_onehot(
+        cls,
+        source: DataSource,
+        names: Sequence[Hashable] | None = None,
+        **options: Unpack[KeyedOptions],
+    ) -> Self:
+        """Baskets from a column for each item, holding 0/1, true/false, yes/no or counts.
+
+        The source may also be an ndarray or a SciPy sparse matrix, which is never made dense.
+        `names` has the items' labels, one for each column. The other options are those of `read`.
+
+        Examples
+        --------
+        >>> Table.from_onehot([[1, 0], [1, 1]], ["tea", "jam"])[1].basket()
+        ['tea', 'jam']
+        """
+        return cls._read(source, "onehot", {"names": names, **options})
 
     @property
     def domain(self) -> Domain:
         """The columns, meta attributes and items."""
-        return self._store.domain
+        return self.store.domain
 
     @property
     def keys(self) -> Sequence[Hashable] | None:
         """Each basket's key, where the source has them."""
-        keys = self._store.baskets.row_columns.get("key")
+        keys = self.store.row_columns.get("key")
         return None if keys is None else keys.cells
 
     @property
     def weights(self) -> Weights | None:
         """The row weights that inducers use by default, or None. Set them all at once."""
-        weights = self._store.baskets.row_columns.get("weight")
+        weights = self.store.row_columns.get("weight")
         return None if weights is None else np.broadcast_to(weights, len(self))  # a read-only view
 
     @weights.setter
     def weights(self, weights: Iterable[float] | None) -> None:
         checked = None if weights is None else checked_weights(weights, len(self), "weights")
-        self._store.baskets = self._store.baskets.with_row_column("weight", checked)
+        self.store.set_row_column("weight", checked)
 
     @property
     def customers(self) -> list[Hashable] | None:
         """Each row's customer, with None where it is unknown. Set them all at once."""
-        customers = self._store.baskets.row_columns.get("customer")
+        customers = self.store.row_columns.get("customer")
         return None if customers is None else list(customers.cells)
 
     @customers.setter
     def customers(self, labels: Iterable[Hashable] | None) -> None:
         checked = None if labels is None else customers_of(labels, len(self))
-        self._store.baskets = self._store.baskets.with_row_column("customer", checked)
+        self.store.set_row_column("customer", checked)
 
     @property
     def times(self) -> NDArray[Any] | None:
         """Each row's time, as ``datetime64`` or a number. Set them all at once."""
-        times = self._store.baskets.row_columns.get("time")
+        times = self.store.row_columns.get("time")
         return None if times is None else np.broadcast_to(times, len(self))
 
     @times.setter
     def times(self, times: Iterable[Any] | None) -> None:
         checked = None if times is None else times_of(times, len(self))
-        self._store.baskets = self._store.baskets.with_row_column("time", checked)
+        self.store.set_row_column("time", checked)
 
     def __len__(self) -> int:
-        return self._store.n_rows
+        return self.store.n_rows
 
     def __iter__(self) -> Iterator[Instance]:
-        return (TableRow(self._store, position) for position in range(len(self)))
+        return (TableRow(self.store, position) for position in range(len(self)))
 
     @overload
     def __getitem__(self, rows: int) -> Instance: ...
@@ -153,7 +261,7 @@ class Table(TableReaders, OrangeSpellings):
         if isinstance(rows, Integral) and not isinstance(rows, bool):
             if not -len(self) <= int(rows) < len(self):
                 raise InvalidIndex(f"There is no row {rows}: the table has {len(self):,} rows.")
-            return TableRow(self._store, int(rows) % len(self))
+            return TableRow(self.store, int(rows) % len(self))
         try:
             positions = np.arange(len(self))[rows]
         except (IndexError, TypeError, ValueError) as error:
@@ -162,17 +270,17 @@ class Table(TableReaders, OrangeSpellings):
             raise InvalidIndex(f"These rows cannot be taken from the table: {error}.") from None
         if positions.ndim != 1:
             raise InvalidType("Give a row's position, a slice, a mask or a list of positions.")
-        return self._with(self._store.take(positions))
+        return self.with_store(self.store.take(positions))
 
     def __repr__(self) -> str:
-        return f"<Table: {display.summary(self._store)}>"
+        return f"<Table: {display.summary(self.store)}>"
 
     def _repr_html_(self) -> str:
-        return display.as_html(self._store, self.notes)
+        return display.as_html(self.store, self.notes)
 
     def copy(self) -> Table:
         """A table that later changes to this one do not reach. No cell is copied until then."""
-        return self._with(self._store.copy())
+        return self.with_store(self.store.copy())
 
     __copy__ = copy
 
@@ -184,15 +292,15 @@ class Table(TableReaders, OrangeSpellings):
         can be compared with the names of values too, as in ``table.column("age") == "young"``.
         """
         index = self.domain.index(key)
-        if index not in self._store.columns and index not in self.domain:
+        if index not in self.store.columns and index not in self.domain:
             raise InvalidKey(f"No item or meta attribute has the id {index}.")
-        return ColumnCells.of(descriptor_at(self.domain, index), self._store.column(index).copy())
+        return ColumnCells.of(descriptor_at(self.domain, index), self.store.column(index).copy())
 
     def add_meta_attribute(self, id: Key, value: object = 1.0) -> None:
         """Give every row this value of a meta attribute, whose id comes from `new_meta_id`."""
         index = self.domain.index(id)
         self.domain.check_meta_id(index)
-        self._store.set(slice(None), index, cell_of(descriptor_at(self.domain, index), value))
+        self.store.set(slice(None), index, cell_of(descriptor_at(self.domain, index), value))
 
     def where(
         self,
@@ -215,10 +323,12 @@ class Table(TableReaders, OrangeSpellings):
         """
         if not isinstance(conditions, Mapping | None):
             raise InvalidType("where takes column=value, or a dict. For a mask, use table[mask].")
-        rows, notes = matching_rows(self._store, {**(conditions or {}), **values}, since, before)
+        rows, notes = matching_rows(
+            self.store.transactions, {**(conditions or {}), **values}, since, before
+        )
         for note in notes:
             warn(note)
-        return self._with(self._store.take(np.flatnonzero(rows)), notes)
+        return self.with_store(self.store.take(np.flatnonzero(rows)), notes)
 
     def groups(self, by: Hashable) -> dict[Hashable, Table]:
         """A table for each value, in sorted order. Rows with no value are in none.
@@ -232,29 +342,28 @@ class Table(TableReaders, OrangeSpellings):
         >>> {sex: len(part) for sex, part in Table("titanic").groups("sex").items()}
         {'female': 470, 'male': 1731}
         """
-        parts = rows_by_value(row_values(self._store, by, "by"))
-        return {value: self._with(self._store.take(rows)) for value, rows in parts.items()}
+        parts = rows_by_value(row_values(self.store.transactions, by, "by"))
+        return {value: self.with_store(self.store.take(rows)) for value, rows in parts.items()}
 
     def sequences(self) -> Sequences:
         """A sequence for each customer, in order of time. Baskets at the same time are merged.
 
         Rows with no customer or no time are left out, with a note.
         """
-        from orangish.data.encoding import transactions_of  # that module builds on this one
 
-        check_context(self._store.baskets)
-        return sequences_of_baskets(transactions_of(self, "auto"), self.notes)
+        check_context(self.store.row_columns)
+        return sequences_of_baskets(transactions_of(self.store, "auto"), self.notes)
 
     def to_pandas(self) -> pandas.DataFrame:
         """A frame with a row for each row, under its key. Baskets are lists in ``items``.
 
         What else is known follows as ``customer``, ``time``, ``weight`` and ``amount``.
         """
-        return as_frame(self._store)
+        return as_frame(self.store)
 
     def with_items(
         self,
-        catalogue: Any,
+        catalogue: DataSource,
         key: Hashable,
         name: Hashable = None,
         levels: Iterable[Hashable] | Hashable = (),
@@ -274,7 +383,7 @@ class Table(TableReaders, OrangeSpellings):
         (['Brie', 'Feta'], ['Cheese'])
         """
         sheet, columns = read_sheet(catalogue, key, options), checks.labels("levels", levels)
-        return self._with(*with_catalogue(self._store, sheet, key, name, columns))
+        return self.with_store(*with_catalogue(self.store, sheet, key, name, columns))
 
     def at_level(self, level: Iterable[str] | str) -> Table:
         """Baskets of the items' groups at a level of `with_items`. Quantities and money add up.
@@ -282,7 +391,7 @@ class Table(TableReaders, OrangeSpellings):
         A list such as ``["item", "category"]`` gives several levels at once, with groups labelled
         like ``category=Cheese``. No itemset or rule then holds an item with a group of its own.
         """
-        return self._with(*at_levels(self._store, checks.labels("level", level)))
+        return self.with_store(*at_levels(self.store, checks.labels("level", level)))
 
     def discretize(
         self,
@@ -310,7 +419,7 @@ class Table(TableReaders, OrangeSpellings):
             bins. No itemset holds two conditions of which one implies the other, and no rule has
             a column on both sides.
         """
-        learnt = discretization.learn_bins(self._store, method, bins, cuts, ranges)
+        learnt = discretization.learn_bins(self.store, method, bins, cuts, ranges)
         table = self._binned(learnt)
         if uncut := [variable.name for variable in learnt.values() if not variable.cuts]:
             table.notes.append(
@@ -326,40 +435,4 @@ class Table(TableReaders, OrangeSpellings):
         return self._binned(discretization.bins_like(self.domain, learnt))
 
     def _binned(self, bins: dict[int, Binned]) -> Table:
-        return self._with(discretization.binned(self._store, bins))
-
-
-def as_table(data: Any, threads: int | None = None) -> Table:
-    """A table from what inducers take as data: a table, instances, or lists of items."""
-    if isinstance(data, Table):
-        return data
-    if isinstance(data, Sequences):
-        raise InvalidType("The data holds sequences. Mine it with SequentialRulesInducer.")
-    if type(data).__module__.startswith("pyspark."):
-        raise InvalidType(
-            "A Spark DataFrame would be read onto the driver. Wrap it in "
-            "orangish.spark.SparkTable, for AssociationRulesSparseInducer to mine on the cluster."
-        )
-    if isinstance(data, str | bytes | os.PathLike) or len(getattr(data, "shape", ())) == 2:
-        what = repr(data) if isinstance(data, str | os.PathLike) else f"a {type(data).__name__}"
-        raise InvalidType(
-            f"data must be a Table or a list of baskets, not {what}. Read it first, with "
-            "orangish.read(...), or by its layout with Table, Table.from_baskets, Table.from_long "
-            "or Table.from_onehot."
-        )
-    data = with_instances_listed(data)
-    token = reading_threads.set(threads)
-    try:
-        return Table(data) if holds_instances(data) else Table.from_baskets(data)
-    finally:
-        reading_threads.reset(token)
-
-
-def store_of(table: Table) -> Store:
-    """The arrays under a table, for the rest of orangish. They are no part of its interface."""
-    return table._store
-
-
-def notes_of(data: object) -> list[str]:
-    """The notes on reading the data, which its results carry on."""
-    return list(data.notes) if isinstance(data, Table) else []
+        return self.with_store(discretization.binned(self.store, bins))

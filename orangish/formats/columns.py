@@ -9,11 +9,11 @@ from typing import Any, Literal, cast
 import attrs
 import numpy as np
 
+from orangish.common.fields import DONT_CARE, DONT_KNOW, Field, spread
 from orangish.common.wording import listed, suggestion
 from orangish.errors import FormatError, InvalidType, InvalidValue, option
-from orangish.formats.cells import Field, spread
 from orangish.formats.files.scanner import clean
-from orangish.formats.parsed import DONT_CARE, DONT_KNOW, Column, Columns
+from orangish.formats.parsed import Column, Columns
 from orangish.formats.plan import as_columns
 
 Role = Literal["feature", "class", "meta"]
@@ -88,17 +88,6 @@ def find_columns(names: Sequence[Hashable], role: Any, argument: str, source: st
 
 def is_unnamed(name: Hashable) -> bool:
     return name is None or bool(_UNNAMED.fullmatch(loose(name)))
-
-
-def numbered_repeats(names: Sequence[str]) -> list[str]:
-    """The names, with a number after each that repeats an earlier one."""
-    taken, seen, distinct = set(names), Counter[str](), []
-    for name in names:
-        seen[name] += 1
-        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
-            seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return distinct
 
 
 def check_distinct(names: Iterable[Hashable], source: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.formats.cells import field_of, spread
+from orangish.common.fields import field_of, spread
 
 TIME_TYPE = "datetime64[us]"
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any, TypedDict, cast
+from typing import Any, Protocol, TypedDict, cast
 
 import numpy as np
 
@@ -15,6 +16,16 @@ from orangish.common.labels import is_missing
 from orangish.common.wording import suggestion
 from orangish.errors import InvalidType, InvalidValue, option
 from orangish.formats.plan import FILE_OPTIONS, LAYOUTS, ROLE_OPTIONS, Layout
+
+
+class Frame(Protocol):
+    """A frame of pandas, Polars or Arrow, or a sparse matrix."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+
+DataSource = str | os.PathLike[str] | Iterable[Any] | Frame
 
 
 class FileOptions(TypedDict, total=False):

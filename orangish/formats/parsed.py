@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from orangish.formats.cells import Field
-
-DONT_KNOW = -1
-DONT_CARE = -2
+from orangish.common.fields import Field
 
 
 @attrs.frozen(eq=False)

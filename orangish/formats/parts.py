@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.common.wording import listed
+from orangish.common.fields import Field, field_of, joined_fields
+from orangish.common.wording import listed, numbered_repeats
 from orangish.errors import FormatError
 from orangish.formats import limits
-from orangish.formats.cells import Field, field_of, joined_fields
-from orangish.formats.columns import loose, numbered_repeats
+from orangish.formats.columns import loose
 from orangish.formats.files.delimited import TextSheet
 from orangish.formats.parsed import Baskets
 from orangish.formats.sheet import Rows, Sheet, as_sample, as_text, sample_size

@@ -9,7 +9,7 @@ from libc.string cimport memcmp, memcpy, memmove
 
 from orangish.common.labels cimport is_missing
 from orangish.common.parts cimport MOST_PARTS, in_parts
-from orangish.formats.hashing cimport first_slot, grown, long_text_key
+from orangish.common.hashing cimport first_slot, grown, long_text_key
 
 from collections.abc import Mapping, Set
 from numbers import Real
@@ -17,7 +17,7 @@ from operator import length_hint
 
 import numpy as np
 
-from orangish.common.cores import reading_threads, usable_cores
+from orangish.common.cores import usable_cores
 from orangish.common.labels import sorted_labels
 from orangish.errors import InvalidType, InvalidValue
 
@@ -237,13 +237,13 @@ cdef class Encoder:
     cdef int32_t[::1] codes
     cdef int64_t[:, ::1] last_basket  # by part and by code - UNKNOWN; marks of where it was seen
     cdef uint8_t[::1] is_settled  # by basket of the wave
-    cdef Py_ssize_t n_rows, n_parts, most_parts
+    cdef Py_ssize_t n_rows, n_parts, most_parts, threads
 
-    def __init__(self, Py_ssize_t expected_rows, bint as_given):
+    def __init__(self, Py_ssize_t expected_rows, bint as_given, Py_ssize_t threads):
         self.book, self.as_given, self.wave = Codebook(), as_given, []
         self.offsets = np.zeros(min(expected_rows, 1 << 24) + 2, np.int64)
         self.codes, self.is_settled = np.empty(FIRST_WAVE, np.int32), np.empty(FIRST_WAVE, np.uint8)
-        self.n_parts = 1
+        self.n_parts, self.threads = 1, threads
         self.make_room_for_marks()
 
     cdef void recall_part(self, int part) noexcept nogil:
@@ -291,7 +291,7 @@ cdef class Encoder:
             growth = min(max(1.25 * expected_rows / (self.n_rows + n), 2.0), 64.0)
             self.codes = grown(self.codes.base, start, <Py_ssize_t> (end * growth))
         elif not self.most_parts and end - start >= 2 * LABELS_PER_PART:
-            self.most_parts = min(reading_threads.get() or MOST_PARTS, usable_cores(), MOST_PARTS)
+            self.most_parts = min(self.threads or MOST_PARTS, usable_cores(), MOST_PARTS)
         elif self.n_parts > self.last_basket.shape[0]:
             self.make_room_for_marks()
         elif n > self.is_settled.shape[0]:
@@ -343,7 +343,7 @@ cdef void recall_part(void *encoder, int part) noexcept nogil:
     (<Encoder> encoder).recall_part(part)
 
 
-def encode_lists(baskets, bint as_given=False):
+def encode_lists(baskets, bint as_given=False, threads=None):
     """Offsets, codes and labels of an iterable of baskets, as `Baskets` holds them.
 
     With `as_given`, repeated labels stay, missing ones have the code -1, and sets are not sorted.
@@ -355,7 +355,7 @@ def encode_lists(baskets, bint as_given=False):
             f"Baskets must be an iterable of collections of items, not {type(baskets).__name__}."
         ) from None
     cdef Py_ssize_t expected_rows = length_hint(baskets), row = 0, n_labels = 0, most = FIRST_WAVE
-    cdef Encoder encoder = Encoder(expected_rows, as_given)
+    cdef Encoder encoder = Encoder(expected_rows, as_given, min(threads or 0, MOST_PARTS))
     cdef bint is_list = type(baskets) is list
     for basket in rows:
         if is_list and row + 16 < len(<list> baskets):

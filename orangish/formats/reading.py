@@ -48,13 +48,14 @@ def read_source(
     options: Mapping[str, Any],
     *,
     guarded: bool = False,
-    needed: Sequence[str] = (),
+    needed: Sequence[Hashable] = (),
+    threads: int | None = None,
 ) -> tuple[Baskets | Columns, Plan]:
     """Read a source in a layout, or else in the one that is evident.
 
     `guarded` is for `Table` and its `from_*` methods. They refuse what evidently has another
-    layout, and guess no time or money. Those of the names in `needed` that prove to be columns
-    beside baskets are kept.
+    layout, and guess a time or a customer only among purchase lines. Those of the names in `needed`
+    that prove to be columns beside baskets are kept. `threads` bounds those that read lists.
     """
     given = checked_options(options)
     if layout is not None:
@@ -62,13 +63,13 @@ def read_source(
     # `Table` reads baskets too, from the formats that say so.
     parts = open_parts(source, None if guarded and layout == "table" else layout, given)
     if not isinstance(parts, Parts):
-        return _read_in_memory(parts, layout, given, guarded)
+        return _read_in_memory(parts, layout, given, guarded, threads)
     written = _as_written(source)
     if _are_declared(parts, layout, given, guarded):
         parsed, plan = _read_declared(parts, layout, given, written)
     else:
         planner, layout, sheet, settled = _as_one_sheet(parts, layout, given, written, guarded)
-        roles = planner.roles(layout, sheet, needed, with_context=not guarded)
+        roles = planner.roles(layout, sheet, needed, with_context=not guarded or layout == "long")
         parsed, plan = _obey(sheet, Plan(layout=layout, source=written, **(settled | roles)), given)
         if layout == "table" and guarded and planner.evident_layout() == "long":
             note = "Read each line as a row. To group lines into baskets, use " + AS_LONG + "."
@@ -90,7 +91,7 @@ def read_sheet(source: Any, named: Any, options: Mapping[str, Any]) -> Sheet:
 
 
 def _read_in_memory(
-    source: Any, layout: Layout | None, given: dict[str, Any], guarded: bool
+    source: Any, layout: Layout | None, given: dict[str, Any], guarded: bool, threads: int | None
 ) -> tuple[Baskets, Plan]:
     if layout in ("long", "table"):
         raise InvalidType(
@@ -108,7 +109,7 @@ def _read_in_memory(
         return baskets_of_flags(source, given.get("names")), Plan(
             layout="onehot", names=given.get("names")
         )
-    return baskets_of_lists(source, guarded=guarded), _OF_LISTS
+    return baskets_of_lists(source, threads, guarded=guarded), _OF_LISTS
 
 
 def _as_written(source: Any) -> str:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.fields import EMPTY, Field, field_of
 from orangish.common.labels import is_missing
 from orangish.errors import InvalidType
-from orangish.formats.cells import EMPTY, Field, field_of
 from orangish.formats.mentions import AS_BASKETS
 from orangish.formats.parsed import Baskets, Columns
 from orangish.formats.python_lists import encode_lists

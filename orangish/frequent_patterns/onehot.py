@@ -10,12 +10,12 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.codes import group
 from orangish.engine.counting import count_sets
 from orangish.engine.lists import Counts, ItemLists, Mask, offsets_of
 from orangish.engine.running import Runner
 from orangish.errors import InvalidType, InvalidValue
 from orangish.extras import require
-from orangish.formats.codes import group
 
 
 @attrs.frozen(eq=False, slots=False)

@@ -27,8 +27,6 @@ class ColumnVocabulary(Vocabulary):
 
     Attributes
     ----------
-    scheme : {"presence", "values"}
-        Whether an item is a column, which a row holds or lacks, or a value of a discrete column.
     has_class : bool
         Whether the last column is the class.
     metas : mapping of id to Descriptor
@@ -82,6 +80,13 @@ class ColumnVocabulary(Vocabulary):
     @cached_property
     def has_ranges(self) -> bool:
         return self.scheme == "values" and any(map(_has_ranges, self.columns))
+
+    @property
+    def subjects(self) -> Items:
+        """The ranges of one column are one thing."""
+        columns, is_range = self.column_of_item, np.array(list(map(_has_ranges, self.columns)))
+        subjects = np.where(is_range[columns], self.starts[columns], np.arange(len(self)))
+        return subjects.astype(np.int32)
 
     def with_implied(self, rows: ItemLists) -> ItemLists:
         """In a column of ranges, a bin between two cuts only leads to the ranges that hold it."""

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.flags import ABSENT_WORDS, PRESENT_WORDS, TRUTH_WORDS, are_zero_or_one
 from orangish.engine.lists import Mask
-from orangish.formats.flags import ABSENT_WORDS, PRESENT_WORDS, TRUTH_WORDS, are_zero_or_one
 from orangish.items.variables import Descriptor, Discrete, as_number, by_value, numbers_of
 
 

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any, Literal, cast
+from itertools import repeat
+from typing import Any, Literal, cast, get_args
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.codes import collect
+from orangish.common.fields import Field
 from orangish.engine.counting import count_sets
 from orangish.engine.lists import Counts, ItemLists, Items, Positions
 from orangish.engine.running import Runner
-from orangish.formats.cells import Field
-from orangish.formats.codes import collect
+from orangish.items.variables import Descriptor
 from orangish.items.vocabulary import NO_ITEM, Vocabulary
 from orangish.items.weights import Scale, scaled
 
 # Keys and customers are fields. "position" is a row's place in the table that it came from.
 RowColumn = Literal["key", "weight", "customer", "time", "position"]
 EntryColumn = Literal["quantity", "money"]
+Basket = dict[int, tuple[float, float]]  # a row's items, each with its quantity and money
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -35,12 +38,18 @@ class Transactions:
         Arrays or fields with a value for each row.
     entry_columns : mapping
         Amounts for each item of each row, beside `rows.items`. Without "quantity", all are 1.
+    columns : sequence of (Descriptor, array)
+        The table's own columns, kept ones too, by which rows can be grouped.
+    is_onehot : bool
+        Whether the items were read from a column each.
     """
 
     rows: ItemLists
     vocabulary: Vocabulary
     row_columns: Mapping[RowColumn, Any] = attrs.field(factory=dict)
     entry_columns: Mapping[EntryColumn, NDArray[np.float64]] = attrs.field(factory=dict)
+    columns: Sequence[tuple[Descriptor, NDArray[Any]]] = ()
+    is_onehot: bool = False
 
     @classmethod
     def empty(cls, n_rows: int) -> Transactions:
@@ -59,7 +68,7 @@ class Transactions:
 
     def with_rows(self, rows: ItemLists, vocabulary: Vocabulary) -> Transactions:
         """Other items for the same rows."""
-        return Transactions(rows, vocabulary, self.row_columns)
+        return attrs.evolve(self, rows=rows, vocabulary=vocabulary, entry_columns={})
 
     def take(self, positions: Positions) -> Transactions:
         """These rows, in this order."""
@@ -69,31 +78,28 @@ class Transactions:
             self.vocabulary,
             {name: column.take(positions) for name, column in self.row_columns.items()},
             {name: column[entries] for name, column in self.entry_columns.items()},
+            [(variable, cells[positions]) for variable, cells in self.columns],
+            self.is_onehot,
         )
 
-    def amounts_in(self, row: int, name: EntryColumn) -> dict[int, float]:
-        """A row's items, each with its amount, or with 1 if there is no such column."""
+    def basket_at(self, row: int) -> Basket:
         start, end = self.rows.offsets[row : row + 2].tolist()
-        items, amounts = self.rows.items[start:end].tolist(), self.entry_columns.get(name)
-        if amounts is None:
-            return dict.fromkeys(items, 1.0)
-        return dict(zip(items, amounts[start:end].tolist(), strict=True))
+        known = {name: each[start:end].tolist() for name, each in self.entry_columns.items()}
+        quantities, money = known.get("quantity", repeat(1.0)), known.get("money", repeat(0.0))
+        amounts = zip(quantities, money, strict=False)
+        return dict(zip(self.rows.items[start:end].tolist(), amounts, strict=False))
 
-    def with_edited_rows(self, edits: Mapping[int, Mapping[int, float]]) -> Transactions:
-        """The same with other items and quantities in some rows. A new item brings no money."""
+    def with_edited_rows(self, edits: Mapping[int, Basket]) -> Transactions:
+        """The same with other baskets in some rows."""
         order = np.arange(len(self))
         order[list(edits)] = len(self) + np.arange(len(edits))
         rows = ItemLists.joined([self.rows, ItemLists.of(map(list, edits.values()))])
-        added: dict[EntryColumn, list[float]] = {
-            "quantity": [amount for basket in edits.values() for amount in basket.values()]
-        }
-        if "money" in self.entry_columns:
-            spent = {row: self.amounts_in(row, "money") for row in edits}
-            added["money"] = [spent[row].get(item, 0) for row in edits for item in edits[row]]
-        entries, ones = rows.entries_of(order), np.ones(len(self.rows.items))
+        added = np.reshape([pair for basket in edits.values() for pair in basket.values()], (-1, 2))
+        old = {"quantity": np.ones(len(self.rows.items)), **self.entry_columns}
         amounts = {
-            name: np.append(self.entry_columns.get(name, ones), new)[entries]
-            for name, new in added.items()
+            name: np.append(old[name], new)[rows.entries_of(order)]
+            for name, new in zip(get_args(EntryColumn), added.T, strict=True)
+            if name in old
         }
         return attrs.evolve(self, rows=rows.take(order), entry_columns=amounts)
 
@@ -112,7 +118,7 @@ class Transactions:
             for name, each in self.entry_columns.items()
         }
         rows = ItemLists(offsets, item_of_code[codes])
-        return Transactions(rows, vocabulary, self.row_columns, amounts)
+        return attrs.evolve(self, rows=rows, vocabulary=vocabulary, entry_columns=amounts)
 
     def without(self, items: Iterable[int] | Items) -> Transactions:
         """The rows without these items, which stay in the vocabulary."""

@@ -14,7 +14,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.formats.parsed import DONT_KNOW
+from orangish.common.fields import DONT_KNOW
 
 # Items are numbered with 32 bits, so their ids never come down this far.
 FIRST_META_ID = -(2**32)

@@ -4,23 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.fields import Field
 from orangish.common.labels import is_missing
 from orangish.common.wording import suggestion
 from orangish.engine.lists import ItemLists, Items, Positions
 from orangish.errors import InvalidType, InvalidValue, option
-from orangish.formats.cells import Field
 from orangish.items.presence import is_present, present_rows
 from orangish.items.variables import Descriptor, Discrete, Unknown, by_value, exact_text
 
 NO_ITEM = -1
 
 _MOST_SCANS = 5
+
+
+@attrs.frozen
+class AnyOf:
+    """Stands for several labels in an option, as a column's name stands for its values."""
+
+    labels: tuple[Hashable, ...]
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -42,6 +49,8 @@ class Vocabulary:
         Whether the items are numbered in Orange's order.
     columns : tuple of Descriptor
         The table's columns, if the items come from those. See `ColumnVocabulary`.
+    scheme : {"baskets", "presence", "values"}
+        Whether an item is a basket's, a column that a row holds or lacks, or a column's value.
     """
 
     labels: Sequence[Hashable] = ()
@@ -49,6 +58,7 @@ class Vocabulary:
     implied: ItemLists | None = None
     is_ranked: bool = False
     columns: tuple[Descriptor, ...] = ()
+    scheme: Literal["baskets", "presence", "values"] = "baskets"
 
     @classmethod
     def of_labels(cls, labels: Iterable[Hashable]) -> Vocabulary:
@@ -94,7 +104,7 @@ class Vocabulary:
     def _taken(
         self, items: Positions, labels: Sequence[Hashable], new_item: Positions
     ) -> Vocabulary:
-        groups = {level: field.take(items) for level, field in self.groups.items()}
+        groups = {level: field.take(items).compact() for level, field in self.groups.items()}
         implied = None if self.implied is None else self.implied.take(items).recoded(new_item)
         return Vocabulary(labels, groups, implied, is_ranked=True)
 
@@ -122,6 +132,9 @@ class Vocabulary:
         """The items that the option `name` lists, ascending. A column stands for its values."""
         items: set[int] = set()
         for place, label in enumerate(labels):
+            if isinstance(label, AnyOf):
+                items.update(self.resolve(label.labels, name).tolist())
+                continue
             # A few labels are found sooner by a scan than by indexing a million others.
             item = self._scan_for(label) if place < _MOST_SCANS else self.find(label)
             items.update(self._items_of_name(label, name) if item is None else [item])
@@ -141,6 +154,11 @@ class Vocabulary:
     def column_of_item(self) -> Items:
         """A basket's item is a column of its own."""
         return np.arange(len(self), dtype=np.int32)
+
+    @property
+    def subjects(self) -> Items:
+        """The same number for items that a reader takes for one thing."""
+        return self.column_of_item
 
     @cached_property
     def has_ranges(self) -> bool:

@@ -1,53 +1,34 @@
-"""Rules as one interactive page that needs no network."""
+"""`report`: any rules or findings as one interactive page."""
 
 from __future__ import annotations
 
-import base64
-import html
-import json
-from collections.abc import Hashable, Sequence
-from importlib import resources
-from string import Template
-from typing import Any
+from collections.abc import Sequence
+
+import numpy as np
 
 from orangish.common import checks
-from orangish.common.wording import shown
-from orangish.common.writing import FilePath, as_path, replacing
-from orangish.errors import InvalidType
-from orangish.extras import require
-from orangish.plot.labels import short_names
-from orangish.plot.report_text import LONGEST_LABEL, Summary
-from orangish.plot.scales import (
-    BELOW,
-    INFINITE,
-    LEAST_P,
-    SHADES,
-    UNDEFINED,
-    WIDE_RATIO,
-    greater_is_better,
-    neutral_value,
-)
-from orangish.plot.selection import Rules, as_rules, extent
+from orangish.common.writing import FilePath, as_path
+from orangish.errors import InvalidType, InvalidValue
+from orangish.findings import Findings, Section
+from orangish.findings.report import MOST_RULES, write_report
+from orangish.plot.selection import Rules, as_rules
 from orangish.rules import AssociationRules
-from orangish.rules.arrays import COUNTS
+from orangish.rules.analysis.families import families
 from orangish.rules.names import Quantity
-from orangish.rules.ranking import as_names, quantity_named
+from orangish.rules.tested import rules_by_test
 
-MOST_RULES = 50_000
-
-_AXES: tuple[Quantity, ...] = ("support", "confidence")
-_PLAIN: tuple[Quantity, ...] = ("leverage", "conviction")
-_SCRIPTS = ("rules.js", "filters.js", "chart.js", "table.js", "report.js")
+_MOST_FINDINGS = 100
+_GROUPED = 2000  # the best so many untested rules are grouped into families
 
 
 def report(
-    rules: Rules,
+    rules: Rules | Findings,
     path: FilePath,
     *,
     by: Quantity | None = None,
     measures: Sequence[Quantity] | None = None,
     max_rules: int = MOST_RULES,
-    title: str = "Association rules",
+    title: str | None = None,
 ) -> None:
     """Write one HTML file that anyone with a browser can read and explore, offline.
 
@@ -58,85 +39,53 @@ def report(
 
     Parameters
     ----------
-    rules : AssociationRules, list of AssociationRule, or a frame of rules
+    rules : Findings, AssociationRules, list of AssociationRule, or a frame of rules
     path : path
     by : str, optional
-        The measure that ranks and colours the rules. By default the explorer uses excess for
-        significant rules and lift for others, and the opening shows those of greatest leverage.
+        The measure that ranks and colours the rules. By default the explorer ranks as `top` does,
+        and the opening shows the untested rules of greatest leverage.
     measures : list of str, optional
         The table's columns beside support, confidence and `by`. By default lift and the rules'
         statistics, and for rules that were not tested also leverage and conviction.
     max_rules : int
         Of more rules the explorer keeps only the best, and says so.
-    title : str
+    title : str, optional
         The page's heading.
     """
-    rules, path = as_rules(rules), as_path(path)
-    if not isinstance(title, str):
+    if not isinstance(title, str | None):
         raise InvalidType(f"title must be text, not {title!r}.")
-    summary = Summary(rules, None if by is None else quantity_named(by))
-    by = summary.by or ("excess" if summary.is_tested else "lift")
-    if measures is None:
-        known = [name for name in rules.statistics if name != "expected"]
-        measures = ["lift", *([] if summary.is_tested else _PLAIN), *known]
-    columns = list(dict.fromkeys([*_AXES, by, *map(quantity_named, as_names(measures))]))
-    max_rules = checks.whole_number("max_rules", max_rules)
-    page = Template(_page_file("report.html")).substitute(
-        title=html.escape(title),
-        style=_page_file("report.css"),
-        findings=summary.findings(),
-        method=summary.method(),
-        explorer=_explorer(summary, columns, by, max_rules) if rules else "",
-    )
-    with replacing(path) as file:
-        file.write(page.encode())
+    options = by, measures, checks.whole_number("max_rules", max_rules)
+    if isinstance(rules, Findings):
+        sections = list(rules.sections.values())
+        write_report(sections, rules.notes, as_path(path), title or rules.title, None, *options)
+    else:
+        rules = as_rules(rules)
+        write_report(
+            _sections(rules, by),
+            rules.notes,
+            as_path(path),
+            title or "Association rules",
+            rules,
+            *options,
+        )
 
 
-def _explorer(summary: Summary, columns: list[Quantity], by: Quantity, max_rules: int) -> str:
-    rules = summary.rules
-    is_negative = summary.is_tested and bool((rules.measure("excess") < 0).all())
-    kept = rules[:max_rules] if is_negative else rules.top(max_rules, by)
-    data = _data(kept, columns, by)
-    if is_negative:  # the greatest shortfall is the best
-        data["smallerIsBetter"] += [name for name in columns if neutral_value(name) is not None]
-    data["words"] = {"row": summary.noun, "also": "later" if summary.is_sequential else "also"}
-    data["meanings"] = {name: summary.meaning(name) for name in data["columns"]}
-    cut = f"{extent(len(kept), len(rules), by)}. Search, filters and the download reach only these."
-    return Template(_page_file("explorer.html")).substitute(
-        extent=f"<p>{cut}</p>" if len(kept) < len(rules) else "",
-        # With no "<" in it, no label can end the element that holds the data.
-        data=json.dumps(data, separators=(",", ":")).replace("<", r"\u003c"),
-        plotly=require("plotly.offline", "Writing a report").get_plotlyjs(),
-        script="\n".join(map(_page_file, _SCRIPTS)),
-    )
-
-
-def _page_file(name: str) -> str:
-    return (resources.files(__package__) / "page" / name).read_text("utf-8")
-
-
-def _data(rules: AssociationRules, columns: list[Quantity], by: str) -> dict[str, Any]:
-    place_of: dict[Hashable, int] = {}
-
-    def places(side: tuple[Hashable, ...]) -> list[int]:
-        return [place_of.setdefault(label, len(place_of)) for label in side]
-
-    sides = [(places(rule._left_labels), places(rule.right_items)) for rule in rules]
-    labels, names = list(map(shown, place_of)), short_names(place_of, LONGEST_LABEL).values()
-    return {
-        "labels": labels,
-        "shortLabels": {place: name for place, name in enumerate(names) if name != labels[place]},
-        "left": [left for left, _ in sides],
-        "right": [right for _, right in sides],
-        # JSON has no infinity and no NaN, so numbers travel as their bytes.
-        "numbers": {
-            name: base64.b64encode(rules.measure(name).astype("<f8").tobytes()).decode()
-            for name in [*columns, *COUNTS]
-        },
-        "columns": list(dict.fromkeys([*columns, "n_applies_both"])),
-        "smallerIsBetter": [name for name in columns if not greater_is_better(name)],
-        "neutral": {name: neutral_value(name) for name in columns},
-        "by": by,
-        "scales": {"leastP": LEAST_P, "wideRatio": WIDE_RATIO},
-        "colours": {"shades": SHADES, "below": BELOW, "infinite": INFINITE, "undefined": UNDEFINED},
-    }
+def _sections(rules: AssociationRules, by: Quantity | None) -> list[Section]:
+    """One for the rules of each test, in their order, and last one for the best of the untested."""
+    if not rules:
+        return [
+            Section(reason=None if rules.notes else "No rule met the thresholds. Try lower ones.")
+        ]
+    sections, tests = [], np.array(rules.tests.cells)
+    for test in sorted(rules_by_test(rules.tests), key=lambda test: test is None):
+        own = rules[(tests == test) & (rules.measure("n_applies_left") > 0)][
+            : None if test is None else 10 * _GROUPED
+        ]
+        if own and test is None:
+            own = own.top(_GROUPED, [by or own[0].kind.strongest_by, "confidence"])
+        try:
+            grouped = families(own.arrays)
+        except InvalidValue:  # rules from tables with different bins share no items
+            grouped = [[place] for place in range(len(own))]
+        sections.append(Section.of_families(own, grouped[:_MOST_FINDINGS]))
+    return list(filter(None, sections))

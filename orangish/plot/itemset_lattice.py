@@ -11,6 +11,7 @@ from typing import Any, Literal, Protocol, runtime_checkable
 import numpy as np
 
 from orangish.common import checks
+from orangish.common.short_names import short_names
 from orangish.common.wording import counted, suggestion, text_width
 from orangish.errors import InvalidType, InvalidValue
 from orangish.plot.canvas import (
@@ -29,7 +30,7 @@ from orangish.plot.canvas import (
     size_of,
     use_points,
 )
-from orangish.plot.labels import short_names, text_style
+from orangish.plot.labels import text_style
 from orangish.plot.scales import number
 
 Itemset = tuple[Hashable, ...]

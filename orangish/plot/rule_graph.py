@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from orangish.common import checks
-from orangish.common.wording import text_width
+from orangish.common.short_names import short_names
+from orangish.common.wording import extent, text_width
 from orangish.plot.canvas import (
     CHARACTER_WIDTH,
     INK,
@@ -26,9 +27,9 @@ from orangish.plot.canvas import (
     use_points,
 )
 from orangish.plot.graph_layout import arrange
-from orangish.plot.labels import short_names, text_style
+from orangish.plot.labels import text_style
 from orangish.plot.scales import ColourScale, number
-from orangish.plot.selection import Rules, as_rules, extent
+from orangish.plot.selection import Rules, as_rules
 from orangish.rules import AssociationRules
 from orangish.rules.names import Quantity
 from orangish.rules.ranking import quantity_named
@@ -45,7 +46,7 @@ _IF = "#9aa5b1"
 
 
 def graph(
-    rules: Rules, ax: Axes | None = None, *, by: Quantity = "lift", max_rules: int = 10
+    rules: Rules, ax: Axes | None = None, *, by: Quantity | None = None, max_rules: int = 10
 ) -> Axes:
     """Draw the best rules as a network of their items.
 
@@ -57,8 +58,8 @@ def graph(
     rules : AssociationRules or list of AssociationRule
     ax : matplotlib.axes.Axes, optional
         Where to draw; small axes get fewer rules. By default, in a new figure.
-    by : str
-        The measure that colours and ranks the rules.
+    by : str, optional
+        The measure that colours and ranks the rules. By default as for `top`.
     max_rules : int
         Up to 100, with at most 300 arrows. Of more rules only the best are drawn, and the title
         says so.
@@ -67,7 +68,8 @@ def graph(
     -------
     matplotlib.axes.Axes
     """
-    rules, by = as_rules(rules), quantity_named(by)
+    rules = as_rules(rules)
+    by = quantity_named(by or rules.usual_order)
     shown = rules.top(checks.whole_number("max_rules", max_rules, most=100), by)
     if not shown:
         return nothing_to_show(ax)

@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 
 from orangish.common import checks
+from orangish.common.palette import SHADES
+from orangish.common.short_names import short_names, told_apart
 from orangish.common.wording import counted, shortened
 from orangish.plot.canvas import Axes, axes_for, nothing_to_show, set_title, settled_size
-from orangish.plot.labels import short_names, text_style, told_apart
-from orangish.plot.scales import SHADES, label_logarithmic, neutral_value
+from orangish.plot.labels import text_style
+from orangish.plot.scales import label_logarithmic
 from orangish.plot.selection import Rules, as_rules
 from orangish.rules import AssociationRules
 from orangish.rules.analysis.intervals import IntervalMeasure
+from orangish.rules.ranking import neutral_value
 
 _ROW_HEIGHT = 26
 _LINE = 46  # letters
@@ -85,7 +88,9 @@ def intervals(
     ax.grid(color="0.5", alpha=0.15)
     ax.tick_params(axis="y", length=0)
     ax.spines[["top", "right", "left"]].set_visible(False)
-    which = f"The first {len(first)} of " * (len(first) < len(rules)) + counted(len(rules), "rule")
+    which = counted(len(rules), "rule")
+    if len(first) < len(rules):
+        which = f"The first {len(first)} of {which}"
     title = [f"{which}, with {100 * level:g}% intervals"]
     if (~has_bar & ~np.isinf(values)).any():
         title.append("No bar: too little data for an interval")

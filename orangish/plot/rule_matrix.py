@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from orangish.common import checks
-from orangish.common.wording import text_width
+from orangish.common.short_names import short_names, told_apart
+from orangish.common.wording import extent, text_width
 from orangish.engine.lists import Positions
 from orangish.plot.canvas import (
     CHARACTER_WIDTH,
@@ -23,12 +24,12 @@ from orangish.plot.canvas import (
     set_title,
     settled_size,
 )
-from orangish.plot.labels import short_names, text_style, told_apart
+from orangish.plot.labels import text_style
 from orangish.plot.scales import ColourScale, number
-from orangish.plot.selection import Rules, as_rules, extent
+from orangish.plot.selection import Rules, as_rules
 from orangish.rules import AssociationRule, AssociationRules
 from orangish.rules.names import Quantity
-from orangish.rules.ranking import best_first, quantity_named
+from orangish.rules.ranking import quantity_named
 
 Sides = dict[frozenset[Hashable], tuple[Hashable, ...]]  # a side, and the order of its labels
 
@@ -43,7 +44,7 @@ def matrix(
     rules: Rules,
     ax: Axes | None = None,
     *,
-    by: Quantity = "lift",
+    by: Quantity | None = None,
     max_rows: int = 15,
     max_columns: int = 12,
 ) -> Axes:
@@ -57,8 +58,8 @@ def matrix(
     rules : AssociationRules or list of AssociationRule
     ax : matplotlib.axes.Axes, optional
         Where to draw; small axes get fewer rows and columns. By default, in a new figure.
-    by : str
-        The measure that fills the cells and ranks the rules.
+    by : str, optional
+        The measure that fills the cells and ranks the rules. By default as for `top`.
     max_rows, max_columns : int
         The most left and right sides, up to 100 each. The title says if rules were left out.
 
@@ -66,7 +67,8 @@ def matrix(
     -------
     matplotlib.axes.Axes
     """
-    rules, by = as_rules(rules), quantity_named(by)
+    rules = as_rules(rules)
+    by = quantity_named(by or rules.usual_order)
     most = np.array(
         [
             checks.whole_number("max_columns", max_columns, most=100),
@@ -114,10 +116,10 @@ def _best_sides(
     rights: Sides = {}
     cells = set()
     for rule in ranked:
-        left, right = frozenset(rule._left_labels), frozenset(rule.right_items)
+        left, right = frozenset(rule.left_labels), frozenset(rule.right_items)
         if len(lefts.keys() | {left}) > most_lefts or len(rights.keys() | {right}) > most_rights:
             break
-        lefts.setdefault(left, rule._left_labels)
+        lefts.setdefault(left, rule.left_labels)
         rights.setdefault(right, rule.right_items)
         cells.add((left, right))
     return lefts, rights, len(cells)
@@ -135,7 +137,7 @@ def _cells(
 
     rules = rules[places(rights, rules.arrays.right) >= 0]
     rules = rules[places(lefts, rules.arrays.left) >= 0]
-    rules = rules[best_first({by: rules.measure(by)})]
+    rules = rules[rules.best_first([by])]
     rows, columns = places(lefts, rules.arrays.left), places(rights, rules.arrays.right)
     _, first = np.unique(rows * len(rights) + columns, return_index=True)
     return rows[first], columns[first], rules.measure(by)[first]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from orangish.common import checks
-from orangish.common.wording import counted
+from orangish.common.wording import counted, extent
 from orangish.plot.canvas import (
     INK,
     Axes,
@@ -18,7 +18,7 @@ from orangish.plot.canvas import (
     settled_size,
 )
 from orangish.plot.scales import ColourScale, label_logarithmic, number, on_scale, spans_magnitudes
-from orangish.plot.selection import Rules, as_rules, extent
+from orangish.plot.selection import Rules, as_rules
 from orangish.rules.names import Quantity
 from orangish.rules.ranking import quantity_named
 
@@ -32,7 +32,7 @@ def scatter(
     *,
     x: Quantity = "support",
     y: Quantity = "confidence",
-    by: Quantity = "lift",
+    by: Quantity | None = None,
     max_rules: int = 100_000,
 ) -> Axes:
     """Draw each rule as a point, with the best darkest and on top.
@@ -48,8 +48,8 @@ def scatter(
         Where to draw. By default, in a new figure.
     x, y : str
         The measures or counts on the axes.
-    by : str
-        The measure that colours and ranks the rules.
+    by : str, optional
+        The measure that colours and ranks the rules. By default as for `top`.
     max_rules : int
         Of more rules only the best are drawn, and the title says so.
 
@@ -57,7 +57,8 @@ def scatter(
     -------
     matplotlib.axes.Axes
     """
-    rules, (x, y, by) = as_rules(rules), map(quantity_named, (x, y, by))
+    rules = as_rules(rules)
+    x, y, by = map(quantity_named, (x, y, by or rules.usual_order))
     shown = rules.top(checks.whole_number("max_rules", max_rules), by)[::-1]
     if not shown:
         return nothing_to_show(ax)

@@ -2,23 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import numpy as np
 
+from orangish.common.palette import BELOW, INFINITE, LEAST_P, SHADES, UNDEFINED, WIDE_RATIO
 from orangish.common.wording import number_text
 from orangish.plot.canvas import Axes, Floats, matplotlib, pinned
-from orangish.rules.measures import MEASURES
-from orangish.rules.ranking import is_p_value
-
-# From light to dark, so that the order survives any colour blindness, and printing in grey.
-SHADES = ("#bfe09a", "#6cc5b5", "#2f9dbf", "#2262a9", "#0c2060")
-BELOW = ("#8a3b7a", "#c98bbd", "#f3e1ef")  # up to the value of no link
-INFINITE = "#d55e00"
-UNDEFINED = "#b0b0b0"
-LEAST_P = 1e-250
-WIDE_RATIO = 20  # of the greatest value to the least, above which a scale is logarithmic
+from orangish.rules.ranking import is_p_value, neutral_value
 
 
 def spans_magnitudes(values: Floats) -> bool:
@@ -47,14 +38,6 @@ def label_logarithmic(axis: Any, values: Floats) -> None:
         axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
     axis.set_major_formatter(lambda value, _: number(value))
     axis.set_minor_locator(ticker.NullLocator())
-
-
-def neutral_value(name: str) -> float | None:
-    """What a measure is for sides that have nothing to do with each other, if that is fixed."""
-    if name in MEASURES:
-        found = re.search(r"([01]) if independent", MEASURES[name].range)
-        return float(found[1]) if found else None
-    return {"adjusted_lift": 1.0, "excess": 0.0}.get(name)
 
 
 class ColourScale:

@@ -1,18 +1,20 @@
-"""The arguments that say what to show, and the words that say what was left out."""
+"""The arguments that say what to show."""
 
 from collections.abc import Iterable
 
-from orangish.common.wording import counted
 from orangish.errors import InvalidType
+from orangish.findings import Findings, Section
 from orangish.rules import AssociationRule, AssociationRules
 from orangish.rules.itemsets import Itemsets
 
-Rules = Iterable[AssociationRule]
+Rules = Iterable[AssociationRule] | Section
 
 
-def as_rules(rules: Rules | AssociationRule) -> AssociationRules:
+def as_rules(rules: Rules | AssociationRule | Findings) -> AssociationRules:
     if isinstance(rules, AssociationRules):
         return rules
+    if isinstance(rules, Findings | Section):
+        return (rules.together if isinstance(rules, Findings) else rules).rules
     if isinstance(rules, AssociationRule):
         return AssociationRules([rules])
     if hasattr(rules, "columns"):  # without counts, the rows weigh 1 in all
@@ -25,10 +27,3 @@ def as_rules(rules: Rules | AssociationRule) -> AssociationRules:
             f"not {type(rules).__name__}."
         )
     return AssociationRules(rules)
-
-
-def extent(shown: int, total: int, by: str) -> str:
-    """Such as "15 rules", or "The best 20 of 5,668 rules by lift"."""
-    if shown == total:
-        return counted(total, "rule")
-    return f"The best {shown:,} of {total:,} rules by {by}"

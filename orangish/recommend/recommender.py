@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
@@ -12,10 +12,10 @@ import numpy as np
 from orangish.common import checks
 from orangish.common.wording import counted
 from orangish.common.writing import FilePath, as_path
+from orangish.data.arguments import Rows, as_table, rows_in
 from orangish.data.encoding import transactions_of
 from orangish.data.instance import Instance
-from orangish.data.matching import Row, items_in_row, rows_in
-from orangish.data.table import as_table
+from orangish.data.matching import Row, items_in_row
 from orangish.engine.lists import ItemLists, batches
 from orangish.engine.recommending.fitting import WeightedRules
 from orangish.engine.running import Runner
@@ -24,7 +24,7 @@ from orangish.items.vocabulary import Vocabulary
 from orangish.recommend.as_rules import WEIGHT, as_arrays, model_of
 from orangish.recommend.settings import learn
 from orangish.recommend.trials import best_offers, with_one_hidden
-from orangish.rules.analysis.recommendation import Recommendation
+from orangish.rules.recommendation import Recommendation, without
 from orangish.rules.rule import AssociationRule, mined_rule
 from orangish.rules.storage.parquet import load_parquet, save_parquet
 
@@ -60,6 +60,8 @@ class Recommender:
     ----------
     data : Table or list of baskets
         Give them oldest first, or with times, so that recent ones can count for more.
+    excluding : collection of labels, optional
+        Items to leave out of the baskets.
     threads, progress : optional
         As for the inducers.
 
@@ -78,12 +80,24 @@ class Recommender:
     notes: list[str]
 
     def __init__(
-        self, data: Any, *, threads: int | None = None, progress: bool | None = None
+        self,
+        data: Rows,
+        *,
+        excluding: Iterable[Hashable] = (),
+        threads: int | None = None,
+        progress: bool | None = None,
     ) -> None:
         threads = checks.optional(checks.whole_number)("threads", threads)
         runner = Runner(threads, checks.optional(checks.flag)("progress", progress))
         table = as_table(data, threads)
-        baskets = transactions_of(table, "presence")
+        unwanted = checks.labels("excluding", excluding)
+        baskets = transactions_of(table.store, "presence", excluding=unwanted)
+        if unwanted:
+            left_out = baskets.vocabulary.resolve(unwanted, "excluding")
+            vocabulary, new_item = baskets.vocabulary.only(
+                np.setdiff1d(np.arange(len(baskets.vocabulary)), left_out)
+            )
+            baskets = baskets.without(left_out).recoded(new_item, vocabulary)
         if baskets.vocabulary.implied is not None:
             raise InvalidValue("A recommender learns one level at a time. Give at_level one level.")
         if not len(baskets.rows.items):
@@ -101,31 +115,40 @@ class Recommender:
         )
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._model, self._vocabulary, self._n_rows, self.notes, self._runner
+        return self._model, self.vocabulary, self._n_rows, self.notes, self._runner
 
     def __setstate__(self, state: tuple[WeightedRules, Vocabulary, int, list[str], Runner]) -> None:
-        self._model, self._vocabulary, self._n_rows, self.notes, self._runner = state
-        self._arrays = as_arrays(self._model, self._vocabulary, self._n_rows)
+        self._model, self.vocabulary, self._n_rows, self.notes, self._runner = state
+        self._arrays = as_arrays(self._model, self.vocabulary, self._n_rows)
         self._offers, self._counts = self._model.offers(), self._model.n_with_feature.tolist()
-        self._lefts = self._arrays.sides.tuples(range(len(self._vocabulary)))
+        self._lefts = self._arrays.sides.tuples(range(len(self.vocabulary)))
 
     def __repr__(self) -> str:
-        sizes = counted(len(self._model.weights), "rule"), counted(len(self._vocabulary), "item")
+        sizes = counted(len(self._model.weights), "rule"), counted(len(self.vocabulary), "item")
         return f"<Recommender: {' on '.join(sizes)}, from {counted(self._n_rows, 'basket')}>"
 
-    def recommend(self, basket: Row, n: int = 5) -> list[Recommendation]:
+    def recommend(
+        self, basket: Row, n: int = 5, *, excluding: Iterable[Hashable] = ()
+    ) -> list[Recommendation]:
         """The `n` best items that are not in the basket, best first.
 
         Each has the rule that adds most to its score, with its true counts. A best seller that
-        no rule speaks for has None. Labels that were never seen are ignored.
+        no rule speaks for has None. Labels that were never seen are ignored. The items in
+        `excluding` are not offered.
         """
-        n = min(checks.whole_number("n", n, 0), len(self._vocabulary))
+        n, n_asked, unwanted = self._room(n, excluding)
         basket = list(basket) if isinstance(basket, Iterator) else basket
-        items = sorted(items_in_row(self._vocabulary, basket))
+        items = sorted(items_in_row(self.vocabulary, basket))
         if not items:
             self._check_types(basket)
-        found = self._offers.best(np.array([0, len(items)]), np.array(items, np.int32), n)
-        return self._offered(self._rule, *(each[0].tolist() for each in found))
+        found = self._offers.best(np.array([0, len(items)]), np.array(items, np.int32), n_asked)
+        offers = self._offered(self._rule, *(each[0].tolist() for each in found))
+        return without(offers, unwanted)[:n]
+
+    def _room(self, n: int, excluding: Iterable[Hashable]) -> tuple[int, int, set[Hashable]]:
+        """How many offers are wanted, how many to ask for, and which of those to drop."""
+        n, unwanted = checks.whole_number("n", n, 0), set(checks.labels("excluding", excluding))
+        return n, min(n + len(unwanted), len(self.vocabulary)), unwanted
 
     def _offered(
         self,
@@ -134,7 +157,7 @@ class Recommender:
         rules: list[int],
         scores: list[float],
     ) -> list[Recommendation]:
-        labels = self._vocabulary.labels
+        labels = self.vocabulary.labels
         return [
             Recommendation(labels[item], score, rule_for(rule, item))
             for item, rule, score in zip(items, rules, scores, strict=True)
@@ -148,31 +171,31 @@ class Recommender:
         feature = arrays.left.item(position)
         n_both, weight = arrays.n_applies_both.item(position), self._model.weights.item(position)
         numbers = counts[feature], counts[item], n_both, self._n_rows, weight
-        return mined_rule(arrays, self._lefts[feature], (item,), *numbers)
+        return mined_rule(arrays, None, self._lefts[feature], (item,), *numbers)
 
-    def recommend_many(self, baskets: Any, n: int = 5) -> list[list[Recommendation]]:
+    def recommend_many(
+        self, baskets: Rows, n: int = 5, *, excluding: Iterable[Hashable] = ()
+    ) -> list[list[Recommendation]]:
         """What `recommend` gives for each row of a table or list of baskets, but much faster."""
-        n = min(checks.whole_number("n", n, 0), len(self._vocabulary))
+        n, n_asked, unwanted = self._room(n, excluding)
         rows, lists = self._known_rows(baskets), list[list[Recommendation]]()
         offered = partial(self._offered, cache(self._rule))  # baskets share their rule objects
-        for some in batches(np.full(len(rows), n + 1), _OFFERS_AT_ONCE):
-            found = best_offers(self._offers, rows.take(some), n, self._runner)
+        for some in batches(np.full(len(rows), n_asked + 1), _OFFERS_AT_ONCE):
+            found = best_offers(self._offers, rows.take(some), n_asked, self._runner)
             lists += map(offered, *(each.tolist() for each in found))
-        return lists
+        return [without(offers, unwanted)[:n] for offers in lists] if unwanted else lists
 
-    def score(self, data: Any, n: int = 10) -> HitRate:
+    def score(self, data: Rows, n: int = 10) -> HitRate:
         """Hide one item of each basket, under a fixed seed, and look for it among `n` offers.
 
         Give baskets that it did not learn from. An item that it has never seen counts as a miss.
         """
-        n = min(checks.whole_number("n", n), len(self._vocabulary))
-        baskets = transactions_of(as_table(data), "presence")
+        n = min(checks.whole_number("n", n), len(self.vocabulary))
+        baskets = transactions_of(as_table(data).store, "presence")
         rows = baskets.rows.take(np.flatnonzero(baskets.rows.sizes > 1))
         if not len(rows):
             raise InvalidValue("To hide an item, a basket needs two or more, but none has.")
-        known = np.fromiter(
-            map(self._vocabulary.item_of_label, baskets.vocabulary.labels), np.int32
-        )
+        known = np.fromiter(map(self.vocabulary.item_of_label, baskets.vocabulary.labels), np.int32)
         if (known < 0).all():
             self._check_types(baskets.vocabulary.labels)
         given, hidden = with_one_hidden(rows)
@@ -193,12 +216,12 @@ class Recommender:
             raise InvalidValue(
                 f"A recommender is saved as .parquet, not as {as_path(path).name!r}."
             )
-        save_parquet(self._arrays, self.notes, {}, as_path(path))
+        save_parquet([(self._arrays, self.notes)], as_path(path), {})
 
     @classmethod
     def load(cls, path: FilePath) -> Recommender:
         """Read what `save` wrote. That runs no code from the file, and a damaged one is refused."""
-        arrays, notes = load_parquet(as_path(path))
+        arrays, notes = load_parquet(as_path(path)).lists[0]
         if WEIGHT not in arrays.statistics:
             raise FormatError(
                 f"{path} holds rules with no weights. Read it with AssociationRules.load."
@@ -212,10 +235,10 @@ class Recommender:
         recommender.__setstate__((model, arrays.vocabulary, n_rows, notes, Runner()))
         return recommender
 
-    def _known_rows(self, baskets: Any) -> ItemLists:
+    def _known_rows(self, baskets: Rows) -> ItemLists:
         """The baskets' known items, ascending, so that sums round as in `recommend`."""
         table = as_table(baskets)
-        rows = rows_in(self._vocabulary, table)
+        rows = rows_in(self.vocabulary, table)
         if not len(rows.items):
             self._check_types(table.domain.item_labels)
         return rows.normalized()
@@ -225,10 +248,10 @@ class Recommender:
         labels = basket.basket() if isinstance(basket, Instance) else list(basket)
         if labels and not {isinstance(label, str) for label in labels} & self._are_texts:
             raise InvalidValue(
-                f"The recommender has items like {self._vocabulary.labels[-1]!r}, but got "
+                f"The recommender has items like {self.vocabulary.labels[-1]!r}, but got "
                 f"{labels[0]!r}. Give labels of the same type."
             )
 
     @cached_property
     def _are_texts(self) -> set[bool]:
-        return {isinstance(label, str) for label in self._vocabulary.labels}
+        return {isinstance(label, str) for label in self.vocabulary.labels}

@@ -9,32 +9,17 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.data.encoding import Examples
-from orangish.engine.lists import ItemLists, Positions
-from orangish.items.sequence_vocabulary import SequenceVocabulary
+from orangish.common.fields import EMPTY, Field
+from orangish.data.examples import Examples
+from orangish.engine.lists import ItemLists, Items, Positions, pooled
 from orangish.items.vocabulary import Vocabulary
 from orangish.rules.measures import MEASURES
-from orangish.rules.names import CountName, MeasureName, SizeName, StatisticName
+from orangish.rules.names import CountName, SizeName
+from orangish.rules.statistics import statistic_named
+from orangish.rules.tested import SignificanceTest
 
 COUNTS: tuple[CountName, ...] = get_args(CountName)
 SIZES: tuple[SizeName, ...] = get_args(SizeName)
-STATISTICS: tuple[StatisticName, ...] = get_args(StatisticName)
-
-_OF_WHOLE_TABLE: tuple[MeasureName, ...] = (
-    "jaccard",
-    "imbalance",
-    "odds_ratio",
-    "relative_risk",
-    "yule_q",
-    "yule_y",
-    "phi",
-    "kappa",
-    "gini",
-    "j_measure",
-    "zhang",
-    "chi_squared",
-    "fisher_p",
-)
 
 
 @attrs.frozen(eq=False)
@@ -52,6 +37,7 @@ class RuleArrays:
     examples: Examples | None = None
     # What was worked out from the data beside the counts, by name. NaN where it is not known.
     statistics: Mapping[str, NDArray[np.float64]] = attrs.field(factory=dict)
+    tests: Field | None = None  # each rule's `SignificanceTest`, if any has one
 
     def __len__(self) -> int:
         return len(self.left)
@@ -68,15 +54,15 @@ class RuleArrays:
         return 1e-14 if any(count.dtype.kind == "f" for count in self.counts) else 0
 
     def measure(self, name: str) -> NDArray[Any]:
-        """A new array of a measure, or of one of `COUNTS`, `SIZES` or `STATISTICS`."""
+        """A new array of a measure, a count, a side's size or a statistic."""
         if name in COUNTS:
             return self.counts[COUNTS.index(name)].copy()
-        if name in STATISTICS:
+        if statistic_named(name):
             return np.array(self.statistics.get(name, np.full(len(self), np.nan)))
         if name in SIZES:
             chosen = (self.left, self.right)[SIZES.index(name)]
             return self.sides.offsets[1:][chosen] - self.sides.offsets[chosen]
-        return np.asarray(measure_of(self.vocabulary, name, self.counts))
+        return np.asarray(MEASURES[name].compute(*self.counts))
 
     def take(self, positions: Positions | slice) -> RuleArrays:
         """The rules at these positions, over the same pool of sides."""
@@ -89,12 +75,38 @@ class RuleArrays:
             n_applies_both=self.n_applies_both[positions],
             n_examples=self.n_examples[positions] if np.ndim(self.n_examples) else self.n_examples,
             statistics={name: values[positions] for name, values in self.statistics.items()},
+            tests=None if self.tests is None else self.tests.take(positions),
         )
+
+    def recounted(self, *counts: Any) -> RuleArrays:
+        """The same sides with four other counts, and nothing else that came from data."""
+        return RuleArrays(self.vocabulary, self.sides, self.left, self.right, *counts)
+
+    def passing(self, test: SignificanceTest) -> RuleArrays:
+        """The same rules, all with this test."""
+        return attrs.evolve(self, tests=Field(np.zeros(len(self), np.int32), [test]))
+
+    @property
+    def each_test(self) -> Field:
+        untested = np.broadcast_to(np.int32(EMPTY), len(self))
+        return Field(untested, []) if self.tests is None else self.tests
 
     def compact(self) -> RuleArrays:
         """The same rules, over a pool of only the sides that they use."""
         sides, (left, right) = used_sides(self.sides, self.left, self.right)
         return attrs.evolve(self, sides=sides, left=left, right=right)
+
+    def used_items(self) -> Items:
+        """The items that occur in some side of the pool, ascending."""
+        return np.flatnonzero(np.bincount(self.sides.items)).astype(np.int32)
+
+    def with_only_used_items(self) -> RuleArrays:
+        """The same rules, for a file or a pickle: it names no item that they do not use."""
+        compact = self.compact()
+        if self.examples is not None:  # those name every item anyway, by its present number
+            return compact
+        vocabulary, new_item = self.vocabulary.only(compact.used_items())
+        return attrs.evolve(compact, vocabulary=vocabulary, sides=compact.sides.recoded(new_item))
 
     def itemsets(self) -> ItemLists:
         """Each rule's left and right items as one list."""
@@ -110,29 +122,10 @@ class RuleArrays:
         return np.fromiter(made, object, len(sides))[places]
 
 
-def measure_of(vocabulary: Vocabulary, name: str, counts: Sequence[Any]) -> Any:
-    """A measure of one rule's counts, or of arrays of them.
-
-    A sequence can hold both sides of a rule in the wrong order, and it then counts for each side
-    but not for both. If that leaves no two-by-two table, the measures of that table are NaN.
-    """
-    values = MEASURES[name].compute(*counts)
-    if isinstance(vocabulary, SequenceVocabulary) and name in _OF_WHOLE_TABLE:
-        return np.where(are_possible(*counts), values, np.nan)[()]
-    return values
-
-
 def used_sides(pool: ItemLists, *choices: Positions) -> tuple[ItemLists, Sequence[Positions]]:
     """The sides that some choice names, and each choice as positions among those."""
-    is_used = np.zeros(len(pool), bool)
-    for chosen in choices:
-        is_used[chosen] = True
-    used = np.flatnonzero(is_used)
-    if len(used) == len(pool):
-        return pool, choices
-    place = np.empty(len(pool), np.int64)
-    place[used] = np.arange(len(used))
-    return pool.take(used), [place[chosen] for chosen in choices]
+    used, places = pooled(len(pool), *choices)
+    return (pool, choices) if len(used) == len(pool) else (pool.take(used), places)
 
 
 def one_if_equal(totals: NDArray[Any]) -> Any:
@@ -140,22 +133,3 @@ def one_if_equal(totals: NDArray[Any]) -> Any:
     if not len(totals):
         return 0
     return totals[0].item() if (totals == totals[0]).all() else totals
-
-
-def are_ordered(left: Any, right: Any, both: Any, n: Any) -> Any:
-    """Whether no count exceeds one that includes it."""
-    return (
-        (both >= 0) & (both <= left) & (both <= right) & (left <= n) & (right <= n) & (n < np.inf)
-    )
-
-
-def are_possible(left: Any, right: Any, both: Any, n: Any) -> Any:
-    """Whether some rows give these counts: no cell of their two-by-two table is negative."""
-    is_whole = np.asarray(left + right + both + n).dtype.kind != "f"
-    slack = 0 if is_whole else n * 1e-12  # sums of weights are rounded
-    return are_ordered(left, right, both, n) & (right - both <= n - left + slack)
-
-
-def fit_data(vocabulary: Vocabulary | None, counts: Sequence[Any]) -> Any:
-    """Whether some data of the rules' kind gives these counts."""
-    return (are_ordered if isinstance(vocabulary, SequenceVocabulary) else are_possible)(*counts)

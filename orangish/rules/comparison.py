@@ -3,27 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import attrs
 import numpy as np
 
+from orangish.common.fields import EMPTY
 from orangish.common.tables import SHOWN_ROWS, NamedColumns, Previewed
-from orangish.common.wording import counted, rule_text
+from orangish.common.wording import counted, numbered_repeats, rule_text
+from orangish.common.writing import FilePath
+from orangish.data.arguments import Rows, as_table
 from orangish.data.matching import encoded
-from orangish.data.selection import rows_by_value
-from orangish.data.table import as_table, store_of
+from orangish.data.selection import checked_groups, rows_by_value
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue, option
 from orangish.extras import require
-from orangish.formats.cells import EMPTY
-from orangish.formats.columns import numbered_repeats
 from orangish.items.vocabulary import cell_label
-from orangish.rules.analysis.design import checked_groups, refuse_weights
+from orangish.rules.analysis.design import refuse_weights
 from orangish.rules.analysis.differences import p_values_of_no_difference
 from orangish.rules.analysis.evaluation import check_items_occur, measured_on
 from orangish.rules.measures import Floats
 from orangish.rules.names import Quantity
+from orangish.rules.storage.export import export
 
 if TYPE_CHECKING:
     import pandas
@@ -62,6 +63,10 @@ class Comparison(Previewed):
         sides = self.rules.to_pandas([])[["antecedents", "consequents"]]
         return pd.concat([sides, pd.DataFrame(self._numbers(measure))], axis=1)
 
+    def save(self, path: FilePath | TextIO) -> None:
+        """Export the confidences to ``.csv``, ``.xlsx`` or ``.parquet``, or as CSV to a stream."""
+        export(self.rules.side_texts() | self._numbers("confidence"), path, "comparison")
+
     def _numbers(self, measure: Quantity) -> dict[str, Floats]:
         """The measure in each group, and the p-values."""
         by_label = {
@@ -70,7 +75,7 @@ class Comparison(Previewed):
         }
         return by_label | {"p_value": self.p_values}
 
-    def _columns(self, n: int) -> NamedColumns:
+    def clearest(self, n: int) -> NamedColumns:
         """The `n` rules that differ most clearly, in each group or else in the two extremes."""
         shown = np.argsort(self.p_values, kind="stable")[:n]
         names = list(map(str, self.groups))
@@ -82,30 +87,28 @@ class Comparison(Previewed):
                 extremes = np.nan_to_num(sign * found, nan=np.inf).argmin(axis=0)
                 columns[word] = found[extremes, np.arange(len(shown))].tolist()
                 columns[f"{word} in"] = [names[group] for group in extremes]
-        texts = [rule_text(rule.left_items, rule.right_items) for rule in self.rules[shown]]
+        texts = [rule_text(rule.left_events, rule.right_items) for rule in self.rules[shown]]
         headers = numbered_repeats([*columns, "p_value", "rule"])
         cells = [*columns.values(), self.p_values[shown].tolist(), texts]
         return dict(zip(headers, cells, strict=True))
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         return (
             f"Confidence by {self.by}, in {counted(len(self.groups), 'group')}. It differs by "
             "more than chance (p_value at most 0.05) for "
             f"{np.count_nonzero(self.p_values <= 0.05):,} of {counted(len(self.rules), 'rule')}."
         )
 
-    def _preview(self) -> tuple[NamedColumns, list[str]]:
+    def preview(self) -> tuple[NamedColumns, list[str]]:
         cut = [f"The clearest {SHOWN_ROWS} are shown."] if len(self.rules) > SHOWN_ROWS else []
-        return self._columns(SHOWN_ROWS), [self._summary(), *cut, *self.notes]
+        return self.clearest(SHOWN_ROWS), [self.summary(), *cut, *self.notes]
 
 
-def compared(rules: AssociationRules, data: Any, by: Hashable, runner: Runner) -> Comparison:
+def compared(rules: AssociationRules, data: Rows, by: Hashable, runner: Runner) -> Comparison:
     table, arrays = as_table(data), rules.arrays.compact()
     refuse_weights(table.weights)
-    field, rows = (
-        checked_groups(store_of(table), by, "by"),
-        encoded(arrays.vocabulary, store_of(table)),
-    )
+    rows = encoded(arrays.vocabulary, table.store)
+    field = checked_groups(rows, by, "by")
     notes = check_items_occur(arrays, rows.rows, table)
     parts, known = rows_by_value(field), np.flatnonzero(field.codes != EMPTY)
     if len(parts) < 2:

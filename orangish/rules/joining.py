@@ -5,36 +5,25 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from orangish.engine.lists import ItemLists, Items, offsets_of
+from orangish.common.fields import joined_fields
+from orangish.engine.lists import ItemLists, offsets_of
 from orangish.errors import InvalidValue
-from orangish.items.sequence_vocabulary import SequenceVocabulary
-from orangish.items.variables import Binned
 from orangish.items.vocabulary import Vocabulary
 from orangish.rules.arrays import RuleArrays, one_if_equal
+from orangish.rules.kinds import BASKETS, kind_of
 
 
 def common_vocabulary(candidates: Iterable[Vocabulary], labels: Sequence[Hashable]) -> Vocabulary:
-    """The first candidate that has all the labels, or else a vocabulary of just the labels."""
-    candidates = list(dict.fromkeys(candidates))
-    limits = {getattr(each, "limits", None) for each in candidates if len(each)}
-    if len(limits) > 1:
+    """A vocabulary that has all the labels, for rules that had these."""
+    candidates = [each for each in dict.fromkeys(candidates) if len(each)]
+    kind, *others = set(map(kind_of, candidates)) or [BASKETS]
+    if others:
         raise InvalidValue(
-            "Sequential rules can be applied or saved together only with others that have the same "
-            "limits on time. Keep these lists apart, or export them to .csv."
+            "Sequential rules and those about baskets cannot be applied or saved as one. Keep "
+            "these lists apart, or export them to .csv."
         )
-    if limits and (shared := limits.pop()):
-        return SequenceVocabulary.of_steps(dict.fromkeys(labels), shared)
-    for vocabulary in candidates:
-        if all(vocabulary.find(label) is not None for label in labels):
-            return vocabulary
-    if any(isinstance(column, Binned) for each in candidates for column in each.columns):
-        raise InvalidValue(
-            "These rules come from tables with different columns or bins, so they cannot be "
-            "applied or saved as one. Keep each table's rules apart, or export them to .csv."
-        )
-    return Vocabulary.of_labels(dict.fromkeys(labels))
+    return kind.vocabulary_for(labels, candidates)
 
 
 def joined(parts: Sequence[RuleArrays]) -> RuleArrays:
@@ -44,12 +33,13 @@ def joined(parts: Sequence[RuleArrays]) -> RuleArrays:
     parts = [part.compact() for part in parts]
     vocabulary = parts[0].vocabulary
     if any(part.vocabulary is not vocabulary for part in parts):
-        labels = [part.vocabulary.labels[item] for part in parts for item in used_items(part)]
+        labels = [part.vocabulary.labels[item] for part in parts for item in part.used_items()]
         vocabulary = common_vocabulary((part.vocabulary for part in parts), labels)
     pools = [_translated(part, vocabulary) for part in parts]
     placed = list(zip(parts, offsets_of([len(pool) for pool in pools]), strict=False))
     left, right, both, n = map(np.concatenate, zip(*(part.counts for part in parts), strict=True))
-    examples = parts[0].examples
+    examples, is_tested = parts[0].examples, any(part.tests is not None for part in parts)
+    statistics = dict.fromkeys(name for part in parts for name in part.statistics)
     return RuleArrays(
         vocabulary,
         ItemLists.joined(pools),
@@ -60,29 +50,15 @@ def joined(parts: Sequence[RuleArrays]) -> RuleArrays:
         both,
         one_if_equal(n),
         examples if all(part.examples is examples for part in parts) else None,
-        _joined_statistics(parts),
+        {name: np.concatenate([part.measure(name) for part in parts]) for name in statistics},
+        joined_fields([part.each_test for part in parts]) if is_tested else None,
     )
-
-
-def _joined_statistics(parts: Sequence[RuleArrays]) -> dict[str, NDArray[np.float64]]:
-    names = dict.fromkeys(name for part in parts for name in part.statistics)
-    return {
-        name: np.concatenate(
-            [part.statistics.get(name, np.full(len(part), np.nan)) for part in parts]
-        )
-        for name in names
-    }
-
-
-def used_items(compact: RuleArrays) -> Items:
-    """The items that occur in some rule, ascending."""
-    return np.flatnonzero(np.bincount(compact.sides.items)).astype(np.int32)
 
 
 def _translated(part: RuleArrays, vocabulary: Vocabulary) -> ItemLists:
     if part.vocabulary is vocabulary:
         return part.sides
-    used = used_items(part)
+    used = part.used_items()
     new_item = np.empty(len(part.vocabulary), np.int32)
     new_item[used] = np.array([vocabulary.find(part.vocabulary.labels[item]) for item in used])
     return part.sides.recoded(new_item).normalized()

@@ -40,6 +40,14 @@ class Measure:
     greater_is_better: bool = True
     is_test: bool = False  # weights are no evidence, so a test of float counts is NaN
     is_ratio: bool = False  # calls no NumPy, so one rule's value is quickest on Python's floats
+    # A sequence can hold both sides in the wrong order, and then counts for each but not for both.
+    # Where that leaves no two-by-two table, a measure that needs one is NaN.
+    needs_table: bool = attrs.Factory(lambda self: not self.is_ratio, takes_self=True)
+
+    @property
+    def neutral(self) -> float | None:
+        """The value for sides that have nothing to do with each other, if that is fixed."""
+        return float(self.range.split()[-3]) if self.range.endswith("if independent") else None
 
     def compute(self, left: Any, right: Any, both: Any, n: Any) -> Any:
         """A float for four numbers, or an array if any of them is a one-dimensional array."""
@@ -52,6 +60,8 @@ class Measure:
             except ZeroDivisionError:
                 pass
         if self.is_test and not all(isinstance(count, _WHOLE) for count in counts):
+            return np.nan
+        if self.needs_table and not make_table(*counts):
             return np.nan
         with np.errstate(all="ignore"):
             return float(self.function(*map(np.float64, counts)))
@@ -68,7 +78,25 @@ class Measure:
             for start in range(0, len(values), _CHUNK):
                 chunk = slice(start, start + _CHUNK)
                 values[chunk] = self.function(*(count[chunk].astype(float) for count in counts))
+                if self.needs_table:
+                    values[chunk][~make_table(*(count[chunk] for count in counts))] = np.nan
         return values
+
+
+def are_ordered(l: Any, r: Any, b: Any, n: Any) -> Any:
+    """Whether no count exceeds one that includes it."""
+    return (b >= 0) & (b <= l) & (b <= r) & (l <= n) & (r <= n) & (n < np.inf)
+
+
+def make_table(l: Any, r: Any, b: Any, n: Any) -> Any:
+    """Whether the rows with neither side are not negative in number."""
+    is_whole = np.asarray(l + r + b + n).dtype.kind != "f"
+    return r - b <= n - l + (0 if is_whole else n * 1e-12)  # sums of weights are rounded
+
+
+def are_possible(*counts: Any) -> Any:
+    """Whether some rows give these four counts."""
+    return are_ordered(*counts) & make_table(*counts)
 
 
 def _excess(l: Floats, r: Floats, b: Floats, n: Floats) -> Floats:
@@ -178,6 +206,7 @@ _DEFINITIONS = (
         "0 to ∞; 1 if independent",
         "How many times more often the rule would fail by chance. Infinite at confidence 1.",
         _conviction,
+        needs_table=False,
     ),
     Measure(
         "certainty_factor",
@@ -185,6 +214,7 @@ _DEFINITIONS = (
         "-1 to 1; 0 if independent",
         "How far the left side moves belief in the right towards certainty, for or against.",
         _certainty_factor,
+        needs_table=False,
     ),
     Measure(
         "added_value",
@@ -192,6 +222,7 @@ _DEFINITIONS = (
         "-1 to 1; 0 if independent",
         "The confidence gained over guessing the right side blindly.",
         lambda l, r, b, n: _excess(l, r, b, n) / (l * n),
+        needs_table=False,
     ),
     Measure(
         "jaccard",
@@ -206,6 +237,7 @@ _DEFINITIONS = (
         "0 to 1",
         "The geometric mean of the two directions' confidences. Ignores rows with neither side.",
         lambda l, r, b, n: b / np.sqrt(l * r),
+        needs_table=False,
     ),
     Measure(
         "kulczynski",
@@ -213,6 +245,7 @@ _DEFINITIONS = (
         "0 to 1",
         "The mean of the two directions' confidences. Read it together with imbalance.",
         lambda l, r, b, n: b * (l + r) / (2 * (l * r)),
+        needs_table=False,
     ),
     Measure(
         "max_confidence",
@@ -220,6 +253,7 @@ _DEFINITIONS = (
         "0 to 1",
         "Finds pairs in which at least one side implies the other.",
         lambda l, r, b, n: np.maximum(b / l, b / r),
+        needs_table=False,
     ),
     Measure(
         "all_confidence",
@@ -227,6 +261,7 @@ _DEFINITIONS = (
         "0 to 1",
         "Finds pairs in which each side implies the other, such as bundles.",
         lambda l, r, b, n: np.minimum(b / l, b / r),
+        needs_table=False,
     ),
     Measure(
         "imbalance",
@@ -297,6 +332,7 @@ _DEFINITIONS = (
         "0 to 1",
         "Confidence drawn towards a half, so that rules seen a few times rank lower.",
         lambda l, r, b, n: (b + 1) / (l + 2),
+        needs_table=False,
     ),
     Measure(
         "zhang",

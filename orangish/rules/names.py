@@ -34,7 +34,7 @@ MeasureName = Literal[
 CountName = Literal["n_applies_left", "n_applies_right", "n_applies_both", "n_examples"]
 SizeName = Literal["n_left", "n_right"]
 StatisticName = Literal[
-    "expected", "excess", "adjusted_lift", "p_value", "n_customers", "revenue", "wait"
+    "expected", "excess", "adjusted_lift", "p_value", "n_customers", "revenue", "wait", "weight"
 ]
 
 Quantity = MeasureName | CountName | SizeName | StatisticName  # whatever rules can be ranked by

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, cast
 
 import numpy as np
@@ -13,30 +13,43 @@ from orangish.common.wording import suggestion
 from orangish.engine.interruptible_sort import stable_order
 from orangish.engine.lists import Positions
 from orangish.errors import InvalidValue
-from orangish.rules.arrays import COUNTS, SIZES, STATISTICS
-from orangish.rules.measures import MEASURES, measure_named
+from orangish.rules.arrays import COUNTS, SIZES
+from orangish.rules.measures import MEASURES
 from orangish.rules.names import Quantity
+from orangish.rules.statistics import STATISTICS, statistic_named
 
 
 def quantity_named(name: str) -> Quantity:
     """The usual spelling of a measure, a count, a side's size or a statistic."""
     name = modern_name(name) if isinstance(name, str) else name
-    if name in (*COUNTS, *SIZES, *STATISTICS):
-        return cast(Quantity, name)
-    if str(name).startswith("n_"):
+    known = [*MEASURES, *COUNTS, *SIZES, *STATISTICS]
+    if name not in known and not statistic_named(name):
+        hint = (
+            isinstance(name, str) and suggestion(name, known)
+        ) or f" They are {', '.join(known)}."
+        raise InvalidValue(f"There is no measure {name!r}.{hint}")
+    return cast(Quantity, name)
+
+
+def check_known(name: str, known: Container[str], noun: str) -> None:
+    """Refuse to rank by a statistic that would be NaN throughout."""
+    if (statistic := statistic_named(name)) and name not in known:
         raise InvalidValue(
-            f"There is no count {name!r}.{suggestion(name, [*COUNTS, *SIZES, 'n_customers'])}"
+            f"These {noun}s have no {name}, so they cannot be ranked by it. It comes from "
+            f"{statistic.source}."
         )
-    if not (name in list(MEASURES) or suggestion(name, MEASURES)) and (
-        near := suggestion(name, STATISTICS)
-    ):
-        raise InvalidValue(f"There is no measure {name!r}.{near}")
-    return measure_named(name).name
 
 
 def is_p_value(name: str) -> bool:
     """These are the quantities of which the smallest is best."""
-    return name == "p_value" or (name in MEASURES and not MEASURES[name].greater_is_better)
+    declared = MEASURES.get(name) or statistic_named(name)
+    return declared is not None and not declared.greater_is_better
+
+
+def neutral_value(name: str) -> float | None:
+    """What a quantity is where there is no link, if that is fixed."""
+    declared = MEASURES.get(name) or statistic_named(name)
+    return declared.neutral if declared else None
 
 
 def as_names(names: str | Iterable[str]) -> list[str]:

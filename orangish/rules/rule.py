@@ -10,20 +10,20 @@ from typing import Any, cast
 
 import numpy as np
 
+from orangish.common.fields import field_of
 from orangish.common.orange_names import OrangeSpellings, modern_name
-from orangish.common.steps import as_events, plain_label
 from orangish.data.domain import domain_of
-from orangish.data.encoding import Examples
+from orangish.data.examples import Examples
 from orangish.data.instance import Instance
 from orangish.data.matching import Row, holds_all
 from orangish.data.sides import Side
 from orangish.data.table import Table
 from orangish.engine.lists import ItemLists
 from orangish.errors import InvalidAttribute, InvalidType
-from orangish.items.sequence_vocabulary import SequenceVocabulary
 from orangish.items.vocabulary import Vocabulary
-from orangish.rules.arrays import COUNTS, RuleArrays, measure_of, one_if_equal
+from orangish.rules.arrays import COUNTS, RuleArrays, one_if_equal
 from orangish.rules.joining import common_vocabulary
+from orangish.rules.kinds import RuleKind, kind_of
 from orangish.rules.measures import MEASURES
 from orangish.rules.names import StatisticName
 from orangish.rules.rule_arguments import (
@@ -33,6 +33,8 @@ from orangish.rules.rule_arguments import (
     read_numbers,
     read_sides,
 )
+from orangish.rules.statistics import POINTS, STATISTICS, statistic_named
+from orangish.rules.tested import SignificanceTest
 
 _CHUNK = 2048
 
@@ -41,22 +43,25 @@ def _derived(name: str) -> float:
     measure = MEASURES[name]
 
     def value(rule: AssociationRule) -> Any:
-        counts = rule._counts()
+        counts = rule.counts
         if not rule._read_only:
             if any(map(math.isnan, counts)):
                 return dict(rule._stated).get(name, math.nan)
             # They are set one at a time, so only now must they agree.
-            check_counts(*counts, rule._vocabulary)
-        return measure_of(rule._vocabulary, name, counts)
+            check_counts(counts, rule.kind)
+        return measure.compute(*counts)
 
     return cast(float, property(value, doc=f"{measure.use} ``{measure.formula}``"))
 
 
-def _statistic(name: StatisticName, doc: str) -> float:
-    def value(rule: AssociationRule) -> float:
-        return dict(rule._statistics).get(name, math.nan)
-
-    return cast(float, property(value, doc=f"{doc} NaN if it is not known."))
+def _statistic(name: StatisticName) -> float:
+    return cast(
+        float,
+        property(
+            lambda rule: value_of(rule, name),
+            doc=STATISTICS[name].meaning.format(row="row") + " NaN if unknown.",
+        ),
+    )
 
 
 class AssociationRule(OrangeSpellings):
@@ -77,6 +82,8 @@ class AssociationRule(OrangeSpellings):
     n_applies_left, n_applies_right, n_applies_both, n_examples : int or float
         The rows that hold the left side, the right side and both, and all rows. With weights
         these are floats: sums of weights.
+    test : SignificanceTest or None
+        The test that the rule passed.
 
     Examples
     --------
@@ -91,8 +98,9 @@ class AssociationRule(OrangeSpellings):
     n_applies_right: float
     n_applies_both: float
     n_examples: float
+    test: SignificanceTest | None = None
 
-    _vocabulary: Vocabulary
+    vocabulary: Vocabulary
     _left: tuple[int, ...]
     _right: tuple[int, ...]
     _examples: Examples | None = None
@@ -112,7 +120,7 @@ class AssociationRule(OrangeSpellings):
         vocabulary, lefts, rights = read_sides(left, right)
         given = read_numbers(numbers, named)
         state.update({name: given.pop(name, math.nan) for name in COUNTS})
-        state.update(_vocabulary=vocabulary, _left=lefts, _right=rights)
+        state.update(vocabulary=vocabulary, _left=lefts, _right=rights)
         state.update(_stated=tuple(sorted(given.items())), _read_only=False)
         for name, side in (("left", left), ("right", right)):
             if isinstance(side, Instance) and (given or side.domain != domain_of(vocabulary)):
@@ -122,12 +130,12 @@ class AssociationRule(OrangeSpellings):
     @cached_property
     def left(self) -> Instance:
         """The left side, in which unused columns are "don't care"."""
-        return Side(self._vocabulary, self._left, right=False)
+        return Side(self.vocabulary, self._left, right=False)
 
     @cached_property
     def right(self) -> Instance:
         """The right side, in which unused columns are "don't know"."""
-        return Side(self._vocabulary, self._right, right=True)
+        return Side(self.vocabulary, self._right, right=True)
 
     def __setattr__(self, name: str, value: Any) -> None:
         name = modern_name(name)
@@ -140,8 +148,8 @@ class AssociationRule(OrangeSpellings):
             raise InvalidAttribute(
                 "A rule that an inducer made is read-only. Change a copy: AssociationRule(rule)."
             )
-        # Statistics came from the same data as the counts, so they no longer hold.
-        vars(self).update({name: checked_number(name, value)}, _statistics=())
+        # Its statistics and its test came from the same data as the counts, so they no longer hold.
+        vars(self).update({name: checked_number(name, value)}, _statistics=(), test=None)
 
     def __delattr__(self, name: str) -> None:
         raise InvalidAttribute(f"A rule's {name} cannot be deleted.")
@@ -159,35 +167,51 @@ class AssociationRule(OrangeSpellings):
         return hash(self._labels())
 
     def _labels(self) -> tuple[frozenset[Hashable], frozenset[Hashable]]:
-        return frozenset(self._left_labels), frozenset(self.right_items)
+        return frozenset(self.left_labels), frozenset(self.right_items)
 
-    def _counts(self) -> tuple[float, float, float, float]:
+    @property
+    def kind(self) -> RuleKind:
+        return kind_of(self.vocabulary)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle names no other item than the rule's."""
+        if self._examples is not None:
+            return vars(self)
+        vocabulary, new_item = self.vocabulary.only(
+            np.array(sorted(self._left + self._right), np.int32)
+        )
+        sides = {
+            name: tuple(new_item[list(vars(self)[name])].tolist()) for name in ("_left", "_right")
+        }
+        own = {name: value for name, value in vars(self).items() if not isinstance(value, Side)}
+        return own | sides | {"vocabulary": vocabulary}
+
+    @property
+    def counts(self) -> tuple[float, float, float, float]:
         return self.n_applies_left, self.n_applies_right, self.n_applies_both, self.n_examples
 
     def _numbers(self) -> list[Any]:
-        return [self._stated if math.isnan(count) else count for count in self._counts()]
+        return [self._stated if math.isnan(count) else count for count in self.counts]
 
     @property
-    def _left_labels(self) -> tuple[Hashable, ...]:
-        """As the vocabulary has them: those of a sequential rule also say at which step."""
-        return tuple(map(self._vocabulary.labels.__getitem__, self._left))
+    def left_labels(self) -> tuple[Hashable, ...]:
+        # As the vocabulary has them: those of a sequential rule also say at which step.
+        return tuple(map(self.vocabulary.labels.__getitem__, self._left))
 
     @property
     def left_items(self) -> tuple[Hashable, ...]:
         """The labels on the left."""
-        if isinstance(self._vocabulary, SequenceVocabulary):
-            return tuple(map(plain_label, self._left_labels))
-        return self._left_labels
+        return sum(self.left_events, ())
 
     @property
     def left_events(self) -> tuple[tuple[Hashable, ...], ...]:
         """The labels on the left of a sequential rule, event by event. Other rules have one."""
-        return as_events(self._left_labels)
+        return self.kind.events(self.left_labels)
 
     @property
     def right_items(self) -> tuple[Hashable, ...]:
         """The labels on the right."""
-        return tuple(map(self._vocabulary.labels.__getitem__, self._right))
+        return tuple(map(self.vocabulary.labels.__getitem__, self._right))
 
     @property
     def n_left(self) -> int:
@@ -216,15 +240,25 @@ class AssociationRule(OrangeSpellings):
 
     def applies_left(self, row: Row) -> bool:
         """Whether an instance, a list of labels or values, or a dict holds the left side."""
-        return holds_all(self._vocabulary, row, self._left)
+        return self._holds(row, self._left)
 
     def applies_right(self, row: Row) -> bool:
         """Whether an instance, a list of labels or values, or a dict holds the right side."""
-        return holds_all(self._vocabulary, row, self._right)
+        return self._holds(row, self._right)
 
     def applies_both(self, row: Row) -> bool:
         """Whether an instance, a list of labels or values, or a dict holds both sides."""
-        return holds_all(self._vocabulary, row, self._left + self._right)
+        return self._holds(row, self._left + self._right)
+
+    def _holds(self, row: Row, items: Sequence[int]) -> bool:
+        self.kind.check_has_rows("Matching a row")
+        return holds_all(self.vocabulary, row, items)
+
+    @property
+    def points(self) -> dict[str, float]:
+        """For a scorecard's rule, what it adds to each class."""
+        named = (each for each in self._statistics if each[0].startswith(POINTS))
+        return {name.removeprefix(POINTS): value for name, value in named}
 
     support = _derived("support")
     confidence = _derived("confidence")
@@ -254,15 +288,21 @@ class AssociationRule(OrangeSpellings):
     chi_squared = _derived("chi_squared")
     fisher_p = _derived("fisher_p")
 
-    expected = _statistic("expected", "The rows that would hold both sides by chance.")
-    excess = _statistic("excess", "``n_applies_both - expected``.")
-    adjusted_lift = _statistic("adjusted_lift", "``n_applies_both / expected``.")
-    p_value = _statistic("p_value", "The greatest p-value of the rule's tests, uncorrected.")
-    n_customers = _statistic("n_customers", "Distinct customers in the rows with both sides.")
-    revenue = _statistic("revenue", "The money spent on the rule's items in those rows.")
-    wait = _statistic(
-        "wait", "The median time before a sequential rule's last step; days for dates."
-    )
+    expected = _statistic("expected")
+    excess = _statistic("excess")
+    adjusted_lift = _statistic("adjusted_lift")
+    p_value = _statistic("p_value")
+    n_customers = _statistic("n_customers")
+    revenue = _statistic("revenue")
+    wait = _statistic("wait")
+    weight = _statistic("weight")
+
+
+def value_of(rule: AssociationRule, name: str) -> float:
+    """A measure, count or statistic, also one that has no property."""
+    if statistic_named(name):
+        return dict(rule._statistics).get(name, math.nan)
+    return cast(float, getattr(rule, name))
 
 
 def is_read_only(rule: AssociationRule) -> bool:
@@ -270,9 +310,10 @@ def is_read_only(rule: AssociationRule) -> bool:
 
 
 def rule_at(arrays: RuleArrays, position: int) -> AssociationRule:
-    total = arrays.n_examples
+    total, tests = arrays.n_examples, arrays.tests
     return mined_rule(
         arrays,
+        None if tests is None else tests.take(np.array([position])).cells[0],
         tuple(arrays.sides[arrays.left.item(position)].tolist()),
         tuple(arrays.sides[arrays.right.item(position)].tolist()),
         arrays.n_applies_left.item(position),
@@ -288,24 +329,24 @@ def rules_of(arrays: RuleArrays) -> Iterator[AssociationRule]:
         some = arrays.take(slice(start, start + _CHUNK))
         sides = (_item_tuples(some.sides.take(chosen)) for chosen in (some.left, some.right))
         counts = (count.tolist() for count in (*some.counts, *some.statistics.values()))
-        yield from map(mined_rule, [arrays] * len(some), *sides, *counts)
+        yield from map(mined_rule, [arrays] * len(some), some.each_test.cells, *sides, *counts)
 
 
 def arrays_of(rules: Sequence[AssociationRule]) -> RuleArrays:
     """These rules as arrays over one vocabulary. Stored examples stay if all rules share them."""
     for rule in rules:
-        if not rule._read_only and not any(map(math.isnan, rule._counts())):
-            check_counts(*rule._counts(), rule._vocabulary)
-    vocabularies = list(dict.fromkeys(rule._vocabulary for rule in rules))
+        if not rule._read_only and not any(map(math.isnan, rule.counts)):
+            check_counts(rule.counts, rule.kind)
+    vocabularies = list(dict.fromkeys(rule.vocabulary for rule in rules))
     sides: list[Any]
     if len(vocabularies) == 1:
         vocabulary = vocabularies[0]
         sides = [side for rule in rules for side in (rule._left, rule._right)]
     else:
-        labelled = [side for rule in rules for side in (rule._left_labels, rule.right_items)]
+        labelled = [side for rule in rules for side in (rule.left_labels, rule.right_items)]
         vocabulary = common_vocabulary(vocabularies, [label for side in labelled for label in side])
         sides = [map(vocabulary.find, side) for side in labelled]
-    counts = np.array([rule._counts() for rule in rules] or np.empty((0, 4), np.int64))
+    counts = np.array([rule.counts for rule in rules] or np.empty((0, 4), np.int64))
     left, right, both, n = counts.T.copy()
     examples = {rule._examples for rule in rules}
     known = [dict(rule._statistics) for rule in rules]
@@ -322,6 +363,7 @@ def arrays_of(rules: Sequence[AssociationRule]) -> RuleArrays:
         one_if_equal(n),
         examples.pop() if len(examples) == 1 else None,
         {name: np.array([each.get(name, math.nan) for each in known]) for name in names},
+        field_of(rule.test for rule in rules) if any(rule.test for rule in rules) else None,
     )
 
 
@@ -332,6 +374,7 @@ def _item_tuples(sides: ItemLists) -> list[tuple[int, ...]]:
 
 def mined_rule(
     arrays: RuleArrays,
+    test: Any,
     left: tuple[int, ...],
     right: tuple[int, ...],
     n_left: float,
@@ -342,10 +385,12 @@ def mined_rule(
 ) -> AssociationRule:
     rule = object.__new__(AssociationRule)
     state = rule.__dict__
-    state["_vocabulary"], state["_examples"] = arrays.vocabulary, arrays.examples
+    state["vocabulary"], state["_examples"] = arrays.vocabulary, arrays.examples
     state["_left"], state["_right"] = left, right
     state["n_applies_left"], state["n_applies_right"] = n_left, n_right
     state["n_applies_both"], state["n_examples"] = n_both, n_examples
+    if test:
+        state["test"] = test
     if statistics:
         state["_statistics"] = tuple(zip(arrays.statistics, statistics, strict=True))
     return rule

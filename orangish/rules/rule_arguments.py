@@ -20,8 +20,9 @@ from orangish.errors import InvalidType, InvalidValue
 from orangish.items.column_vocabulary import ColumnVocabulary
 from orangish.items.variables import Discrete
 from orangish.items.vocabulary import Vocabulary, cell_label, cell_text
-from orangish.rules.arrays import COUNTS, fit_data
+from orangish.rules.arrays import COUNTS
 from orangish.rules.joining import common_vocabulary
+from orangish.rules.kinds import BASKETS, RuleKind
 
 _STATED = ("support", "confidence")
 _GREATEST_COUNT = 2**63 - 1
@@ -102,7 +103,7 @@ def read_numbers(numbers: Sequence[Any], named: dict[str, Any]) -> dict[str, flo
         raise InvalidType(USAGE)
     given = {name: checked_number(name, value) for name, value in given.items()}
     if names is COUNTS and not any(map(math.isnan, given.values())):
-        check_counts(*map(given.__getitem__, COUNTS))
+        check_counts([given[name] for name in COUNTS], BASKETS)
     if given.get("support", 0) > given.get("confidence", 1):
         raise InvalidValue(
             f"No data gives a support of {given['support']} with a confidence of only "
@@ -111,12 +112,10 @@ def read_numbers(numbers: Sequence[Any], named: dict[str, Any]) -> dict[str, flo
     return given
 
 
-def check_counts(
-    left: float, right: float, both: float, n: float, vocabulary: Vocabulary | None = None
-) -> None:
-    if not fit_data(vocabulary, (left, right, both, n)):
+def check_counts(counts: Sequence[float], kind: RuleKind) -> None:
+    if not kind.fits(*counts):
         raise InvalidValue(
-            f"No data gives the counts {left}, {right}, {both}, {n}. Their order is "
+            f"No data gives the counts {', '.join(map(str, counts))}. Their order is "
             f"{', '.join(COUNTS)}. The third is the least, and the first two less the third "
             "cannot exceed the fourth."
         )

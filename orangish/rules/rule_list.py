@@ -8,19 +8,29 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
 from functools import cmp_to_key
 from itertools import chain
-from typing import Any, SupportsIndex, TypeVar, overload
+from typing import Any, SupportsIndex, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from orangish.common.fields import EMPTY, Field, field_of, spread
 from orangish.engine.lists import Counts, Positions
 from orangish.errors import InvalidType, InvalidValue
-from orangish.rules.arrays import COUNTS, STATISTICS, RuleArrays
+from orangish.rules.arrays import COUNTS, RuleArrays
 from orangish.rules.indexing import position_of, positions_of
 from orangish.rules.joining import joined
 from orangish.rules.names import Quantity, StatisticName
-from orangish.rules.ranking import best_first, quantity_named
-from orangish.rules.rule import AssociationRule, arrays_of, is_read_only, rule_at, rules_of
+from orangish.rules.ranking import best_first, check_known, neutral_value, quantity_named
+from orangish.rules.rule import (
+    AssociationRule,
+    arrays_of,
+    is_read_only,
+    rule_at,
+    rules_of,
+    value_of,
+)
+from orangish.rules.statistics import in_declared_order
+from orangish.rules.tested import notes_on_tests
 
 Rules = TypeVar("Rules", bound="RuleList")
 
@@ -36,21 +46,18 @@ class RuleList(MutableSequence[AssociationRule]):
     """
 
     def __init__(self, rules: Iterable[AssociationRule] = ()) -> None:
-        self.notes: list[str] = []
-        self._hold(arrays_of([]))
-        if isinstance(rules, RuleList):
-            self.notes = list(rules.notes)
+        self._hold(arrays_of([]), rules.remarks if isinstance(rules, RuleList) else ())
         self.extend(rules)
 
     @classmethod
     def from_arrays(cls: type[Rules], arrays: RuleArrays, notes: Sequence[str] = ()) -> Rules:
         """Wrap arrays, with no copying."""
         rules = cls.__new__(cls)
-        rules.notes = list(notes)
-        rules._hold(arrays)
+        rules._hold(arrays, notes)
         return rules
 
-    def _hold(self, arrays: RuleArrays) -> None:
+    def _hold(self, arrays: RuleArrays, notes: Sequence[str]) -> None:
+        self._notes, self._on_tests = list(notes), list[str]()
         self._blocks = [arrays]
         self._starts = [0, len(arrays)]
         self._objects: list[AssociationRule] = []
@@ -61,6 +68,38 @@ class RuleList(MutableSequence[AssociationRule]):
     def arrays(self) -> RuleArrays:
         """The rules as arrays over one vocabulary."""
         return self._blocks[0] if self._entries is None else self._cached("arrays", self._joined)
+
+    @property
+    def notes(self) -> list[str]:
+        """How the rules were tested, and what the inducer assumed or left out."""
+        on_tests = notes_on_tests(self.tests)
+        if on_tests != self._on_tests:  # they follow the rules through every edit
+            self._notes[:], self._on_tests = [*on_tests, *self.remarks], on_tests
+        return self._notes
+
+    @notes.setter
+    def notes(self, notes: Iterable[str]) -> None:
+        self._notes, self._on_tests = list(notes), notes_on_tests(self.tests)
+
+    @property
+    def remarks(self) -> list[str]:
+        # The notes other than those on tests. If there is no significant rule, the first says why.
+        return [note for note in self._notes if note not in self._on_tests]
+
+    @property
+    def tests(self) -> Field:
+        if self._entries is None:
+            return self._blocks[0].each_test
+        if all(each.tests is None for each in self._blocks) and not any(
+            rule.test for rule in self._objects
+        ):
+            return Field(np.broadcast_to(np.int32(EMPTY), len(self)), [])
+        return field_of(
+            self._column(
+                lambda arrays: _as_objects(arrays.each_test.cells),
+                lambda rules: _as_objects(rule.test for rule in rules),
+            )
+        )
 
     def _cached(self, key: Any, make: Callable[[], Any]) -> Any:
         """Keep what is made from the rules until an edit, or until a rule's counts are set."""
@@ -114,15 +153,27 @@ class RuleList(MutableSequence[AssociationRule]):
         name = quantity_named(name)
         return self._column(
             lambda arrays: arrays.measure(name),
-            lambda rules: np.array([getattr(rule, name) for rule in rules]),
+            lambda rules: np.array([value_of(rule, name) for rule in rules]),
         )
 
     @property
     def statistics(self) -> list[StatisticName]:
-        """The names of the statistics that the data gave for these rules."""
-        known = {name for block in self._blocks for name in block.statistics}
-        known.update(name for rule in self._objects for name, _ in rule._statistics)
-        return [name for name in STATISTICS if name in known]
+        """The names of the statistics that these rules have."""
+        known = dict.fromkeys(name for block in self._blocks for name in block.statistics)
+        known.update(pair for rule in self._objects for pair in rule._statistics)
+        return cast(list[StatisticName], in_declared_order(known))
+
+    def best_first(self, names: Iterable[str], n: int | None = None) -> Positions:
+        # Among rules that were tested for avoiding each other, the greatest shortfall is the best.
+        tests, columns = self.tests, {}
+        signs = [-1 if getattr(test, "direction", "") == "negative" else 1 for test in tests.values]
+        for name in map(quantity_named, names):
+            if len(self):
+                check_known(name, self.statistics, "rule")
+            columns[name] = self.measure(name)
+            if -1 in signs and neutral_value(name) is not None:
+                columns[name] *= spread(np.array(signs), tests.codes, 1)
+        return best_first(columns, n)
 
     def _all_entries(self) -> Counts:
         return np.arange(len(self)) if self._entries is None else np.array(self._entries, np.int64)
@@ -149,10 +200,10 @@ class RuleList(MutableSequence[AssociationRule]):
 
     def _take(self: Rules, positions: Positions) -> Rules:
         if self._entries is None:
-            return self.from_arrays(self._blocks[0].take(positions), self.notes)
+            return self.from_arrays(self._blocks[0].take(positions), self.remarks)
         entries = np.frombuffer(self._entries, np.int64)[positions]
         added = entries < 0
-        rules = self.from_arrays(self._blocks[0], self.notes)
+        rules = self.from_arrays(self._blocks[0], self.remarks)
         rules._blocks, rules._starts = list(self._blocks), list(self._starts)
         rules._objects = [self._objects[~entry] for entry in entries[added]]
         entries[added] = ~np.arange(len(rules._objects))
@@ -160,7 +211,7 @@ class RuleList(MutableSequence[AssociationRule]):
         return rules
 
     def _become(self, other: RuleList) -> None:
-        vars(self).update(vars(other), notes=self.notes)
+        vars(self).update(vars(other), _notes=self._notes, _on_tests=self._on_tests)
 
     def __len__(self) -> int:
         return len(self._blocks[0] if self._entries is None else self._entries)
@@ -223,7 +274,7 @@ class RuleList(MutableSequence[AssociationRule]):
     def copy(self: Rules) -> Rules:
         """The same rules, in a list of their own."""
         if self._entries is None:
-            return self.from_arrays(self._blocks[0], self.notes)
+            return self.from_arrays(self._blocks[0], self.remarks)
         return self[:]
 
     __copy__ = copy
@@ -295,7 +346,7 @@ class RuleList(MutableSequence[AssociationRule]):
         both = self.copy()
         both.extend(other)
         if isinstance(other, RuleList):
-            both.notes = list(dict.fromkeys(self.notes + other.notes))
+            both._notes = list(dict.fromkeys(self.remarks + other.remarks))
         return both
 
     def __radd__(self: Rules, other: Iterable[AssociationRule]) -> Rules:
@@ -313,12 +364,14 @@ class RuleList(MutableSequence[AssociationRule]):
     def __getstate__(self) -> dict[str, Any]:
         """Only what the rules use: a slice shares far more with the list that it came from."""
         if self._entries is None:
-            return vars(self.from_arrays(self._blocks[0].compact(), self.notes))
+            return vars(self.from_arrays(self._blocks[0].with_only_used_items(), self.remarks))
         places, parts = self._parts()
         lean = RuleList()
         for part in parts:
-            lean += part if isinstance(part, list) else self.from_arrays(part.compact())
-        return vars(lean[np.argsort(places)]) | {"notes": self.notes}
+            lean += (
+                part if isinstance(part, list) else self.from_arrays(part.with_only_used_items())
+            )
+        return vars(lean[np.argsort(places)]) | {"_notes": self.remarks}
 
 
 def _checked_rules(rules: Iterable[AssociationRule]) -> list[AssociationRule]:
@@ -331,8 +384,8 @@ def _checked_rules(rules: Iterable[AssociationRule]) -> list[AssociationRule]:
     return rules
 
 
-def _as_objects(rules: Iterable[AssociationRule]) -> NDArray[Any]:
-    return np.fromiter(rules, object)
+def _as_objects(values: Iterable[object]) -> NDArray[Any]:
+    return np.fromiter(values, object)
 
 
 def _as_entries(numbers: ArrayLike) -> array[int]:

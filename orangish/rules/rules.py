@@ -2,50 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TextIO, TypeVar
+from typing import TYPE_CHECKING, Any, TextIO, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common import checks
-from orangish.common.steps import as_events, has_steps
 from orangish.common.tables import SHOWN_ROWS, NamedColumns, Previewed, size_line
-from orangish.common.wording import rule_text, side_text
+from orangish.common.wording import events_text, rule_text
 from orangish.common.writing import FilePath, as_path, is_stream
-from orangish.data.matching import Row, items_in_row, refuse_sequential, rows_in
-from orangish.data.sequences import Sequences, as_sequences
-from orangish.engine.lists import ItemLists
+from orangish.data.arguments import Data, Rows
+from orangish.data.encoding import WeightId
+from orangish.data.matching import Row
+from orangish.data.sequences import Sequences
+from orangish.engine.lists import Positions
 from orangish.engine.running import Runner
-from orangish.errors import InvalidValue
+from orangish.errors import InvalidAttribute, InvalidValue
 from orangish.extras import require
-from orangish.rules.analysis.evaluation import evaluated
+from orangish.rules.analysis.evaluation import with_what_stays
 from orangish.rules.analysis.families import families
 from orangish.rules.analysis.intervals import IntervalMeasure, intervals
-from orangish.rules.analysis.p_values import Direction, p_values
-from orangish.rules.analysis.recommendation import Recommendation, RuleRecommender
 from orangish.rules.analysis.redundancy import redundant
-from orangish.rules.analysis.sequential import (
-    NextItems,
-    evaluated_on_sequences,
-    is_sequential,
-    order_p_values,
-)
-from orangish.rules.arrays import COUNTS
+from orangish.rules.arrays import COUNTS, RuleArrays
 from orangish.rules.comparison import Comparison, compared
+from orangish.rules.joining import joined
+from orangish.rules.kinds import BASKETS, RuleKind, kind_of
+from orangish.rules.kinds.base import Labels
+from orangish.rules.kinds.baskets import table_for
+from orangish.rules.measures import MEASURES
 from orangish.rules.names import Quantity
-from orangish.rules.ranking import as_names, best_first, quantity_named
+from orangish.rules.ranking import as_names, quantity_named
+from orangish.rules.recommendation import Recommendation, RuleRecommender
 from orangish.rules.rule_list import RuleList
+from orangish.rules.statistics import POINTS, Statistic, statistic_named
 from orangish.rules.storage.export import export
 from orangish.rules.storage.frames import rules_of_frame
 from orangish.rules.storage.parquet import load_parquet, save_parquet
 from orangish.rules.storage.pmml import load_pmml, save_pmml
+from orangish.rules.tested import Direction, SignificanceTest, rules_by_test
 
 if TYPE_CHECKING:
     import pandas
 
-Index = TypeVar("Index")
 
 MAIN_MEASURES: tuple[Quantity, ...] = (
     "support",
@@ -58,7 +58,6 @@ MAIN_MEASURES: tuple[Quantity, ...] = (
     "certainty_factor",
 )
 _SHOWN_MEASURES: tuple[Quantity, ...] = ("support", "confidence", "lift")
-_SHOWN_STATISTICS: tuple[Quantity, ...] = ("adjusted_lift", "excess", "wait")
 _PRINTED_RULES = 1000
 
 
@@ -73,10 +72,6 @@ class AssociationRules(RuleList, Previewed):
     ----------
     rules : iterable of AssociationRule, optional
 
-    Attributes
-    ----------
-    notes : list of str
-        What the inducer assumed or left out.
 
     Examples
     --------
@@ -91,20 +86,35 @@ class AssociationRules(RuleList, Previewed):
     [Recommendation(item='tonic', score=0.8, rule=gin -> tonic)]
     """
 
-    def top(self, n: int, by: Quantity | Sequence[Quantity] = "lift") -> AssociationRules:
+    def top(self, n: int, by: Quantity | Sequence[Quantity] | None = None) -> AssociationRules:
         """The best `n` rules, best first.
 
         Parameters
         ----------
         n : int
-        by : str or list of str
+        by : str or list of str, optional
             A measure, count or statistic; further ones break ties. The greatest is best, but for
-            p-values the smallest. NaN comes last, and ties keep their order.
+            p-values the smallest. NaN comes last, and ties keep their order. By default it is
+            what significant rules were ranked by, and else lift. Of rules that were found with
+            ``direction="negative"``, the best falls furthest short of chance.
         """
-        n, columns = checks.whole_number("n", n, 0), self._measures(by)
-        if not columns:
+        if not (names := as_names(self.usual_order if by is None else by)):
             raise InvalidValue("by must name at least one measure, such as 'lift'.")
-        return self._take(best_first(columns, n))
+        return self._take(self.best_first(names, checks.whole_number("n", n, 0)))
+
+    @property
+    def usual_order(self) -> Quantity:
+        orders = {test and test.by for test in rules_by_test(self.tests)}
+        order = (len(orders) == 1 and orders.pop()) or "lift"
+        return order if order in (*MEASURES, *self.statistics) else "lift"
+
+    @property
+    def points(self) -> NDArray[np.float64]:
+        """For a scorecard's rules: a row for each, with its points for each class."""
+        columns = [self.measure(name) for name in self.statistics if name.startswith(POINTS)]
+        if not columns:
+            raise InvalidAttribute("Only the rules of a scorecard have points.")
+        return np.column_stack(columns)
 
     def non_redundant(self, *, threads: int | None = None) -> AssociationRules:
         """The rules that improve on every more general rule in this list.
@@ -112,15 +122,16 @@ class AssociationRules(RuleList, Previewed):
         A rule is dropped if another has the same right side, a smaller left side within its own,
         and at least its confidence.
         """
-        refuse_sequential(self.arrays.vocabulary)
+        self._kind.check_has_rows("non_redundant")
         return self[~redundant(self.arrays, self.measure("confidence"), _runner(threads))]
 
     def evaluate(
-        self, data: Any, weight_id: Any = None, *, threads: int | None = None
+        self, data: Data, weight_id: WeightId = None, *, threads: int | None = None
     ) -> AssociationRules:
         """The same rules, counted on all rows of other data.
 
-        They get `n_customers` and `revenue`, where the data has customers and money.
+        They get `n_customers` and `revenue`, where the data has customers and money. Rules that
+        were tested are tested again in the same way, for their other statistics.
 
         Parameters
         ----------
@@ -130,21 +141,46 @@ class AssociationRules(RuleList, Previewed):
         weight_id : int, str or array-like, optional
             As for the inducers. By default the table's own weights.
         """
-        if is_sequential(self.arrays):
-            _refuse_for_sequences(weight_id=weight_id)
-            return self.from_arrays(*evaluated_on_sequences(self.arrays, data, _runner(threads)))
-        return self.from_arrays(*evaluated(self.arrays, data, weight_id, _runner(threads)))
+        parts, notes = [], []
+        order, by_test, data = self._by_test(data)
+        for test, old in by_test:
+            new, own = self._kind.evaluated(old, test, data, weight_id, _runner(threads))
+            parts.append(with_what_stays(old, new, test))
+            notes += own
+        return self.from_arrays(joined(parts).take(order), list(dict.fromkeys(notes)))
+
+    @property
+    def _kind(self) -> RuleKind:
+        return kind_of(self.arrays.vocabulary)
+
+    def _by_test(
+        self, data: Data
+    ) -> tuple[Positions | slice, list[tuple[SignificanceTest | None, RuleArrays]], Data]:
+        """How to restore the order, the rules of each test, and data that can be read for each."""
+        arrays, tests = self.arrays, list(rules_by_test(self.tests)) or [None]
+        if len(tests) == 1:
+            return slice(None), [(tests[0], arrays.compact())], data
+        cells = np.array(self.tests.cells)
+        places = [np.flatnonzero(cells == test) for test in tests]
+        parts = [
+            (test, arrays.take(own).compact()) for test, own in zip(tests, places, strict=True)
+        ]
+        return (
+            np.argsort(np.concatenate(places)),
+            parts,
+            list(data) if isinstance(data, Iterator) else data,
+        )
 
     def p_values(
         self,
-        data: Any,
+        data: Data,
         stratify: bool | None = None,
         within: Iterable[Hashable] | Hashable = None,
         *,
-        direction: Direction = "positive",
+        direction: Direction | None = None,
         threads: int | None = None,
     ) -> NDArray[np.float64]:
-        """Each rule's p-value on `data`, by the tests of `SignificantRulesInducer`.
+        """Each rule's p-value on `data`, by its own `test`, or else `SignificantRulesInducer`'s.
 
         That is the greatest among the tests of each left item and of the whole left side, with the
         vote of the data's customers. It is not corrected for the number of rules, and is 0 where a
@@ -159,17 +195,19 @@ class AssociationRules(RuleList, Previewed):
             Without weights; for instance, rows that were held out. Every rule must have one item
             on the right.
         stratify, within, direction
-            As for the inducer.
+            As for the inducer. They replace that part of the rules' own test.
         """
-        if is_sequential(self.arrays):
-            negative = None if direction == "positive" else direction
-            _refuse_for_sequences(stratify=stratify, within=within, direction=negative)
-            return order_p_values(self.arrays, data, _runner(threads))
-        return p_values(self.arrays, data, stratify, within, direction, _runner(threads))
+        given = {"stratify": stratify, "within": within, "direction": direction}
+        changes = {name: value for name, value in given.items() if value is not None}
+        order, by_test, data = self._by_test(data)
+        parts = [
+            self._kind.p_values(own, test, data, changes, _runner(threads)) for test, own in by_test
+        ]
+        return np.concatenate(parts)[order]
 
     def intervals(
         self,
-        data: Any,
+        data: Rows,
         measure: IntervalMeasure = "confidence",
         level: float = 0.95,
         *,
@@ -187,14 +225,21 @@ class AssociationRules(RuleList, Previewed):
         measure : {"support", "confidence", "lift", "relative_risk", "odds_ratio"}
         level : float
         """
-        refuse_sequential(self.arrays.vocabulary)
-        return intervals(self.arrays, data, measure, level, _runner(threads))
+        self._kind.check_has_rows("intervals")
+        order, by_test, rows = self._by_test(data)
+        parts = [
+            intervals(own, table_for(test, rows), measure, level, _runner(threads))
+            for test, own in by_test
+        ]
+        low, high = np.hstack(parts)[:, order]
+        return low, high
 
-    def compare(self, data: Any, by: Hashable, *, threads: int | None = None) -> Comparison:
+    def compare(self, data: Rows, by: Hashable, *, threads: int | None = None) -> Comparison:
         """The rules in each group of a table, and whether their confidence differs.
 
         `by` is a column or a period, as for `Table.groups`.
         """
+        self._kind.check_has_rows("compare")
         return compared(self, data, by, _runner(threads))
 
     def families(self) -> list[AssociationRules]:
@@ -202,12 +247,17 @@ class AssociationRules(RuleList, Previewed):
 
         Going down the list, a rule joins the first family whose first rule shares an item with it,
         or else starts one. A class value on the right is not counted as shared, and ranges of one
-        column count as one item.
+        column count as one item unless the rules predict different classes.
         """
         return [self[positions] for positions in families(self.arrays)]
 
     def recommend(
-        self, basket: Row | Sequences, n: int = 5, by: Quantity = "confidence"
+        self,
+        basket: Row | Sequences,
+        n: int = 5,
+        by: Quantity = "confidence",
+        *,
+        excluding: Iterable[Hashable] = (),
     ) -> list[Recommendation]:
         """The best `n` items that are not in the basket, best first.
 
@@ -224,31 +274,32 @@ class AssociationRules(RuleList, Previewed):
         n : int
         by : str
             The measure that ranks the rules.
+        excluding : collection of labels
+            Items that are never offered.
         """
-        if isinstance(basket, Sequences) and len(basket) != 1:
-            raise InvalidValue("recommend takes one history. For several, use recommend_many.")
-        if isinstance(basket, Sequences) or is_sequential(self.arrays):
-            return self.recommend_many(
-                basket if isinstance(basket, Sequences) else [basket], n, by
-            )[0]
-        n, recommender = checks.whole_number("n", n, 0), self._index(RuleRecommender, by)
-        items = list(items_in_row(recommender.vocabulary, basket))
-        return recommender.recommend(ItemLists.of([items]), n, Runner())[0]
+        recommender = self._recommender(by)
+        return recommender.offers(partial(recommender.matcher.for_one, basket), n, excluding)[0]
 
     def recommend_many(
-        self, baskets: Any, n: int = 5, by: Quantity = "confidence", *, threads: int | None = None
+        self,
+        baskets: Data,
+        n: int = 5,
+        by: Quantity = "confidence",
+        *,
+        excluding: Iterable[Hashable] = (),
+        threads: int | None = None,
     ) -> list[list[Recommendation]]:
         """What `recommend` gives for each row of a table or list of baskets, but much faster."""
-        n = checks.whole_number("n", n, 0)
-        if is_sequential(self.arrays):
-            return self._index(NextItems, by).recommend(as_sequences(baskets), n)
-        recommender = self._index(RuleRecommender, by)
-        return recommender.recommend(rows_in(recommender.vocabulary, baskets), n, _runner(threads))
+        recommender = self._recommender(by)
+        best = partial(recommender.matcher.for_many, baskets, runner=_runner(threads))
+        return recommender.offers(best, n, excluding)
 
-    def _index(self, kind: Callable[[RuleList, Quantity], Index], by: str) -> Index:
+    def _recommender(self, by: str) -> RuleRecommender:
         name = quantity_named(by)
-        index: Index = self._cached((kind, name), lambda: kind(self, name))
-        return index
+        return cast(
+            RuleRecommender,
+            self._cached((RuleRecommender, name), lambda: RuleRecommender(self, name)),
+        )
 
     def to_pandas(self, measures: Sequence[Quantity] | None = None) -> pandas.DataFrame:
         """A frame of ``antecedents`` and ``consequents`` (frozensets), measures and the counts.
@@ -257,9 +308,9 @@ class AssociationRules(RuleList, Previewed):
         sequential rule are a tuple of frozensets, one for each event.
         """
         pd = require("pandas", "to_pandas")
-        left, right = self._sides(_as_sets)
-        numbers = self._measures([*self._or_usual(measures), *COUNTS])
-        return pd.DataFrame({"antecedents": left, "consequents": right, **numbers}, copy=False)
+        left, right = self._sides(lambda kind: kind.as_sets)
+        columns = {"antecedents": left, "consequents": right, **self.numbers(measures)}
+        return pd.DataFrame(columns, copy=False)
 
     def save(self, path: FilePath | TextIO, measures: Sequence[Quantity] | None = None) -> None:
         """Write the rules to a file. If that fails, an old file stays as it was.
@@ -269,27 +320,27 @@ class AssociationRules(RuleList, Previewed):
         path : path or text stream
             A ``.parquet`` file loads again whole, less any stored examples. ``.csv`` and ``.xlsx``
             are exports, in which no label becomes a formula. A stream gets CSV.
-            ``.pmml`` is for scoring engines, and keeps labels and counts but no bins or statistics.
+            ``.pmml`` is for scoring engines, and keeps labels, bins and counts but no statistics.
         measures : list of str, optional
             The columns to write beside the sides and the four counts, as for `to_pandas`.
         """
-        if not is_stream(path) and as_path(path).suffix.lower() == ".parquet":
-            save_parquet(
-                self.arrays, self.notes, self._measures(self._or_usual(measures)), as_path(path)
-            )
-            return
-        if not is_stream(path) and as_path(path).suffix.lower() == ".pmml":
+        suffix = "" if is_stream(path) else as_path(path).suffix.lower()
+        if suffix == ".parquet":
+            save_parquet([(self.arrays, self.remarks)], as_path(path), self.numbers(measures))
+        elif suffix == ".pmml":
             save_pmml(self.arrays, as_path(path))
-            return
-        left, right = self._sides(partial(side_text, name=str))
-        numbers = self._measures([*self._or_usual(measures), *COUNTS])
-        export({"left": left, "right": right, **numbers}, path, "rules")
+        else:
+            export(self.side_texts() | self.numbers(measures), path, "rules")
 
     @classmethod
     def load(cls, path: FilePath) -> AssociationRules:
-        """Read rules that `save` wrote as ``.parquet``, or any program as ``.pmml``."""
-        load = load_pmml if as_path(path).suffix.lower() in (".pmml", ".xml") else load_parquet
-        return cls.from_arrays(*load(as_path(path)))
+        """Read rules that `save` wrote as ``.parquet``, or any program as ``.pmml``.
+
+        Of saved `Findings`, it gives the rules of the first section.
+        """
+        if as_path(path).suffix.lower() in (".pmml", ".xml"):
+            return cls.from_arrays(*load_pmml(as_path(path)))
+        return cls.from_arrays(*load_parquet(as_path(path)).lists[0])
 
     @classmethod
     def from_pandas(
@@ -306,49 +357,47 @@ class AssociationRules(RuleList, Previewed):
         """
         return cls.from_arrays(rules_of_frame(frame, n_examples))
 
-    def _or_usual(self, measures: Sequence[Quantity] | None) -> list[str]:
-        return [*MAIN_MEASURES, *self.statistics] if measures is None else as_names(measures)
+    def numbers(self, measures: Sequence[Quantity] | None = None) -> dict[str, NDArray[Any]]:
+        names = [*MAIN_MEASURES, *self.statistics] if measures is None else as_names(measures)
+        return {name: self.measure(name) for name in map(quantity_named, [*names, *COUNTS])}
 
-    def _measures(self, names: str | Iterable[str]) -> dict[str, NDArray[Any]]:
-        return {name: self.measure(name) for name in map(quantity_named, as_names(names))}
+    def side_texts(self) -> dict[str, NDArray[Any]]:
+        left, right = self._sides(lambda kind: lambda side: events_text(kind.events(side), str))
+        return {"left": left, "right": right}
 
-    def _sides(self, function: Callable[[tuple[Hashable, ...]], Any]) -> list[NDArray[Any]]:
-        def column(side: str, labels: str) -> NDArray[Any]:
-            return self._column(
-                lambda arrays: arrays.map_sides(getattr(arrays, side), function),
-                lambda rules: np.fromiter(
-                    (function(getattr(rule, labels)) for rule in rules), object
-                ),
-            )
-
-        return [column("left", "_left_labels"), column("right", "right_items")]
-
-    def _texts(self) -> list[str]:
-        return [rule_text(rule._left_labels, rule.right_items) for rule in self]
+    def _sides(self, writer: Callable[[RuleKind], Callable[[Labels], Any]]) -> list[NDArray[Any]]:
+        """Each rule's sides, as its kind writes them. A right side is always one basket."""
+        left = self._column(
+            lambda arrays: arrays.map_sides(arrays.left, writer(kind_of(arrays.vocabulary))),
+            lambda rules: np.fromiter(
+                (writer(each.kind)(each.left_labels) for each in rules), object
+            ),
+        )
+        right = self._column(
+            lambda arrays: arrays.map_sides(arrays.right, writer(BASKETS)),
+            lambda rules: np.fromiter(
+                (writer(BASKETS)(each.right_items) for each in rules), object
+            ),
+        )
+        return [left, right]
 
     def __str__(self) -> str:
         n_more = len(self) - _PRINTED_RULES
         more = [f"and {n_more:,} more"] if n_more > 0 else []
         return f"<{', '.join([*map(str, self[:_PRINTED_RULES]), *more])}>"
 
-    def _preview(self) -> tuple[NamedColumns, list[str]]:
+    def preview(self) -> tuple[NamedColumns, list[str]]:
         shown = self[:SHOWN_ROWS]
+        names = [
+            name for name in self.statistics if cast(Statistic, statistic_named(name)).is_shown
+        ]
+        is_scored = any(name.startswith(POINTS) for name in names)
         columns: dict[str, list[Any]] = {
             name: shown.measure(name).tolist()
-            for name in (*_SHOWN_MEASURES, *(n for n in _SHOWN_STATISTICS if n in self.statistics))
+            for name in (*([] if is_scored else _SHOWN_MEASURES), *names)
         }
-        columns["rule"] = shown._texts()
-        return columns, [size_line(len(self), "rule"), *self.notes]
-
-
-def _as_sets(side: tuple[Hashable, ...]) -> Any:
-    return tuple(map(frozenset, as_events(side))) if has_steps(side) else frozenset(side)
-
-
-def _refuse_for_sequences(**options: Any) -> None:
-    for name, value in options.items():
-        if value is not None:
-            raise InvalidValue(f"{name} does not apply to sequential rules. Leave it out.")
+        texts = [rule_text(rule.left_events, rule.right_items) for rule in shown]
+        return {**columns, "rule": texts}, [size_line(len(self), "rule"), *self.notes]
 
 
 def _runner(threads: int | None) -> Runner:

@@ -13,14 +13,15 @@ from orangish.associate.base import NO_DATA, Inducer
 from orangish.associate.options import Labels, Option, optional
 from orangish.associate.refusals import lower_size, raise_threshold, refusing_too_many
 from orangish.common import checks
-from orangish.data.sequences import Sequences, as_sequences
+from orangish.data.arguments import Histories, as_sequences
+from orangish.data.sequences import Sequences, TimeLimits, Wait
 from orangish.engine.itemsets.query import FoundSets, count_threshold
 from orangish.engine.itemsets.tree import PrefixTree
-from orangish.engine.lists import Positions
+from orangish.engine.lists import ItemLists, Mask, Positions
 from orangish.engine.sequences.mining import PatternQuery, mine_patterns
 from orangish.engine.sequences.timeline import Timeline
+from orangish.engine.significance.best import SCORES, Score
 from orangish.errors import InvalidType, InvalidValue, option
-from orangish.items.sequence_vocabulary import TimeLimits, Wait
 from orangish.rules.arrays import RuleArrays
 from orangish.rules.ranking import best_first
 from orangish.rules.rules import AssociationRules
@@ -28,9 +29,11 @@ from orangish.sequences.order import OrderTest
 from orangish.sequences.patterns import Patterns
 from orangish.sequences.splitting import rule_arrays, sides_of
 
+USUAL_SUPPORT = 0.3
+
 
 class SequentialOptions(TypedDict, total=False):
-    support: float
+    support: float | None
     min_count: float | None
     confidence: float
     max_size: int | None
@@ -38,6 +41,9 @@ class SequentialOptions(TypedDict, total=False):
     min_gap: Wait | None
     max_gap: Wait | None
     max_span: Wait | None
+    left_from: Labels | None
+    right_from: Labels | None
+    containing: Labels | None
     excluding: Labels | None
     result_limit: int
     threads: int | None
@@ -69,8 +75,8 @@ class SequentialRulesInducer(Inducer, keywords=SequentialOptions):
     ----------
     data : Sequences, optional
         Or a table with customers and times, or what `Sequences` takes.
-    support : float, default 0.3
-        Least share of the sequences that hold a pattern.
+    support : float, optional
+        Least share of the sequences that hold a pattern. By default 0.3, but see `get_findings`.
     min_count : int, optional
         Least number of them, in place of `support`.
     confidence : float, default 0
@@ -82,6 +88,8 @@ class SequentialRulesInducer(Inducer, keywords=SequentialOptions):
         ``timedelta``. Where the data has no times, ``max_gap=1`` means the very next event.
     max_span : number or timedelta, optional
         Greatest time from the first matched event to the last.
+    left_from, right_from, containing : collection of labels, optional
+        The items allowed in a rule's earlier events and in its last, and those that it must hold.
     excluding, result_limit, threads, progress : optional
         As for `AssociationRulesSparseInducer`.
 
@@ -93,7 +101,7 @@ class SequentialRulesInducer(Inducer, keywords=SequentialOptions):
     (printer -> ink, (('printer',),), 1.0)
     """
 
-    support = Option(0.3, checks.share_of_rows)
+    support = optional(checks.share_of_rows)
     confidence = Option(0.0, checks.share)
     max_size = optional(checks.whole_number)
     max_events = optional(checks.whole_number)
@@ -105,12 +113,12 @@ class SequentialRulesInducer(Inducer, keywords=SequentialOptions):
     def __new__(cls, **options: Unpack[SequentialOptions]) -> Self: ...
     @overload
     def __new__(  # type: ignore[misc]
-        cls, data: Any, weight_id: None = None, **options: Unpack[SequentialOptions]
+        cls, data: Histories, weight_id: None = None, **options: Unpack[SequentialOptions]
     ) -> AssociationRules: ...
     def __new__(cls, data: Any = NO_DATA, weight_id: Any = None, **options: Any) -> Any:
-        return cls._inducer_or_rules(data, weight_id, options)
+        return cls.inducer_or_rules(data, weight_id, options)
 
-    def __call__(self, data: Any, weight_id: None = None) -> AssociationRules:
+    def __call__(self, data: Histories, weight_id: None = None) -> AssociationRules:
         """Find a rule for each frequent pattern of two or more events.
 
         Its four counts are of the sequences with the earlier events, with the last event anywhere,
@@ -120,18 +128,22 @@ class SequentialRulesInducer(Inducer, keywords=SequentialOptions):
             raise InvalidValue("Sequences have no weights. Leave out weight_id.")
         sequences = as_sequences(data)
         tree = self._mine(self._timeline(sequences), self._min_count(sequences), self.max_size)
-        arrays = self._arrays(tree, self._rule_nodes(tree), sequences)
+        arrays = self._arrays(tree, self._rule_nodes(tree, sequences), sequences)
         return AssociationRules.from_arrays(arrays, sequences.notes)
 
-    def get_patterns(self, data: Any) -> Patterns:
+    def get_patterns(self, data: Histories) -> Patterns:
         """Find the frequent patterns, each after those that it extends."""
         sequences = as_sequences(data)
         tree = self._mine(self._timeline(sequences), self._min_count(sequences), self.max_size)
-        found, labels = FoundSets(tree, tree.counts), sequences._vocabulary.labels
-        return Patterns(found, labels, len(sequences), list(sequences.notes))
+        found = FoundSets(tree, tree.counts)
+        if self.containing:
+            found = found.take(np.flatnonzero(self._contain(found.sets(), sequences)))
+        return Patterns(found, sequences.events.vocabulary, len(sequences), list(sequences.notes))
 
-    def get_findings(self, data: Any, alpha: float = 0.05) -> AssociationRules:
-        """Find the rules whose order chance does not explain, the greatest excess first.
+    def get_findings(
+        self, data: Histories, alpha: float = 0.05, by: Score = "excess"
+    ) -> AssociationRules:
+        """Find the rules whose order chance does not explain, the best `by` a measure first.
 
         If order played no part in the data, the chance of any finding would be at most `alpha`.
         Unless they are set, `max_size` is 2, and `support` is as low as could pass the test.
@@ -141,31 +153,36 @@ class SequentialRulesInducer(Inducer, keywords=SequentialOptions):
         """
         sequences, max_size = as_sequences(data), self.max_size or 2
         timeline = self._timeline(sequences)
-        has_threshold = self.min_count is not None or "support" in vars(self)
+        has_threshold = self.min_count is not None or self.support is not None
         least = self._min_count(sequences) if has_threshold else 1
         test = OrderTest.of(
             timeline, checks.share("alpha", alpha), least, max_size, self.max_events
         )
         tree = self._mine(timeline, test.min_count, max_size)
-        nodes = self._rule_nodes(tree)
-        passed, statistics = test.passing(tree, nodes[2], self._runner())
+        nodes = self._rule_nodes(tree, sequences)
+        passed, statistics = test.passing(tree, nodes[2], self.runner())
         left, right, whole = (each[passed] for each in nodes)
         arrays = attrs.evolve(
             self._arrays(tree, (left, right, whole), sequences), statistics=statistics
         )
-        order = best_first({name: statistics[name] for name in ("excess", "p_value")})
+        order = best_first(
+            {name: arrays.measure(name) for name in (checks.one_of(*SCORES)("by", by), "p_value")}
+        )
+        notes = [*([] if len(order) else [test.why_empty()]), *sequences.notes]
         return AssociationRules.from_arrays(
-            arrays.take(order), [*test.notes(len(order)), *sequences.notes]
+            arrays.take(order).passing(test.record(sequences, by)), notes
         )
 
     def _limits(self, sequences: Sequences) -> TimeLimits:
         waits = [None if wait == math.inf else wait for wait in (self.max_gap, self.max_span)]
         is_limited = any(wait is not None for wait in (self.min_gap, *waits))
-        return TimeLimits(self.min_gap, waits[0], waits[1], is_limited and sequences._times is None)
+        return TimeLimits(
+            self.min_gap, waits[0], waits[1], is_limited and sequences.event_times is None
+        )
 
     def _timeline(self, sequences: Sequences) -> Timeline:
-        excluded = sequences._vocabulary.resolve(self.excluding or (), "excluding")
-        timeline = sequences._timeline(self._limits(sequences), excluded)
+        excluded = sequences.events.vocabulary.resolve(self.excluding or (), "excluding")
+        timeline = sequences.timeline(self._limits(sequences), excluded)
         for name in ("max_gap", "max_span"):
             most = getattr(timeline, name)
             if timeline.min_gap is not None and most is not None and timeline.min_gap > most:
@@ -174,26 +191,54 @@ class SequentialRulesInducer(Inducer, keywords=SequentialOptions):
                 )
         return timeline
 
+    @property
+    def _support(self) -> float:
+        return USUAL_SUPPORT if self.support is None else self.support
+
     def _min_count(self, sequences: Sequences) -> int:
-        return count_threshold(self.support, self.min_count, len(sequences))
+        return count_threshold(self._support, self.min_count, len(sequences))
 
     def _mine(self, timeline: Timeline, min_count: int, max_size: int | None) -> PrefixTree:
         def advice() -> str:
             return (
-                raise_threshold(self.support, self.min_count) + ", or " + lower_size(max_size) + "."
+                raise_threshold(self._support, self.min_count)
+                + ", or "
+                + lower_size(max_size)
+                + "."
             )
 
         query = PatternQuery(min_count, self.result_limit, max_size, self.max_events)
         with refusing_too_many("patterns", self.result_limit, advice):
-            return mine_patterns(timeline, query, self._runner())
+            return mine_patterns(timeline, query, self.runner())
 
-    def _rule_nodes(self, tree: PrefixTree) -> tuple[Positions, Positions, Positions]:
+    def _rule_nodes(
+        self, tree: PrefixTree, sequences: Sequences
+    ) -> tuple[Positions, Positions, Positions]:
         left, right = sides_of(tree)
         whole = np.flatnonzero((left >= 0) & (tree.counts / tree.counts[left] >= self.confidence))
+        for name, side in (("left_from", left), ("right_from", right)):
+            if (labels := getattr(self, name)) is not None:
+                patterns = tree.take(side[whole])
+                allowed = sequences.events.vocabulary.resolve(labels, name)
+                whole = whole[_n_among(patterns, allowed) == patterns.sizes]
+        if self.containing:
+            whole = whole[self._contain(tree.take(whole), sequences)]
         return left[whole], right[whole], whole
+
+    def _contain(self, patterns: ItemLists, sequences: Sequences) -> Mask:
+        vocabulary = sequences.events.vocabulary
+        choices = (vocabulary.resolve([label], "containing") for label in self.containing or ())
+        return np.asarray(np.all([_n_among(patterns, items) for items in choices], axis=0))
 
     def _arrays(
         self, tree: PrefixTree, nodes: tuple[Positions, Positions, Positions], sequences: Sequences
     ) -> RuleArrays:
-        labels = sequences._vocabulary.labels
+        labels = sequences.events.vocabulary.labels
         return rule_arrays(tree, nodes, labels, self._limits(sequences), len(sequences))
+
+
+def _n_among(patterns: ItemLists, items: Positions) -> Positions:
+    """How many of each pattern's items are among these."""
+    return np.bincount(
+        patterns.owners()[np.isin(patterns.items >> 1, items)], minlength=len(patterns)
+    )

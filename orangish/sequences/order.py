@@ -9,15 +9,17 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.associate.significance_notes import GUARANTEE
 from orangish.common.wording import counted
+from orangish.data.sequences import Sequences
 from orangish.engine.itemsets.tree import PrefixTree
 from orangish.engine.lists import Positions
 from orangish.engine.running import Runner
-from orangish.engine.sequences.matching import median_waits, one_way_counts
+from orangish.engine.sequences.matching import one_way_counts
 from orangish.engine.sequences.timeline import Timeline
 from orangish.errors import InvalidValue, option
-from orangish.rules.analysis.sequential import sign_test
+from orangish.rules.analysis.order import sign_statistics, sign_test, waits
+from orangish.rules.names import Quantity
+from orangish.rules.tested import SignificanceTest
 
 _LONGEST = 10  # items; the correction for longer patterns leaves nothing to find
 
@@ -60,34 +62,31 @@ class OrderTest:
         """The positions of the nodes that pass, and their statistics."""
         patterns = tree.take(nodes)
         forward, backward = one_way_counts(self.timeline, patterns, runner)
-        p_values = sign_test(forward, backward)
-        passed = np.flatnonzero(p_values * self.n_tests <= self.alpha)
-        counts, excess = tree.counts[nodes[passed]], (forward - backward)[passed] / 2
-        times = self.timeline.times
-        if times is None:
-            times = np.arange(len(self.timeline.events), dtype=float)
-        elif times.dtype.kind == "M":
-            times = (times - times[:1]) / np.timedelta64(1, "D")
-        return passed, {
-            "expected": counts - excess,
-            "excess": excess,
-            "adjusted_lift": counts / (counts - excess),
-            "p_value": p_values[passed],
-            "wait": median_waits(self.timeline, patterns.take(passed), times, runner),
-        }
+        passed = np.flatnonzero(sign_test(forward, backward) * self.n_tests <= self.alpha)
+        statistics = sign_statistics(tree.counts[nodes[passed]], forward[passed], backward[passed])
+        return passed, statistics | {"wait": waits(self.timeline, patterns.take(passed), runner)}
 
-    def notes(self, n_found: int) -> list[str]:
+    def record(self, sequences: Sequences, by: Quantity) -> SignificanceTest:
+        return SignificanceTest(
+            kind="sign",
+            alpha=self.alpha,
+            by=by,
+            by_customer=sequences.keys is not None,
+            n_tests=self.n_tests,
+            wait_unit="event"
+            if sequences.event_times is None
+            else "day"
+            if sequences.has_dates
+            else None,
+        )
+
+    def why_empty(self) -> str:
         if not self.n_tests:
-            return [
+            return (
                 f"No item is in {counted(self.min_count, 'sequence')}, the fewest that could pass."
-            ]
-        tested = f"{counted(self.n_tests, 'possible rule')}"
-        if not n_found:
-            return [f"Of {tested}, none is commoner than its reverse by more than chance explains."]
-        return [
-            f"Tested the order of {tested}. If sequences are independent, {GUARANTEE} by luck is "
-            f"at most {self.alpha:g}. Seasons and new products also put events in order."
-        ]
+            )
+        tested = counted(self.n_tests, "possible rule")
+        return f"Of {tested}, none is commoner than its reverse by more than chance explains."
 
 
 def _n_patterns(n_items: int, max_size: int, max_events: int) -> int:

@@ -6,12 +6,12 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from orangish.common.steps import Earlier
+from orangish.data.sequences import TimeLimits
 from orangish.engine.itemsets.tree import PrefixTree
 from orangish.engine.lists import Counts, ItemLists, Positions, pooled
 from orangish.engine.sequences.timeline import events_of
-from orangish.items.sequence_vocabulary import SequenceVocabulary, TimeLimits
 from orangish.rules.arrays import RuleArrays
+from orangish.rules.kinds.steps import Earlier, SequenceVocabulary
 
 
 def sides_of(tree: PrefixTree) -> tuple[Positions, Positions]:
@@ -46,7 +46,12 @@ def rule_arrays(
     limits: TimeLimits,
     n_sequences: int,
 ) -> RuleArrays:
-    """The rules with these nodes for their left sides, right sides and whole patterns."""
+    """The rules with these nodes for their left sides, right sides and whole patterns.
+
+    An item at each step becomes an item of its own. With m labels, item i at s steps before the
+    right side gets the key i - s·m, so keys ascend in order of time. The keys that occur are then
+    numbered from 0, and dividing one by m gives its step and its item again.
+    """
     (lefts, [left]), (rights, [right]) = (pooled(len(tree), side) for side in nodes[:2])
     patterns = tree.take(np.concatenate([lefts, rights]))
     events, starts = events_of(patterns)

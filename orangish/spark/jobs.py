@@ -17,7 +17,7 @@ from orangish.errors import TooManyResults
 from orangish.spark import executor, modules
 from orangish.spark.frames import is_missing
 from orangish.spark.groups import Groups, ItemCounts
-from orangish.spark.rows import PACKET, CountedLists, runs_of
+from orangish.spark.rows import PACKET, CountedLists
 from orangish.spark.tasks import collect_arrow, map_batches, own_errors
 
 MOST_LABELS = 10_000_000
@@ -136,7 +136,7 @@ def _bytes_per_transfer(session: Any) -> int:
 def count(baskets: Any, labels: Any, sets: ItemLists) -> Counts:
     """How many baskets hold each set, whose items are positions in `labels`."""
     counts = np.zeros(len(sets), np.int64)
-    for positions in runs_of(sets.offsets, ITEMS_PER_TRANSFER):
+    for positions in filter(len, batches(sets.sizes, ITEMS_PER_TRANSFER)):
         some = sets.take(positions)
         used, items = np.unique(some.items, return_inverse=True)
         work = partial(executor.count_partition, labels.take(used), ItemLists(some.offsets, items))

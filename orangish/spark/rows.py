@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.engine.lists import Counts, ItemLists, Positions, offsets_of
+from orangish.engine.lists import Counts, ItemLists, Positions, batches, offsets_of
 from orangish.spark import modules
 from orangish.spark.tasks import Batches
 
@@ -48,7 +48,7 @@ class CountedLists:
         return CountedLists(lists.take(example), counts)
 
     def packets(self, key: int) -> Batches:
-        for positions in runs_of(self.lists.offsets, ITEMS_PER_PACKET):
+        for positions in filter(len, batches(self.lists.sizes, ITEMS_PER_PACKET)):
             yield self.take(positions).packet(key)
 
     def packet(self, key: int) -> Any:
@@ -78,15 +78,6 @@ def _packed(values: NDArray[Any]) -> bytes:
 
 def _unpacked(cell: bytes) -> NDArray[Any]:
     return np.frombuffer(cell, f"<u{cell[0]}", offset=1)
-
-
-def runs_of(offsets: Counts, n_items: int) -> Iterator[Positions]:
-    """Consecutive positions of lists, in runs that hold about this many items."""
-    n_lists, start = len(offsets) - 1, 0
-    while start < n_lists:
-        end = min(int(np.searchsorted(offsets, offsets[start] + n_items)), n_lists)
-        yield np.arange(start, end)
-        start = end
 
 
 def read_baskets(batches: Batches, labels: Any) -> Iterator[ItemLists]:

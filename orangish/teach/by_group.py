@@ -20,7 +20,7 @@ def direction(counts: FourCounts) -> int | None:
 
 def is_reversed(groups: Mapping[Hashable, AssociationRule]) -> bool:
     """Simpson's paradox: every group that can tell points against all groups together."""
-    own = {direction(rule._counts()) for rule in groups.values()} - {None}
+    own = {direction(rule.counts) for rule in groups.values()} - {None}
     whole = direction(_summed(groups)) if groups else None
     return bool(whole and own == {-whole})
 
@@ -34,13 +34,13 @@ def by_group(
         yield f"No row has a known {name}."
         return
     for value, own in groups.items():
-        yield two_by_two(f"{name} = {label_text(value)}", a, b, own._counts())
-    lines = [_shares(label_text(value), own._counts()) for value, own in groups.items()]
+        yield two_by_two(f"{name} = {label_text(value)}", a, b, own.counts)
+    lines = [_shares(label_text(value), own.counts) for value, own in groups.items()]
     header = [name, f"with {a}", "without", f"so {b} is"]
     yield TableFigure(
         f"Share of the rows that hold {b}", header, [*lines, _shares("all", _summed(groups))]
     )
-    directions = {direction(own._counts()) for own in groups.values()} - {None}
+    directions = {direction(own.counts) for own in groups.values()} - {None}
     whole = direction(_summed(groups))
     if is_reversed(groups):
         usual, within = ("commoner", "rarer") if whole == 1 else ("rarer", "commoner")
@@ -79,7 +79,7 @@ def cells_of(counts: FourCounts) -> tuple[tuple[float, float], tuple[float, floa
 
 
 def _summed(groups: Mapping[Hashable, AssociationRule]) -> FourCounts:
-    left, right, both, n = map(sum, zip(*(rule._counts() for rule in groups.values()), strict=True))
+    left, right, both, n = map(sum, zip(*(rule.counts for rule in groups.values()), strict=True))
     return left, right, both, n
 
 

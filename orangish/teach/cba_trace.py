@@ -13,15 +13,14 @@ from orangish.associate import AssociationRulesInducer
 from orangish.common.wording import counted
 from orangish.data import Binned, Continuous, Discrete, Table
 from orangish.errors import InvalidValue, TooManyResults
-from orangish.rules import AssociationRule, AssociationRules
+from orangish.rules import AssociationRules
 from orangish.teach.algorithms.cba import cover, cut, default_class, rank
 from orangish.teach.display import Block, Heading, Mark, Shown, TableFigure, braces, label_text
-from orangish.teach.render_steps import board
+from orangish.teach.render_steps import class_rule_text, row_numbers
 from orangish.teach.steps import Covering, Item
 from orangish.teach.tracing import MOST_CANDIDATES, read_transactions
 
 _MAX_LEFT = 5  # as in CBAClassifier
-_SHOWN_ROW_NUMBERS = 8
 
 
 @attrs.frozen(repr=False, eq=False)
@@ -44,6 +43,9 @@ class CBATrace(Shown):
     steps: list[Covering]
     rules: AssociationRules
     default: Item
+
+    def _board(self) -> Iterator[Block]:
+        return _cba_trace(self)
 
 
 def cba(data: Table, support: float = 0.01, confidence: float = 0.5) -> CBATrace:
@@ -103,7 +105,6 @@ def _class_rules(data: Table, support: float, confidence: float) -> AssociationR
     )
 
 
-@board.register
 def _cba_trace(trace: CBATrace) -> Iterator[Block]:
     yield Heading("1. Rank")
     yield (
@@ -112,7 +113,7 @@ def _cba_trace(trace: CBATrace) -> Iterator[Block]:
     )
     if trace.ranked:
         rows = [
-            (n, _text(rule), rule.confidence, rule.n_applies_both)
+            (n, class_rule_text(rule), rule.confidence, rule.n_applies_both)
             for n, rule in enumerate(trace.ranked, 1)
         ]
         yield TableFigure("", ["rank", "rule", "confidence", "count"], rows)
@@ -133,18 +134,6 @@ def _cba_trace(trace: CBATrace) -> Iterator[Block]:
     yield TableFigure("", ["if", "then"], [*lines, ("otherwise", label_text(trace.default))])
 
 
-@board.register
-def _covering(step: Covering) -> Iterator[Block]:
-    yield Heading(_text(step.rule))
-    yield f"Of the rows that are left it reaches {_numbers(step.reached)}."
-    yield (
-        f"It is right about {_numbers(step.right)}, so it is kept. With the default "
-        f"{label_text(step.default)}, the list now makes {counted(step.n_errors, 'error')}."
-        if step.right
-        else "It is right about none, so it is skipped."
-    )
-
-
 def _covering_table(steps: list[Covering]) -> TableFigure:
     rows, marks = list[Any](), list[Mark]()
     for place, step in enumerate(steps, 1):
@@ -153,18 +142,8 @@ def _covering_table(steps: list[Covering]) -> TableFigure:
             if step.right
             else ("skipped", "", None)
         )
-        rows.append((place, _numbers(step.reached), len(step.right), *after))
+        rows.append((place, row_numbers(step.reached), len(step.right), *after))
         marks.append("frequent" if step.right else "")
     return TableFigure(
         "", ["rank", "reaches", "right", "outcome", "default", "errors"], rows, marks
     )
-
-
-def _text(rule: AssociationRule) -> str:
-    return f"{braces(rule.left_items)} -> {label_text(rule.right_items[0])}"
-
-
-def _numbers(rows: list[int]) -> str:
-    if not rows or len(rows) > _SHOWN_ROW_NUMBERS:
-        return counted(len(rows), "row") if rows else "none"
-    return f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows))}"

@@ -82,9 +82,7 @@ class Shown:
 
     def _board(self) -> Iterable[Block]:
         """What a teacher would write for this."""
-        from orangish.teach.render_steps import board  # that module imports the subclasses
-
-        return board(self)
+        raise NotImplementedError
 
     def __repr__(self) -> str:
         return "\n\n".join(map(_as_text, self._board()))

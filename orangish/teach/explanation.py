@@ -10,8 +10,7 @@ from typing import Any
 import attrs
 
 from orangish.common.wording import number_text
-from orangish.data.matching import refuse_sequential
-from orangish.data.table import as_table
+from orangish.data.arguments import as_table
 from orangish.errors import InvalidType, InvalidValue
 from orangish.rules import AssociationRule, AssociationRules
 from orangish.rules.measures import MEASURES, measure_named
@@ -43,7 +42,7 @@ class Explanation(Shown):
     @property
     def table(self) -> tuple[tuple[float, float], tuple[float, float]]:
         """The two-by-two table of counts, as ``((both, left only), (right only, neither))``."""
-        return cells_of(self.rule._counts())
+        return cells_of(self.rule.counts)
 
     @property
     def is_paradox(self) -> bool:
@@ -91,7 +90,7 @@ def explain(
         raise InvalidType(
             f"rule must be one AssociationRule, such as rules[0], not {type(rule).__name__}."
         )
-    refuse_sequential(rule._vocabulary)
+    rule.kind.check_has_rows("explain")
     names = tuple(measure_named(name).name for name in as_names(measures or ()))
     groups = {}
     if data is not None:
@@ -101,21 +100,21 @@ def explain(
             groups = {value: own[0] for value, own in rules.compare(table, by).groups.items()}
     elif by is not None:
         raise InvalidValue("by needs data, the table whose rows are grouped.")
-    if any(map(math.isnan, rule._counts())):
+    if any(map(math.isnan, rule.counts)):
         raise InvalidValue(
             f"The rule {rule} has no counts to work from. Make it with AssociationRule(left, "
             "right, n_applies_left, n_applies_right, n_applies_both, n_examples)."
         )
-    check_counts(*rule._counts())
+    check_counts(rule.counts, rule.kind)
     return Explanation(AssociationRule(rule), names, by, groups)
 
 
 def _explanation(explanation: Explanation) -> Iterator[Block]:
     rule = explanation.rule
-    left, right, both, n = rule._counts()
+    left, right, both, n = rule.counts
     a, b = braces(rule.left_items), braces(rule.right_items)
     yield Heading(f"{a} -> {b}")
-    yield two_by_two("", a, b, rule._counts())
+    yield two_by_two("", a, b, rule.counts)
     weighted = any(isinstance(count, float) for count in (left, right, both, n))
     yield (
         f"Of n = {number_text(n)} rows, l = {number_text(left)} hold the left side, "
@@ -152,14 +151,14 @@ def _working(name: str, rule: AssociationRule) -> tuple[str, str]:
     formula, _, if_negative = MEASURES[name].formula.partition(" if positive, else ")
     if if_negative and getattr(rule, name) <= 0:
         formula = if_negative
-    numbers = dict(zip("lrbn", map(number_text, rule._counts()), strict=True))
+    numbers = dict(zip("lrbn", map(number_text, rule.counts), strict=True))
     numbers |= {other: number_text(getattr(rule, other)) for other in MEASURES if other in formula}
     spaced = formula.replace("·", " \N{MULTIPLICATION SIGN} ")
     return formula, re.sub("[a-z_]+", lambda word: numbers.get(word[0], word[0]), spaced)
 
 
 def _meanings(rule: AssociationRule) -> dict[str, str]:
-    left, right, both, n = rule._counts()
+    left, right, both, n = rule.counts
     usual = _percent(right / n)
     if both == left:
         conviction = "the rule never fails in this data, which counts as infinite conviction."

@@ -1,63 +1,53 @@
-"""What a teacher writes on the board for a trace, and for each kind of step."""
+"""What a teacher writes on the board for each kind of step."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import singledispatch
+from itertools import combinations
+from typing import TYPE_CHECKING
 
 from orangish.common.wording import counted
-from orangish.teach.display import Block, FigureCell, Heading, Mark, TableFigure, braces, label_text
-from orangish.teach.steps import EquivalenceClass, Growth, Itemset, Level, Step
-from orangish.teach.trace import Trace
+from orangish.rules import AssociationRule
+from orangish.teach.display import (
+    Block,
+    FigureCell,
+    Heading,
+    Mark,
+    Shown,
+    TableFigure,
+    braces,
+    label_text,
+)
 from orangish.teach.tree_figure import TreeFigure
+
+if TYPE_CHECKING:
+    from orangish.teach.steps import (
+        Covering,
+        EquivalenceClass,
+        Growth,
+        Itemset,
+        Level,
+        Projection,
+        Splitting,
+        Step,
+    )
 
 _SHOWN_STEPS = 30
 _SHOWN_TIDS = 12
-_SHOWN_TRANSACTIONS = 20
+_SHOWN_ROW_NUMBERS = 8
+SHOWN_TRANSACTIONS = 20
 
 
-@singledispatch
-def board(shown: object) -> Iterable[Block]:
-    """What a teacher would write for this. The functions below give it for each kind."""
-    raise NotImplementedError
-
-
-@board.register
-def _trace(trace: Trace) -> Iterator[Block]:
-    yield Heading(f"{trace.algorithm} on {counted(trace.n_rows, 'transaction')}")
-    yield f"An itemset is frequent if its count is at least {trace.min_count:,}."
-    if 0 < trace.n_rows <= _SHOWN_TRANSACTIONS and not isinstance(trace.steps[0], Growth):
-        held = [braces(filter(row.__contains__, trace.items)) for row in trace.transactions]
-        yield TableFigure("", ["tid", "items"], list(enumerate(held, 1)))
-    if trace.items:
-        yield from first_steps(trace.steps)
-    yield from _result(trace)
-
-
-def first_steps(steps: Sequence[object]) -> Iterator[Block]:
+def first_steps(steps: Sequence[Shown]) -> Iterator[Block]:
     for step in steps[:_SHOWN_STEPS]:
-        yield from board(step)
+        yield from step._board()
     if (hidden := len(steps) - _SHOWN_STEPS) > 0:
         yield Heading(f"... and {counted(hidden, 'more step')}")
         yield f"Show them one at a time, from trace.steps[{_SHOWN_STEPS}] on."
 
 
-def _result(trace: Trace) -> Iterator[Block]:
-    found = [
-        (sorted(map(trace.items.index, itemset)), count)
-        for itemset, count in trace.itemsets.items()
-    ]
-    found.sort(key=lambda entry: (len(entry[0]), entry))
-    yield Heading("Result")
-    yield f"{counted(len(found), 'frequent itemset')}, of {len(trace.counted):,} counted."
-    if found:
-        rows = [(braces(trace.items[i] for i in positions), count) for positions, count in found]
-        yield TableFigure("", ["itemset", "count"], rows)
-
-
-@board.register
-def _level(level: Level) -> Iterator[Block]:
+def apriori_level(level: Level) -> Iterator[Block]:
     k = level.k
     yield Heading(f"Level {k}")
     if k == 1:
@@ -91,8 +81,7 @@ def _fate(level: Level, itemset: Itemset) -> tuple[int | None, str]:
     return level.counted[itemset], _mark(level, itemset)
 
 
-@board.register
-def _equivalence_class(step: EquivalenceClass) -> Iterator[Block]:
+def equivalence_class(step: EquivalenceClass) -> Iterator[Block]:
     marks = [_mark(step, itemset) for itemset in step.tid_lists]
     rows: list[list[FigureCell]] = [
         [braces(itemset), _tids(tids), len(tids), mark]
@@ -117,8 +106,7 @@ def _tids(tids: Collection[int]) -> str:
     return f"{shown} ..." if len(tids) > _SHOWN_TIDS else shown
 
 
-@board.register
-def _growth(step: Growth) -> Iterator[Block]:
+def growth(step: Growth) -> Iterator[Block]:
     extended = [itemset for itemset in step.counted if len(itemset) == len(step.suffix) + 1]
     extended.sort(key=lambda itemset: -step.counted[itemset])
     yield from (_conditional_tree if step.suffix else _whole_tree)(step, extended)
@@ -145,7 +133,7 @@ def _second_scan(step: Growth) -> TableFigure:
     """Each transaction with its path or, if there are many, each different path with its count."""
     transactions = [held for held, _ in step.base]
     paths = list(map(step.tree.path_of, transactions))
-    if len(paths) > _SHOWN_TRANSACTIONS:
+    if len(paths) > SHOWN_TRANSACTIONS:
         counts = [(_path(path), count) for path, count in Counter(paths).most_common() if path]
         return TableFigure("Second scan", ["path", "transactions"], counts)
     rows = [(i + 1, braces(transactions[i]), _path(path)) for i, path in enumerate(paths)]
@@ -182,3 +170,72 @@ def _mark(step: Step, itemset: Itemset) -> Mark:
     if itemset not in step.counted:
         return "pruned"
     return "frequent" if itemset in step.frequent else "infrequent"
+
+
+def splitting(step: Splitting) -> Iterator[Block]:
+    yield Heading(f"{braces(step.itemset)}, in {counted(step.count, 'transaction')}")
+    rights = [each for n in range(1, len(step.itemset)) for each in combinations(step.itemset, n)]
+    marks, rows = zip(*(_rule_fate(step, right) for right in rights), strict=True)
+    yield TableFigure("", ["rule", "counts", "confidence", "outcome"], rows, marks)
+
+
+def _rule_fate(step: Splitting, right: Itemset) -> tuple[Mark, list[FigureCell]]:
+    rule = f"{braces(item for item in step.itemset if item not in right)} -> {braces(right)}"
+    if right not in step.left_counts:
+        failed = next(
+            tried
+            for tried in step.left_counts
+            if tried not in step.confident and set(tried) < set(right)
+        )
+        return "pruned", [rule, "", None, f"pruned: {braces(failed)} failed on the right"]
+    left_count, is_kept = step.left_counts[right], right in step.confident
+    cells: list[FigureCell] = [rule, f"{step.count:,} / {left_count:,}", step.count / left_count]
+    return ("frequent", [*cells, "kept"]) if is_kept else ("infrequent", [*cells, "too low"])
+
+
+def covering(step: Covering) -> Iterator[Block]:
+    yield Heading(class_rule_text(step.rule))
+    yield f"Of the rows that are left it reaches {row_numbers(step.reached)}."
+    yield (
+        f"It is right about {row_numbers(step.right)}, so it is kept. With the default "
+        f"{label_text(step.default)}, the list now makes {counted(step.n_errors, 'error')}."
+        if step.right
+        else "It is right about none, so it is skipped."
+    )
+
+
+def class_rule_text(rule: AssociationRule) -> str:
+    return f"{braces(rule.left_items)} -> {label_text(rule.right_items[0])}"
+
+
+def row_numbers(rows: list[int]) -> str:
+    if not rows or len(rows) > _SHOWN_ROW_NUMBERS:
+        return counted(len(rows), "row") if rows else "none"
+    return f"{'rows' if len(rows) > 1 else 'row'} {', '.join(map(str, rows))}"
+
+
+def projection(step: Projection) -> Iterator[Block]:
+    yield Heading(f"Prefix {pattern_text(step.prefix)}" if step.prefix else "The sequences")
+    rows = [
+        (number, pattern_text([("_", *rest), *later] if rest else later))
+        for number, (rest, later) in step.suffixes.items()
+    ]
+    if not step.counted:
+        yield "Nothing follows it in any sequence."
+        return
+    caption = "Projected database" if step.prefix else ""
+    yield TableFigure(caption, ["sequence", "suffix" if step.prefix else "events"], rows)
+    marks: list[Mark] = [
+        "frequent" if each in step.frequent else "infrequent" for each in step.counted
+    ]
+    counts = [
+        (pattern_text(pattern), n, mark)
+        for (pattern, n), mark in zip(step.counted.items(), marks, strict=True)
+    ]
+    yield TableFigure("With one more item", ["pattern", "count", "outcome"], counts, marks)
+
+
+def pattern_text(events: Iterable[Itemset]) -> str:
+    texts = ((", ".join(map(label_text, event)), len(event)) for event in events)
+    words = (text if size == 1 and " " not in text else f"({text})" for text, size in texts)
+    return f"<{' '.join(words)}>"

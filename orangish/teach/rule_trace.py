@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations
 
 import attrs
 
@@ -11,9 +10,9 @@ from orangish.common import checks
 from orangish.common.wording import counted
 from orangish.errors import InvalidType
 from orangish.teach.algorithms.rules import split
-from orangish.teach.display import Block, FigureCell, Heading, Mark, Shown, TableFigure, braces
-from orangish.teach.render_steps import board, first_steps
-from orangish.teach.steps import Item, Itemset, Splitting
+from orangish.teach.display import Block, Heading, Shown
+from orangish.teach.render_steps import first_steps
+from orangish.teach.steps import Item, Splitting
 from orangish.teach.trace import Trace
 
 
@@ -40,6 +39,9 @@ class RuleTrace(Shown):
             for step in self.steps
             for right in step.confident
         }
+
+    def _board(self) -> Iterator[Block]:
+        return _rule_trace(self)
 
 
 def rules(trace: Trace, confidence: float = 0.5) -> RuleTrace:
@@ -69,7 +71,6 @@ def rules(trace: Trace, confidence: float = 0.5) -> RuleTrace:
     return RuleTrace(confidence, [split(itemset, counts, confidence) for itemset in itemsets])
 
 
-@board.register
 def _rule_trace(trace: RuleTrace) -> Iterator[Block]:
     yield Heading(
         f"Rules from {counted(len(trace.steps), 'frequent itemset')} of two or more items"
@@ -85,25 +86,3 @@ def _rule_trace(trace: RuleTrace) -> Iterator[Block]:
     yield Heading("Result")
     kept = counted(len(trace.rules), "rule")
     yield f"{kept} kept, of {n_tried:,} tried and {n_possible:,} possible."
-
-
-@board.register
-def _splitting(step: Splitting) -> Iterator[Block]:
-    yield Heading(f"{braces(step.itemset)}, in {counted(step.count, 'transaction')}")
-    rights = [each for n in range(1, len(step.itemset)) for each in combinations(step.itemset, n)]
-    marks, rows = zip(*(_fate(step, right) for right in rights), strict=True)
-    yield TableFigure("", ["rule", "counts", "confidence", "outcome"], rows, marks)
-
-
-def _fate(step: Splitting, right: Itemset) -> tuple[Mark, list[FigureCell]]:
-    rule = f"{braces(item for item in step.itemset if item not in right)} -> {braces(right)}"
-    if right not in step.left_counts:
-        failed = next(
-            tried
-            for tried in step.left_counts
-            if tried not in step.confident and set(tried) < set(right)
-        )
-        return "pruned", [rule, "", None, f"pruned: {braces(failed)} failed on the right"]
-    left_count, is_kept = step.left_counts[right], right in step.confident
-    cells: list[FigureCell] = [rule, f"{step.count:,} / {left_count:,}", step.count / left_count]
-    return ("frequent", [*cells, "kept"]) if is_kept else ("infrequent", [*cells, "too low"])

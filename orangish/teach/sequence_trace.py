@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
 
 from orangish.common.wording import counted
-from orangish.data.sequences import as_sequences
+from orangish.data.arguments import as_sequences
+from orangish.engine.itemsets.query import count_threshold
 from orangish.errors import InvalidValue, TooManyResults
 from orangish.sequences import SequentialRulesInducer
 from orangish.teach.algorithms.prefixspan import prefixspan as run_prefixspan
-from orangish.teach.display import Block, Heading, Mark, Shown, TableFigure, label_text
-from orangish.teach.render_steps import board, first_steps
-from orangish.teach.steps import Item, Itemset, Projection
+from orangish.teach.display import Block, Heading, Shown, TableFigure
+from orangish.teach.render_steps import first_steps, pattern_text
+from orangish.teach.steps import Item, Projection
 from orangish.teach.tracing import MOST_CANDIDATES, alphabetical
 
 MOST_EVENT_ITEMS = 2_000
@@ -41,6 +42,9 @@ class SequenceTrace(Shown):
         found = (entry for step in self.steps for entry in step.frequent.items())
         return {tuple(map(frozenset, pattern)): count for pattern, count in found}
 
+    def _board(self) -> Iterator[Block]:
+        return _sequence_trace(self)
+
 
 def prefixspan(
     sequences: Any, support: float = 0.3, *, min_count: int | None = None
@@ -61,7 +65,7 @@ def prefixspan(
     {(('a',), ('b',)): 2}
     """
     data = as_sequences(sequences)
-    if (size := max(len(data._events.items), len(data._events), len(data))) > MOST_EVENT_ITEMS:
+    if (size := max(len(data.events.rows.items), len(data.events), len(data))) > MOST_EVENT_ITEMS:
         raise InvalidValue(
             f"The sequences are too large to trace: they have {size:,} items or events, and the "
             f"limit is {MOST_EVENT_ITEMS:,}. Trace a few, such as sequences[:5]."
@@ -79,12 +83,14 @@ def prefixspan(
         raise TooManyResults(
             "This search is too large to trace. Raise the support, or use SequentialRulesInducer."
         )
-    items, least = sorted(data._vocabulary.labels, key=alphabetical), inducer._min_count(data)
+    items, least = (
+        sorted(data.events.vocabulary.labels, key=alphabetical),
+        count_threshold(support, min_count, len(data)),
+    )
     in_order = [[tuple(sorted(event, key=alphabetical)) for event in events] for events in data]
     return SequenceTrace(least, list(run_prefixspan(in_order, items, least)))
 
 
-@board.register
 def _sequence_trace(trace: SequenceTrace) -> Iterator[Block]:
     yield Heading(f"PrefixSpan on {counted(len(trace.steps[0].suffixes), 'sequence')}")
     yield (
@@ -93,35 +99,7 @@ def _sequence_trace(trace: SequenceTrace) -> Iterator[Block]:
     )
     yield from first_steps(trace.steps)
     yield Heading("Result")
-    rows = [(_text(step.prefix), len(step.suffixes)) for step in trace.steps[1:]]
+    rows = [(pattern_text(step.prefix), len(step.suffixes)) for step in trace.steps[1:]]
     yield f"{counted(len(rows), 'frequent pattern')}."
     if rows:
         yield TableFigure("", ["pattern", "count"], rows)
-
-
-@board.register
-def _projection(step: Projection) -> Iterator[Block]:
-    yield Heading(f"Prefix {_text(step.prefix)}" if step.prefix else "The sequences")
-    rows = [
-        (number, _text([("_", *rest), *later] if rest else later))
-        for number, (rest, later) in step.suffixes.items()
-    ]
-    if not step.counted:
-        yield "Nothing follows it in any sequence."
-        return
-    caption = "Projected database" if step.prefix else ""
-    yield TableFigure(caption, ["sequence", "suffix" if step.prefix else "events"], rows)
-    marks: list[Mark] = [
-        "frequent" if each in step.frequent else "infrequent" for each in step.counted
-    ]
-    counts = [
-        (_text(pattern), n, mark)
-        for (pattern, n), mark in zip(step.counted.items(), marks, strict=True)
-    ]
-    yield TableFigure("With one more item", ["pattern", "count", "outcome"], counts, marks)
-
-
-def _text(events: Iterable[Itemset]) -> str:
-    texts = ((", ".join(map(label_text, event)), len(event)) for event in events)
-    words = (text if size == 1 and " " not in text else f"({text})" for text, size in texts)
-    return f"<{' '.join(words)}>"

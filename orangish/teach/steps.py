@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 
 import attrs
 
 from orangish.rules import AssociationRule
+from orangish.teach import render_steps
 from orangish.teach.algorithms.fptree import FPTree, PatternBase
-from orangish.teach.display import Shown
+from orangish.teach.display import Block, Shown
 
 Item = Hashable
 Itemset = tuple[Item, ...]
@@ -51,6 +52,9 @@ class Level(Step):
     joined: dict[Itemset, tuple[Itemset, Itemset]]
     pruned: dict[Itemset, Itemset]
 
+    def _board(self) -> Iterator[Block]:
+        return render_steps.apriori_level(self)
+
 
 @attrs.frozen(kw_only=True, repr=False, eq=False)
 class EquivalenceClass(Step):
@@ -84,6 +88,9 @@ class EquivalenceClass(Step):
             prefix=prefix, parents=parents, tid_lists=tid_lists, counted=counted, frequent=frequent
         )
 
+    def _board(self) -> Iterator[Block]:
+        return render_steps.equivalence_class(self)
+
 
 @attrs.frozen(kw_only=True, repr=False, eq=False)
 class Growth(Step):
@@ -104,6 +111,9 @@ class Growth(Step):
     base: PatternBase
     tree: FPTree
 
+    def _board(self) -> Iterator[Block]:
+        return render_steps.growth(self)
+
 
 @attrs.frozen(kw_only=True, repr=False, eq=False)
 class Splitting(Shown):
@@ -123,6 +133,9 @@ class Splitting(Shown):
     count: int
     left_counts: dict[Itemset, int]
     confident: list[Itemset]
+
+    def _board(self) -> Iterator[Block]:
+        return render_steps.splitting(self)
 
 
 @attrs.frozen(kw_only=True, repr=False, eq=False)
@@ -146,6 +159,9 @@ class Covering(Shown):
     default: Item
     n_errors: int
 
+    def _board(self) -> Iterator[Block]:
+        return render_steps.covering(self)
+
 
 @attrs.frozen(kw_only=True, repr=False, eq=False)
 class Projection(Shown):
@@ -165,3 +181,6 @@ class Projection(Shown):
     suffixes: dict[int, tuple[Itemset, list[Itemset]]]
     counted: dict[Pattern, int]
     frequent: dict[Pattern, int]
+
+    def _board(self) -> Iterator[Block]:
+        return render_steps.projection(self)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import attrs
 
-from orangish.teach.display import Shown
-from orangish.teach.steps import Item, Itemset, Step, Transaction
+from orangish.common.wording import counted
+from orangish.teach.display import Block, Heading, Shown, TableFigure, braces
+from orangish.teach.render_steps import SHOWN_TRANSACTIONS, first_steps
+from orangish.teach.steps import Growth, Item, Itemset, Step, Transaction
 
 
 @attrs.frozen(repr=False, eq=False)
@@ -49,6 +51,33 @@ class Trace(Shown):
         """The same for every itemset that was counted, frequent or not. The rest were pruned."""
         return _merged(step.counted for step in self.steps)
 
+    def _board(self) -> Iterator[Block]:
+        return _trace(self)
+
 
 def _merged(parts: Iterable[dict[Itemset, int]]) -> dict[frozenset[Item], int]:
     return {frozenset(itemset): count for part in parts for itemset, count in part.items()}
+
+
+def _trace(trace: Trace) -> Iterator[Block]:
+    yield Heading(f"{trace.algorithm} on {counted(trace.n_rows, 'transaction')}")
+    yield f"An itemset is frequent if its count is at least {trace.min_count:,}."
+    if 0 < trace.n_rows <= SHOWN_TRANSACTIONS and not isinstance(trace.steps[0], Growth):
+        held = [braces(filter(row.__contains__, trace.items)) for row in trace.transactions]
+        yield TableFigure("", ["tid", "items"], list(enumerate(held, 1)))
+    if trace.items:
+        yield from first_steps(trace.steps)
+    yield from _result(trace)
+
+
+def _result(trace: Trace) -> Iterator[Block]:
+    found = [
+        (sorted(map(trace.items.index, itemset)), count)
+        for itemset, count in trace.itemsets.items()
+    ]
+    found.sort(key=lambda entry: (len(entry[0]), entry))
+    yield Heading("Result")
+    yield f"{counted(len(found), 'frequent itemset')}, of {len(trace.counted):,} counted."
+    if found:
+        rows = [(braces(trace.items[i] for i in positions), count) for positions, count in found]
+        yield TableFigure("", ["itemset", "count"], rows)

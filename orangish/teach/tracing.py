@@ -15,8 +15,8 @@ import numpy as np
 from orangish.associate import AssociationRulesSparseInducer
 from orangish.common import checks
 from orangish.common.wording import suggestion
+from orangish.data.arguments import as_table
 from orangish.data.encoding import transactions_of
-from orangish.data.table import as_table
 from orangish.engine.itemsets.query import count_threshold
 from orangish.errors import InvalidValue, TooManyResults
 from orangish.teach.algorithms.apriori import apriori as run_apriori
@@ -151,7 +151,7 @@ def read_transactions(
     data: Any, scheme: Literal["auto", "values"] = "auto"
 ) -> tuple[list[Transaction], list[Item]]:
     """The labels in each row, and all that occur, in alphabetical order."""
-    mined = transactions_of(as_table(data), scheme)
+    mined = transactions_of(as_table(data).store, scheme)
     if mined.weights is not None:
         raise InvalidValue(
             "The data has weights, but the textbook algorithms count each row once. "

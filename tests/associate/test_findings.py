@@ -1,6 +1,5 @@
 """Significant rules with customers, groups, ranges and a negative direction."""
 
-import math
 import random
 
 import numpy as np
@@ -86,7 +85,7 @@ def habits(rng, heavy=0):
 def test_habits_are_no_findings(heavy):
     results = [SignificantRulesInducer(habits(random.Random(seed), heavy)) for seed in range(10)]
     assert not any(results)
-    assert "too few customers" in results[0].notes[-1]
+    assert "too few customers" in results[0].notes[-2]
     assert any("over a tenth" in note for note in results[0].notes) == bool(heavy)
 
 
@@ -176,4 +175,4 @@ def test_statistics_work_as_measures_do(tmp_path):
     assert {"excess", "n_customers"} <= set(pd.read_csv(tmp_path / "r.csv"))
     counted = rules.evaluate(shop(4)[0])
     assert counted[0].revenue == rules[0].revenue
-    assert math.isnan(counted[0].excess)
+    assert counted[0].excess == rules[0].excess

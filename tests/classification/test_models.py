@@ -196,3 +196,12 @@ def test_a_class_with_one_row(Model):
     model = Model().fit(X, y.mask(y.index == 0, "alone"))
     assert "alone" in model.classes_
     assert model.score(NEW, NEW_CLASSES) > 0.8
+
+
+def test_an_unpruned_list_is_longer_and_fits_its_own_rows_no_worse():
+    rng = np.random.default_rng(0)
+    X = rng.integers(3, size=(300, 5)).astype(str)
+    y = (X[:, 0] == "1") ^ (rng.random(300) < 0.2)
+    whole, pruned = (RuleListClassifier(prune=each).fit(X, y) for each in (False, True))
+    assert len(whole.rules_) > len(pruned.rules_)
+    assert whole.score(X, y) >= pruned.score(X, y)

@@ -6,10 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import orangish as og
 from orangish.cli.loading import Input
+from tests.formats.views import sheets
 
 
 def rows(result):
@@ -96,7 +98,8 @@ def test_discover_joins_directions_and_reads_its_first_rule_out(run):
     assert re.findall(r"  (\w[\w ]* <?-> [\w ]+)\n", printed) == ["lemon <-> ice tea"]
     assert "Of the 30 baskets with 'lemon', 30 (100%) also have 'ice tea'." in printed
     assert "1.3 times as often as in all baskets of that size" in printed
-    assert len(rows(run("discover baskets.csv -k 2 -o -"))) == 2
+    assert {row["finding"] for row in rows(run("discover baskets.csv -k 2 -o -"))} == {"1", "2"}
+    assert "too little data" in run("discover flags.csv").stdout
 
 
 def test_recommend(run):
@@ -118,7 +121,15 @@ def test_recommend_puts_numbers_into_saved_bins(run):
 def test_files(run, command, suffix):
     result = run(f"{command} baskets.csv -o out.{suffix}")
     assert not result.stdout
-    assert Path(f"out.{suffix}").stat().st_size > 100
+    path = f"out.{suffix}"
+    saved = (
+        next(iter(sheets(path).values()))
+        if suffix == "xlsx"
+        else getattr(pd, f"read_{suffix}")(path)
+    )
+    expected = [float(row["support"]) for row in rows(run(f"{command} baskets.csv -o -"))]
+    assert expected
+    assert list(saved["support"]) == pytest.approx(expected)
 
 
 def test_a_report_is_named_for_the_file_but_not_its_folder(run, tmp_path):
@@ -175,7 +186,6 @@ def test_the_advice_after_an_empty_result_works(run, line):
         ("itemsets baskets.csv --kind generators --min-size 2", "--kind generators"),
         ("rules baskets.csv --support 0.4 --right jam --right butter", "item of --right"),
         ("rules lines.csv --min-count 2", "more than one basket"),
-        ("discover flags.csv", "too little data"),
     ],
 )
 def test_other_empty_results_say_why(run, line, words):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from orangish import Table
+from orangish.data.arguments import table_of_columns
 from orangish.formats.parsed import Column, Columns
 
 
@@ -17,7 +17,7 @@ def table_of(class_var=None, metas=(), **cells):
             columns.append(Column(name, "discrete", role, codes, values))
         else:
             columns.append(Column(name, "continuous", role, np.array(column, float)))
-    return Table.from_columns(Columns(len(columns[0].cells), columns))
+    return table_of_columns(Columns(len(columns[0].cells), columns))
 
 
 def labelled(rows, vocabulary):

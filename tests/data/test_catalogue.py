@@ -99,3 +99,10 @@ def test_saved_mixed_rules_still_match_plain_baskets(tmp_path):
     rules = og.AssociationRulesSparseInducer(table.at_level(["item", "kind"]), support=1)
     rules.save(tmp_path / "r.parquet")
     assert og.AssociationRules.load(tmp_path / "r.parquet")[0].applies_both([0, 3])
+
+
+def test_no_two_items_get_one_label():
+    table = og.Table.from_baskets([[7, "7", 8], ["7", 9]])
+    named = table.with_items({"k": [7, 8, 9, 1], "n": ["tea", "jam", "jam (8)", "jam"]}, "k", "n")
+    assert [row.basket() for row in named] == [["tea", "jam (8)"], ["tea", "jam (8) (2)"]]
+    assert list(named.column("tea")) == [2, 1]

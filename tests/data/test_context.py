@@ -44,9 +44,10 @@ def test_what_a_basket_knows(sales):
     assert sales[::-1].customers == ["Cy", "Ann", None, "Ann"]
 
 
-def test_from_long_guesses_only_the_customer():
+def test_from_long_finds_the_context_that_read_does():
     table = og.Table.from_long(io.StringIO(TEXT), "order", "item")
-    assert (table.customers[0], table.times, "amount" in table.to_pandas()) == ("Ann", None, False)
+    assert table.to_pandas().equals(og.read(io.StringIO(TEXT)).to_pandas())
+    assert {"customer", "time", "amount"} <= set(table.to_pandas())
     assert read(customer=False).customers is None
 
 
@@ -128,3 +129,26 @@ def test_notes_travel_with_results(sales):
     inducer = og.AssociationRulesSparseInducer(support=0.1)
     assert sales.notes
     assert inducer(sales).notes == inducer.get_itemsets(sales).notes == sales.notes
+
+
+def test_a_number_and_its_text_are_two_customers():
+    table = og.Table.from_baskets([["a"], ["b"], ["c"]])
+    table.customers = [1, "1", 2]
+    chosen = [table.where(customer=each)[0].basket() for each in (1, "1", "2")]
+    assert chosen == [["a"], ["b"], ["c"]]
+
+
+@pytest.mark.parametrize("reads_items", [False, True])
+def test_edits_do_not_depend_on_what_is_read_between_them(reads_items, monkeypatch):
+    table = og.read(io.StringIO("order,item,price,date\n1,a,2,2024-01-01\n1,b,3,2024-01-01"))
+    row, copy = table[0], og.Instance(table[0])
+    row["a"] = copy["a"] = 0
+    assert row.basket() == copy.basket() == ["b"]
+    if reads_items:
+        table.to_pandas()
+    row["a"], row["b"] = 1, 2
+    with monkeypatch.context() as patch:  # reading times must not rebuild all the baskets
+        patch.setattr(type(table.store.copy().baskets), "with_edited_rows", None)
+        row["b"] = 2
+        assert len(table.times) == 1
+    assert list(table.to_pandas().amount) == [3]

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orangish import AssociationRulesSparseInducer, OrangishError, Table
-from orangish.data.encoding import Examples, transactions_of
-from orangish.data.table import as_table
+from orangish.data.arguments import as_table
+from orangish.data.encoding import transactions_of
+from orangish.data.examples import Examples
 from orangish.engine.lists import ItemLists
 from orangish.engine.running import Runner
 from tests.data.tables import labelled, table_of
@@ -14,7 +15,7 @@ BASKETS = st.lists(st.sets(st.sampled_from("abcde")), max_size=20)
 
 
 def mined(data, scheme, *weights, **options):
-    return transactions_of(as_table(data), scheme, *weights, **options)
+    return transactions_of(as_table(data).store, scheme, *weights, **options)
 
 
 def rows_of(data, scheme, **options):

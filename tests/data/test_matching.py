@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from orangish import Instance, OrangishError, Table
 from orangish.data import Binned, Domain
+from orangish.data.arguments import rows_in, table_of_columns
 from orangish.data.domain import domain_of, vocabulary_of
-from orangish.data.matching import items_in_row, rows_in
+from orangish.data.matching import items_in_row
 from orangish.data.sides import Side, side_labels
 from orangish.formats.parsed import Column, Columns
 from orangish.items.vocabulary import Vocabulary
@@ -145,7 +146,7 @@ def test_a_number_is_in_its_bin_and_in_the_spans_over_it():
     width = Binned("width", [1, 2, 3], spans=[(0, 1), (1, 2), (1, 3)])
     vocabulary = vocabulary_from_json(vocabulary_to_json(vocabulary_of(Domain([width]), "values")))
     column = Column("width", "continuous", "feature", np.array([1, 2, 9, np.nan]))
-    table = Table.from_columns(Columns(4, [column]))
+    table = table_of_columns(Columns(4, [column]))
     expected = [
         {"width=x <= 1", "width=x <= 2"},
         {"width=1 < x <= 2", "width=x <= 2", "width=1 < x <= 3", "width=x > 1"},

@@ -12,7 +12,7 @@ from tests.data.tables import labelled, table_of
 
 
 def weights_of(table, weight_id=None):
-    mined = transactions_of(table, "auto", weight_id)
+    mined = transactions_of(table.store, "auto", weight_id)
     return None if mined.weights is None else mined.scale.unscaled(mined.weights).tolist()
 
 
@@ -47,7 +47,7 @@ def test_a_meta_column_of_digits_gives_its_numbers():
 
 def test_a_weight_in_a_basket_is_no_item(tmp_path):
     (tmp_path / "a.basket").write_text("a, w=2\nw=0.5, b\n")
-    mined = transactions_of(og.Table(tmp_path / "a.basket"), "presence", "w")
+    mined = transactions_of(og.Table(tmp_path / "a.basket").store, "presence", "w")
     assert labelled(mined.rows, mined.vocabulary) == [{"a"}, {"b"}]
     assert mined.scale.unscaled(mined.weights).tolist() == [2, 0.5]
 

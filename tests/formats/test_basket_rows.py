@@ -1,3 +1,6 @@
+import datetime
+import io
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -5,6 +8,7 @@ import pyarrow as pa
 import pytest
 import scipy.sparse
 
+import orangish as og
 from orangish.errors import FormatError
 from tests.formats.readers import evident_layout, read_baskets, read_table
 from tests.formats.views import noted, rows
@@ -150,3 +154,28 @@ def test_a_first_basket_lost_to_pandas_is_pointed_out(write):
 def test_flags_are_not_mined_as_items(convert):
     with pytest.raises(FormatError, match="from_onehot"):
         read_baskets(convert([[1, 0, 1], [0, 0, 1]]))
+
+
+def test_quantities_in_a_joined_cell():
+    table = og.read(io.StringIO('id,items\n1,"2\u00d7 tea, 1\u00d7 jam, plum"\n2,3\u00d7 tea\n'))
+    assert [row.basket() for row in table] == [["tea", "jam, plum"], ["tea"]]
+    assert list(table.column("tea")) == [2, 3]
+
+
+def test_several_files_of_baskets(tmp_path):
+    (tmp_path / "1.basket").write_text("tea=2, jam\n")
+    (tmp_path / "2.basket").write_text("bun, tea\n")
+    table = og.read(tmp_path)
+    assert [row.basket() for row in table] == [["tea", "jam"], ["bun", "tea"]]
+    assert list(table.column("tea")) == [2, 1]
+
+
+def test_a_table_that_was_copied_from_markdown_with_its_fence():
+    table = og.read(io.StringIO("```csv\norder,item\n1,tea\n1,jam\n2,tea\n```\n"))
+    assert [row.basket() for row in table] == [["tea", "jam"], ["tea"]]
+
+
+def test_arrows_dates_are_times():
+    days = [datetime.date(2024, 3, 1), datetime.date(2024, 3, 1), None]
+    table = og.read(pa.table({"order": [1, 1, 2], "item": ["a", "b", "a"], "date": days}))
+    assert list(map(str, table.times.astype("datetime64[D]"))) == ["2024-03-01", "NaT"]

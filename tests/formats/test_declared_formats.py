@@ -2,8 +2,8 @@
 
 import pytest
 
+from orangish.common.fields import DONT_CARE, DONT_KNOW
 from orangish.errors import FormatError, InvalidValue, OrangishWarning
-from orangish.formats.parsed import DONT_CARE, DONT_KNOW
 from tests.formats.readers import read_baskets, read_long, read_onehot, read_table
 from tests.formats.views import cells, kinds, noted, rows
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from orangish.common.codes import IntegerCodes, collect, group, renumber
 from orangish.formats.cells import scan
-from orangish.formats.codes import IntegerCodes, collect, group, renumber
 from orangish.formats.files.scanner import Scanner, clean
 
 CELLS = st.text('ab é\u00a0,;"\n', max_size=12)

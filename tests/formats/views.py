@@ -1,6 +1,9 @@
 """What readers return, as plain lists."""
 
+import warnings
 from itertools import pairwise
+
+import pandas as pd
 
 
 def rows(baskets):
@@ -24,3 +27,10 @@ def kinds(table):
 
 def noted(result, words):
     return any(words in note for note in result.notes)
+
+
+def sheets(path):
+    """A workbook's sheets as frames."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # of the way that pandas calls calamine
+        return pd.read_excel(path, None, engine="calamine")

@@ -39,7 +39,7 @@ def test_no_text_becomes_markup(tmp_path):
     ("options", "error"),
     [
         ({"measures": ["lyft"]}, InvalidValue),
-        ({"title": None}, InvalidType),
+        ({"title": 3}, InvalidType),
         ({"title": "\ud800"}, InvalidValue),
     ],
 )
@@ -69,9 +69,10 @@ def test_a_finding_says_baskets_customers_strength_and_money(tmp_path):
     first, text = rules[0], words(tmp_path, rules)
     assert (
         f"Of the {first.n_applies_left} baskets with Scone, {first.n_applies_both} (50%) also have "
-        f"Clotted cream. Those come from {first.n_customers:.0f} customers. "
-        f"{first.adjusted_lift:.1f} times as often as in all baskets of that size"
+        f"Clotted cream. That is {first.adjusted_lift:.1f} times as often as in all baskets of "
+        f"that size: chance would give {first.expected:.0f}."
     ) in text
+    assert f"{first.n_customers:.0f} different customers" in text
     assert f"{first.revenue:,.0f} spent" in text
     assert text.count("Of the ") == len(rules.families())
     assert text.index("Scone → Jam") < text.index("one vote, so") < text.index("Cochran")

@@ -2,7 +2,8 @@ import pytest
 from matplotlib import font_manager, get_data_path
 
 from orangish import OrangishWarning
-from orangish.plot.labels import short_names, text_style
+from orangish.common.short_names import short_names
+from orangish.plot.labels import text_style
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ from matplotlib.colors import to_hex
 
 import orangish as og
 from orangish import plot, teach
-from orangish.plot.scales import BELOW, SHADES, ColourScale
+from orangish.common.palette import BELOW, SHADES
+from orangish.plot.scales import ColourScale
 from tests.plot.samples import Rule, assert_legible, texts_of
 
 

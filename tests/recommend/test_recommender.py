@@ -150,7 +150,10 @@ def test_other_and_damaged_files_are_refused(recommender, tmp_path):
     path = tmp_path / "r.parquet"
     recommender.save(path)
     content, rules = path.read_bytes(), og.AssociationRules.load(path)
-    for edited, words in ((rules[::-1], "damaged"), (rules[:3].evaluate(shop(0)), "no weights")):
+    for edited, words in (
+        (rules[::-1], "damaged"),
+        (og.AssociationRulesSparseInducer([[1, 2]]), "no weights"),
+    ):
         edited.save(path)
         with pytest.raises(og.OrangishError, match=words):
             og.Recommender.load(path)

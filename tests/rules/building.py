@@ -8,8 +8,9 @@ from itertools import combinations
 import numpy as np
 
 from orangish import AssociationRules, Domain, Instance, Table
-from orangish.data.encoding import Examples, transactions_of
-from orangish.data.table import as_table
+from orangish.data.arguments import as_table
+from orangish.data.encoding import transactions_of
+from orangish.data.examples import Examples
 from orangish.engine.lists import ItemLists
 from orangish.items.variables import Continuous, Discrete
 from orangish.rules.arrays import RuleArrays
@@ -28,7 +29,7 @@ def subsets(items, longest):
 def all_rules(data, weights=None, scheme="presence", max_size=4, notes=(), examples=False):
     """Counted on the plain labels of each row. Only the items' numbers come from orangish."""
     table = as_table(data)
-    mined = transactions_of(table, scheme, weights)
+    mined = transactions_of(table.store, scheme, weights)
     counts = Counter()
     for position, row in enumerate(data):
         if scheme == "values":

@@ -6,6 +6,7 @@ import pytest
 
 import orangish as og
 from orangish import frequent_patterns
+from tests.rules.building import ages, binned_rules
 
 Sparse, Rules = og.AssociationRulesSparseInducer, og.AssociationRules
 BASKETS = [["a&b", '<"c">', "d\te"], ["a&b", "d\te"], ["a&b"], ["ж"], ["ж", "d\te"], [], ["a&b"]]
@@ -99,3 +100,12 @@ def test_frames_of_rules():
     ]:
         with pytest.raises(og.OrangishError, match=words):
             mistake()
+
+
+def test_bins_and_groups_match_other_data_after_pmml(tmp_path):
+    kinds = {"k": ["a", "b", "c"], "kind": ["x", "x", "y"]}
+    levels = og.Table.from_baskets([["a", "c"]]).with_items(kinds, "k", levels=["kind"])
+    grouped = og.AssociationRulesSparseInducer(levels.at_level(["item", "kind"]))
+    for rules, data in ((binned_rules(), ages()), (grouped, [["a", "c"]])):
+        rules.save(tmp_path / "r.pmml")
+        assert og.AssociationRules.load(tmp_path / "r.pmml").evaluate(data) == rules

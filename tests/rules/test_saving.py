@@ -147,7 +147,7 @@ def test_what_cannot_be_saved_whole_is_refused(path, rules, words):
 @pytest.mark.parametrize(
     ("changes", "metadata", "words"),
     [
-        ({}, {b"orangish.version": b"3"}, "version 3.*upgrade"),
+        ({}, {b"orangish.version": b"4"}, "version 4.*upgrade"),
         ({"n_examples": [2]}, {}, "checksum"),
         ({}, {b"orangish.rules": b"{}"}, "damaged"),
         ({}, {b"orangish.rules": b"[" * 100_000}, "damaged"),

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import binomtest, fisher_exact
 
 import orangish as og
-from orangish.rules.analysis import holders
+from orangish.rules.analysis import customers
 
 RULE = og.AssociationRules([og.AssociationRule(["a"], ["b"], 1, 1, 1, 1)])
 TRUTH = {"support": 0.2, "confidence": 0.4, "lift": 1, "relative_risk": 1, "odds_ratio": 1}
@@ -95,7 +95,7 @@ def test_many_groups_show_their_extremes_as_text():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_customers_and_revenue_against_a_loop(seed, monkeypatch):
-    monkeypatch.setattr(holders, "_ROWS_AT_ONCE", 50)
+    monkeypatch.setattr(customers, "_ROWS_AT_ONCE", 50)
     rng = random.Random(seed)
     owners = rng.choices([*range(9), None], k=60)
     baskets = [{item: rng.randint(1, 9) for item in rng.sample(range(7), 3)} for _ in owners]
@@ -129,5 +129,5 @@ def test_chunks_on_threads_change_no_interval_or_comparison(monkeypatch):
         return [*rules.intervals(sales, "lift", threads=threads), differences]
 
     at_once = figures(1)
-    monkeypatch.setattr(holders, "_ROWS_AT_ONCE", 5000)
+    monkeypatch.setattr(customers, "_ROWS_AT_ONCE", 5000)
     np.testing.assert_array_equal(figures(3), at_once)

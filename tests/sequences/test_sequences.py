@@ -93,7 +93,10 @@ def test_rules_keep_their_limits_when_saved_or_joined(tmp_path):
         assert again.evaluate(data)[0] == rules[0]
         late = from_items([["printer", "tea"]], [["2024-01-01", "2024-06-01"]])
         assert again.recommend(late) == []
-        assert again.recommend([["printer"], ["tea"]])[0].item == "ink"
+        assert again.recommend([["printer"]])[0].item == "ink"
+        for use, histories in ((again.recommend, VISITS[0]), (again.evaluate, VISITS)):
+            with pytest.raises(og.OrangishError, match="no times"):
+                use(histories)
     with pytest.raises(og.OrangishError, match="same limits"):
         (rules + Inducer(data)).save(tmp_path / "r.parquet")
 
@@ -141,6 +144,7 @@ def test_no_findings_where_order_is_chance(options):
         (lambda: Inducer(og.read(purchases()), max_gap=30), "days=30"),
         (lambda: Inducer(VISITS, min_gap=3, max_span=2), "above max_span"),
         (lambda: Inducer(max_gap=-1), "0 or more"),
+        (lambda: og.AssociationRules.from_pandas(Inducer(VISITS).to_pandas()), "sequential"),
         (lambda: Inducer(VISITS).non_redundant(), "sequential"),
         (lambda: Inducer(VISITS)[0].applies_left(["printer"]), "sequential"),
         (lambda: Inducer(VISITS).evaluate([[[1]]]), "None of the rules' items"),
@@ -164,10 +168,38 @@ def test_the_command(tmp_path):
 
     purchases().to_csv(tmp_path / "sales.csv", index=False)
     shown = run(tmp_path / "sales.csv", "--max-gap", "2w").stdout
-    assert " ".join(shown.splitlines()[1].split()) == "40 0 1.000 9.1e-13 9 days printer -> ink"
+    assert " ".join(shown.splitlines()[1].split()) == "40 1.000 2.000 20.000 9 days printer -> ink"
     assert "--max-gap '30d'" in run(tmp_path / "sales.csv", "--max-gap", 30).stderr
     (tmp_path / "s.txt").write_text("1 -1 2 -1 -2\n" * 12)
     assert "1 event  1 -> 2" in run(tmp_path / "s.txt").stdout
     (tmp_path / "s.txt").write_text("a b\n" * 3)
     assert "--by-line" in run(tmp_path / "s.txt").stderr
     assert "a -> b" in run(tmp_path / "s.txt", "--by-line", "--all").stdout
+
+
+def test_an_inducer_is_rebuilt_from_its_options():
+    sales = og.read("bakery")
+    assert Inducer(**Inducer().get_params()).get_findings(sales) == Inducer().get_findings(sales)
+
+
+@pytest.mark.parametrize(
+    ("options", "wanted"),
+    [
+        ({"left_from": ["printer"]}, lambda rule: set(rule.left_items) == {"printer"}),
+        ({"right_from": ["ink"]}, lambda rule: rule.right_items == ("ink",)),
+        (
+            {"containing": ["ink", "paper"]},
+            lambda rule: {"ink", "paper"} <= {*rule.left_items, *rule.right_items},
+        ),
+    ],
+)
+def test_constraints_select_rules(options, wanted):
+    found = Inducer(VISITS, min_count=1, **options)
+    assert found == Inducer(VISITS, min_count=1).filter(wanted) != []
+
+
+def test_patterns_are_exported(tmp_path):
+    patterns = Inducer().get_patterns(from_items([["a", "b"], ["a"]]))
+    assert list(patterns.to_pandas().pattern) == [(("a",),), (("a",), ("b",)), (("b",),)]
+    patterns.top(2).save(tmp_path / "p.csv")
+    assert pd.read_csv(tmp_path / "p.csv").to_numpy().tolist() == [[1, 2, "a"], [0.5, 1, "a -> b"]]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from orangish.engine.interruptible_sort import stable_order
 from orangish.engine.lists import Counts, ItemLists, Items, batches, offsets_of
 from orangish.engine.recommending.offers import Offers, Pairs
-from orangish.engine.recommending.regression import Meetings, Regressions
+from orangish.engine.recommending.regression import Cooccurrences, Regressions
 from orangish.engine.running import Runner
 
 Floats = NDArray[np.float64]
@@ -79,7 +79,7 @@ class Problem:
         self._counts = np.bincount(features, minlength=len(partners) + len(partners.items))
         self._by_rank = np.argsort(-self._counts, kind="stable")
         self._rows = ItemLists(offsets, np.argsort(self._by_rank)[features]).normalized()
-        self._holders = self._rows.transposed(len(self._counts))[0]
+        self._rows_by_feature = self._rows.transposed(len(self._counts))[0]
         sizes = self._rows.sizes
         self._row_weights = np.where(sizes <= _largest_affordable(sizes), row_weights, 0.0)
         self._own_weights = self._sums(self._row_weights)
@@ -91,16 +91,16 @@ class Problem:
             self._rows.items, by_row.repeat(self._rows.sizes), len(self._counts)
         ).astype(float)
 
-    def _meetings(self) -> Meetings:
-        return Meetings(self._rows, self._holders, self._row_weights)
+    def _cooccurrences(self) -> Cooccurrences:
+        return Cooccurrences(self._rows, self._rows_by_feature, self._row_weights)
 
     def _lower_triangle(self) -> tuple[ItemLists, NDArray[np.float32]]:
         costs = self._sums(self._rows.sizes * (self._row_weights > 0)).astype(np.int64)
         rooms = np.minimum(costs, np.arange(len(costs)))
 
         def start() -> Callable[[Counts], tuple[NDArray[Any], ...]]:
-            meetings = self._meetings()
-            return lambda run: meetings.lower_lines(run[0], run[-1] + 1, rooms[run].sum())
+            cooccurrences = self._cooccurrences()
+            return lambda run: cooccurrences.lower_lines(run[0], run[-1] + 1, rooms[run].sum())
 
         parts = self._runner.map(start, batches(costs, _WORK_PER_TASK), "Counting pairs")
         sizes, others, weights = map(np.concatenate, zip(*parts, strict=True))
@@ -120,12 +120,14 @@ class Problem:
         own = self._own_weights
         diagonal = own + (penalty + _DROPOUT * own) * np.where(is_pair, _PAIR_PENALTY, 1)
         targets = np.flatnonzero(~is_pair & (own > 0)).astype(np.int32)
-        widths = self._holders.sizes[targets].clip(_FEWEST_FEATURES).clip(max=most_features)
+        widths = self._rows_by_feature.sizes[targets].clip(_FEWEST_FEATURES).clip(max=most_features)
         widths = np.minimum(widths, self._costs[targets])
 
         def start() -> Callable[[Counts], tuple[NDArray[Any], ...]]:
             lower = self.lower, self.lower_weights
-            regressions = Regressions(self._meetings(), *lower, diagonal, members, most_features)
+            regressions = Regressions(
+                self._cooccurrences(), *lower, diagonal, members, most_features
+            )
             return lambda run: regressions.fit(targets[run], widths[run])
 
         tasks = batches(self._costs[targets] + 4 * widths**2, 4 * _WORK_PER_TASK)

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from orangish.engine.lists import Counts, ItemLists, Items
 
 @final
-class Meetings:
+class Cooccurrences:
     def __init__(
-        self, rows: ItemLists, holders: ItemLists, row_weights: NDArray[np.float64]
+        self, rows: ItemLists, rows_by_feature: ItemLists, row_weights: NDArray[np.float64]
     ) -> None: ...
     def lower_lines(
         self, first: int, end: int, room: int
@@ -18,7 +18,7 @@ class Meetings:
 class Regressions:
     def __init__(
         self,
-        meetings: Meetings,
+        cooccurrences: Cooccurrences,
         lower: ItemLists,
         lower_weights: NDArray[np.float32],
         diagonal: NDArray[np.float64],

@@ -43,28 +43,28 @@ cdef float kth_greatest(float *values, int64_t n, int64_t k) noexcept nogil:
 
 
 @cython.final
-cdef class Meetings:
+cdef class Cooccurrences:
     """One thread's room to count what meets a feature. `rows` list their features ascending."""
 
-    cdef const int64_t[::1] offsets, holder_starts
-    cdef const int32_t[::1] features, holders
+    cdef const int64_t[::1] offsets, feature_starts
+    cdef const int32_t[::1] features, rows_by_feature
     cdef const double[::1] row_weights
     cdef double[::1] weights  # by feature; zero between uses, as are the counts
     cdef int32_t[::1] counts, met
 
-    def __init__(self, rows, holders, row_weights):
+    def __init__(self, rows, rows_by_feature, row_weights):
         self.offsets, self.features, self.row_weights = rows.offsets, rows.items, row_weights
-        self.holder_starts, self.holders = holders.offsets, holders.items
-        self.weights = np.zeros(len(holders))
-        self.counts, self.met = np.zeros((2, len(holders) + 1), np.int32)
+        self.feature_starts, self.rows_by_feature = rows_by_feature.offsets, rows_by_feature.items
+        self.weights = np.zeros(len(rows_by_feature))
+        self.counts, self.met = np.zeros((2, len(rows_by_feature) + 1), np.int32)
 
     cdef int64_t count(self, int32_t feature, int64_t end, bint weighed_only) noexcept nogil:
         """Add up the features below `end` in this one's rows, and return how many were `met`."""
         cdef int64_t i, entry, row, n_met = 0
         cdef int32_t other
         cdef double weight
-        for i in range(self.holder_starts[feature], self.holder_starts[feature + 1]):
-            row = self.holders[i]
+        for i in range(self.feature_starts[feature], self.feature_starts[feature + 1]):
+            row = self.rows_by_feature[i]
             weight = self.row_weights[row]
             if weighed_only and weight == 0:
                 continue
@@ -116,7 +116,7 @@ cdef class Regressions:
     its penalty. `members` has a feature's two items, which for a single item are the same.
     """
 
-    cdef Meetings meetings
+    cdef Cooccurrences cooccurrences
     cdef const int64_t[::1] starts
     cdef const int32_t[::1] lower
     cdef const float[::1] lower_weights
@@ -125,8 +125,8 @@ cdef class Regressions:
     cdef int32_t[::1] chosen, place_of  # a chosen feature's place, from 1; else 0
     cdef float[::1] strengths, spare, gram, residuals, solution
 
-    def __init__(self, meetings, lower, lower_weights, diagonal, members, int64_t width):
-        self.meetings, self.starts, self.lower = meetings, lower.offsets, lower.items
+    def __init__(self, cooccurrences, lower, lower_weights, diagonal, members, int64_t width):
+        self.cooccurrences, self.starts, self.lower = cooccurrences, lower.offsets, lower.items
         self.lower_weights, self.diagonal, self.members = lower_weights, diagonal, members
         self.chosen, self.place_of = np.zeros((2, len(diagonal) + 1), np.int32)
         self.strengths, self.spare = np.empty((2, len(diagonal) + 1), np.float32)
@@ -141,16 +141,16 @@ cdef class Regressions:
         cdef float[::1] weights = np.empty(room, np.float32)
         with nogil:
             for i in range(targets.shape[0]):
-                n_met = self.meetings.count(targets[i], self.diagonal.shape[0], False)
+                n_met = self.cooccurrences.count(targets[i], self.diagonal.shape[0], False)
                 k = self._choose(self.members[targets[i], 0], n_met, widths[i])
                 self._gather(k)
                 self._solve(k)
                 for j in range(k):
                     if fabs(self.solution[j]) >= NEGLIGIBLE:
                         found[0, n], weights[n] = self.chosen[j], self.solution[j]
-                        found[1, n] = self.meetings.counts[self.chosen[j]]
+                        found[1, n] = self.cooccurrences.counts[self.chosen[j]]
                         n, sizes[i] = n + 1, sizes[i] + 1
-                self.meetings.clear(n_met)
+                self.cooccurrences.clear(n_met)
         return sizes.base, found.base[0, :n].copy(), weights.base[:n].copy(), found.base[1, :n].copy()
 
     cdef int64_t _choose(self, int32_t item, int64_t n_met, int64_t width) noexcept nogil:
@@ -160,8 +160,8 @@ cdef class Regressions:
         cdef double weight
         cdef float least = 0
         for i in range(n_met):
-            feature = self.meetings.met[i]
-            weight = self.meetings.weights[feature]
+            feature = self.cooccurrences.met[i]
+            weight = self.cooccurrences.weights[feature]
             if weight > 0 and item != self.members[feature, 0] and item != self.members[feature, 1]:
                 self.chosen[n] = feature
                 self.strengths[n] = self.spare[n] = <float> (weight / sqrt(self.diagonal[feature]))
@@ -216,7 +216,7 @@ cdef class Regressions:
         cdef float step, longest
         cdef int64_t i, j, sweep
         for i in range(k):
-            residuals[i], self.solution[i] = <float> self.meetings.weights[self.chosen[i]], 0
+            residuals[i], self.solution[i] = <float> self.cooccurrences.weights[self.chosen[i]], 0
         for sweep in range(MOST_SWEEPS):
             longest = 0
             for i in range(k):

@@ -18,7 +18,7 @@ from orangish.engine.sequences.timeline import Timeline, reversed_patterns
 _EVENTS_PER_BATCH = 1 << 20
 
 
-def holders(matcher: PatternMatcher, patterns: ItemLists) -> ItemLists:
+def sequences_with(matcher: PatternMatcher, patterns: ItemLists) -> ItemLists:
     """For each pattern, the sequences that hold it."""
     offsets, matches = matcher.first_matches(patterns)
     return ItemLists(offsets, matches[:, 0])
@@ -26,7 +26,7 @@ def holders(matcher: PatternMatcher, patterns: ItemLists) -> ItemLists:
 
 def count_patterns(timeline: Timeline, patterns: ItemLists, runner: Runner) -> Counts:
     def count(matcher: PatternMatcher, some: ItemLists) -> Counts:
-        return holders(matcher, some).sizes
+        return sequences_with(matcher, some).sizes
 
     return _in_batches(count, timeline, patterns, runner, "Counting patterns")
 
@@ -37,7 +37,10 @@ def one_way_counts(
     """The sequences that hold each pattern but not its reverse, and the converse."""
 
     def count(matcher: PatternMatcher, some: ItemLists) -> Counts:
-        forward, backward = holders(matcher, some), holders(matcher, reversed_patterns(some))
+        forward, backward = (
+            sequences_with(matcher, some),
+            sequences_with(matcher, reversed_patterns(some)),
+        )
         return (
             np.column_stack([forward.sizes, backward.sizes]) - n_shared(forward, backward)[:, None]
         )

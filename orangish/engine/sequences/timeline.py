@@ -69,8 +69,8 @@ class Timeline:
     def item_counts(self) -> Counts:
         """For each item, the number of sequences that hold it."""
         by_item = self.events_by_item
-        holders = ItemLists(by_item.offsets, self.sequence_of[by_item.items])
-        return holders.normalized().sizes
+        sequences = ItemLists(by_item.offsets, self.sequence_of[by_item.items])
+        return sequences.normalized().sizes
 
     def _first_later(self, wait: Any, is_inclusive: bool = False) -> Items:
         """For each event, the first of its sequence that is more than `wait` later, or the end."""

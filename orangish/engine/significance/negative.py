@@ -83,6 +83,11 @@ def _reach(rows: ItemLists, n_items: int, groups: RowGroups) -> list[NDArray[np.
     The p-value is at least the chance that the two meet as seldom as they can in every group. Minus
     its log is convex in the group's rows with the right item, so it is at most their number times
     the slope of a chord. The sum over the groups is then split by the Cauchy-Schwarz inequality.
+
+    A group g of n rows has l with the left item and r with the right. They never meet with the
+    chance C(n - l, r) / C(n, r), and minus its log is at most s·r, where s is the chord's slope up
+    to the greatest r of any item. Then Σ s·r ≤ √(Σ s²·n) · √(Σ r²/n), the left's number times the
+    right's.
     """
     places, shift = groups.places(len(rows), 1).astype(np.int64), int(groups.sizes is not None)
     with_place = np.bincount(places)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from orangish.common.fields import Codes, Field, field_of
 from orangish.errors import FormatError
 from orangish.formats import limits
-from orangish.formats.cells import Codes, Field, field_of
 from orangish.formats.columns import check_distinct, coded_column
 from orangish.formats.files.scanner import clean
 from orangish.formats.files.tab import Declaration, continuous_column

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.codes import IntegerCodes
+from orangish.common.fields import EMPTY, Field, field_of, joined_fields
 from orangish.errors import FormatError, OrangishError
 from orangish.extras import require
 from orangish.formats import limits
-from orangish.formats.cells import EMPTY, Field, baskets_of, field_of, joined_fields
-from orangish.formats.codes import IntegerCodes
+from orangish.formats.cells import baskets_of
 from orangish.formats.dates import TIME_TYPE
 from orangish.formats.files.text import File
 from orangish.formats.parsed import Baskets

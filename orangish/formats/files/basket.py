@@ -8,19 +8,10 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.fields import EMPTY, Codes, Field, field_of, spread
 from orangish.common.wording import counted, listed
 from orangish.errors import FormatError, option
-from orangish.formats.cells import (
-    EMPTY,
-    Codes,
-    Field,
-    Grid,
-    baskets_of,
-    field_of,
-    kept_offsets,
-    scan,
-    spread,
-)
+from orangish.formats.cells import Grid, baskets_of, kept_offsets, scan
 from orangish.formats.files.scanner import Scanner, clean
 from orangish.formats.files.text import File
 from orangish.formats.parsed import Baskets

@@ -9,10 +9,11 @@ from itertools import chain, islice, zip_longest
 import attrs
 import numpy as np
 
+from orangish.common.fields import Codes, Field
 from orangish.common.wording import counted
 from orangish.errors import FormatError
 from orangish.formats import limits
-from orangish.formats.cells import Codes, Field, Grid, scan
+from orangish.formats.cells import Grid, scan
 from orangish.formats.files.scanner import Scanner
 from orangish.formats.mentions import AS_BASKETS
 from orangish.formats.numbers import decimal_mark

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.fields import Field
 from orangish.formats import limits
-from orangish.formats.cells import Field
 from orangish.formats.dates import TIME_TYPE
 from orangish.formats.parsed import Baskets
 from orangish.formats.python_lists import encode_lists

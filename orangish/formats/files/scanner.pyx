@@ -9,7 +9,7 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
 from orangish.formats.files.plain_numbers cimport NOT_PLAIN, Reading, plain_number
-from orangish.formats.hashing cimport first_slot, grown, long_text_key
+from orangish.common.hashing cimport first_slot, grown, long_text_key
 
 from unicodedata import normalize
 

@@ -5,8 +5,9 @@ import re
 import attrs
 import numpy as np
 
+from orangish.common.fields import EMPTY, Field, spread
 from orangish.errors import FormatError
-from orangish.formats.cells import EMPTY, Field, Grid, baskets_of, kept_offsets, scan, spread
+from orangish.formats.cells import Grid, baskets_of, kept_offsets, scan
 from orangish.formats.files.basket import (
     spmf_names,
     title_doubts,

@@ -7,9 +7,10 @@ from itertools import zip_longest
 import attrs
 import numpy as np
 
+from orangish.common.fields import EMPTY, Codes, Field, spread
 from orangish.common.wording import counted
 from orangish.errors import FormatError, option, warn
-from orangish.formats.cells import EMPTY, Codes, Field, Grid, grid_of, scan, spread
+from orangish.formats.cells import Grid, grid_of, scan
 from orangish.formats.columns import UNKNOWN, Role, check_distinct, coded_column, in_orange_order
 from orangish.formats.files.basket import with_quantities
 from orangish.formats.files.delimited import Page

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from orangish.common.flags import are_flags
 from orangish.formats.columns import MISSING_WORDS
-from orangish.formats.flags import are_flags
 from orangish.formats.guessing.roles import (
     basket_key,
     grouping_column,

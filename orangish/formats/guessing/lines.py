@@ -8,11 +8,11 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from orangish.common.flags import are_flags
 from orangish.common.wording import counted, shortened
 from orangish.formats.columns import loose
 from orangish.formats.files.delimited import Page
 from orangish.formats.files.text import first_lines, line_number
-from orangish.formats.flags import are_flags
 from orangish.formats.guessing.sample import Sample, are_numbers
 from orangish.formats.names import names_a_list, stem_of
 from orangish.formats.numbers import NO_NUMBER, is_number, parse_numbers

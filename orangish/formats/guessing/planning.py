@@ -10,11 +10,11 @@ from typing import Any, cast
 
 import attrs
 
+from orangish.common.flags import are_flags
 from orangish.common.wording import counted, listed
 from orangish.errors import FormatError, option
 from orangish.formats.columns import find_columns, is_position, loose
 from orangish.formats.files.delimited import Page, TextSheet
-from orangish.formats.flags import are_flags
 from orangish.formats.guessing import questions, roles
 from orangish.formats.guessing.layout import evident_layout
 from orangish.formats.guessing.lines import (
@@ -225,9 +225,9 @@ class Planner:
         return True
 
     def roles(
-        self, layout: Layout, sheet: Sheet, needed: Sequence[str], with_context: bool
+        self, layout: Layout, sheet: Sheet, needed: Sequence[Hashable], with_context: bool
     ) -> dict[str, Any]:
-        """The columns in each role. Without `with_context`, no time or money is guessed."""
+        """The columns in each role. Without `with_context`, no time or customer is guessed."""
         names = list(map(as_text, sheet.names))
         given = {name: self.given[name] for name in ROLE_OPTIONS[layout] if name in self.given}
         taken = {
@@ -236,8 +236,8 @@ class Planner:
             for column in find_columns(sheet.names, given[name], name, sheet.name)
         }
         guessed = self._own_roles(layout, sheet, names, taken)
-        if layout == "long" or (with_context and (layout != "baskets" or guessed["item"])):
-            guessed |= self._context(layout, names, guessed, with_context)
+        if with_context and (layout != "baskets" or guessed["item"]):
+            guessed |= self._context(layout, names, guessed)
         found = {role: _by_name(sheet.names, role, columns) for role, columns in guessed.items()}
         wanted = set(map(loose, needed)) if layout != "table" else set()
         also = [name for name in sheet.names if loose(name) in wanted]
@@ -292,9 +292,7 @@ class Planner:
             }
         return found
 
-    def _context(
-        self, layout: Layout, names: list[str], own: Mapping[str, Any], with_context: bool
-    ) -> dict[str, Any]:
+    def _context(self, layout: Layout, names: list[str], own: Mapping[str, Any]) -> dict[str, Any]:
         customer = column_for("customer", names)
         if layout != "long" and customer is not None:
             # Among attributes, `member` may be yes or no, and `patient_id` may number the rows.
@@ -305,9 +303,9 @@ class Planner:
                 customer if is_an_id and names[customer] != self.given.get("class_var") else None
             )
         found: dict[str, Any] = {"customer": customer}
-        if with_context and layout in ("long", "baskets"):
+        if layout in ("long", "baskets"):
             found["time"] = roles.time_columns(names)
-        if with_context and layout == "long" and not {"price", "amount"} & self.given.keys():
+        if layout == "long" and not {"price", "amount"} & self.given.keys():
             found |= self._money(names, own)
         return found
 

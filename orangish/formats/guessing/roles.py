@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from itertools import islice, pairwise
 from typing import Any
 
+from orangish.common.flags import ABSENT_WORDS, are_flags
 from orangish.formats.files.delimited import Page
-from orangish.formats.flags import ABSENT_WORDS, are_flags
 from orangish.formats.guessing.sample import JOINERS, Sample, are_numbered, are_numbers
 from orangish.formats.names import (
     column_for,

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import attrs
 
-from orangish.formats.flags import are_flags
+from orangish.common.flags import are_flags
 from orangish.formats.names import stem_of
 from orangish.formats.numbers import NO_NUMBER, is_number
 from orangish.formats.sheet import Rows

@@ -9,10 +9,11 @@ from typing import cast
 import attrs
 import numpy as np
 
+from orangish.common.fields import EMPTY, Field, field_of, joined_fields
 from orangish.common.wording import counted, listed
 from orangish.errors import InvalidValue, option
 from orangish.formats import limits
-from orangish.formats.cells import EMPTY, Field, baskets_of, field_of, joined_fields, scan
+from orangish.formats.cells import baskets_of, scan
 from orangish.formats.columns import find_columns
 from orangish.formats.files.basket import title_doubts, with_amounts
 from orangish.formats.files.delimited import TextSheet

@@ -9,15 +9,15 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.fields import DONT_KNOW, EMPTY, Field, spread
+from orangish.common.flags import are_flags, are_zero_or_one
 from orangish.common.wording import counted, listed
 from orangish.errors import FormatError
 from orangish.formats import limits
-from orangish.formats.cells import EMPTY, Field, spread
 from orangish.formats.columns import MISSING_WORDS, Role, coded_column, in_orange_order, is_unnamed
-from orangish.formats.flags import are_flags, are_zero_or_one
 from orangish.formats.names import may_identify, names_a_code
 from orangish.formats.numbers import NO_NUMBER, is_number, parse_numbers
-from orangish.formats.parsed import DONT_KNOW, Column
+from orangish.formats.parsed import Column
 from orangish.formats.sheet import Sheet, as_text
 
 _DIGITS = frozenset("0123456789")

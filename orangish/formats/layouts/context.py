@@ -8,10 +8,10 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.codes import first_known
+from orangish.common.fields import Codes, Field, spread
 from orangish.common.wording import counted, listed
 from orangish.errors import FormatError, InvalidValue, option
-from orangish.formats.cells import Codes, Field, spread
-from orangish.formats.codes import first_known
 from orangish.formats.columns import MISSING_WORDS, coded_column, find_columns
 from orangish.formats.dates import TIME_TYPE, AmbiguousDates, parse_dates
 from orangish.formats.numbers import NO_NUMBER, is_number, parse_numbers

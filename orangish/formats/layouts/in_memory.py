@@ -14,16 +14,16 @@ from orangish.formats.parsed import Baskets
 from orangish.formats.python_lists import encode_lists
 
 
-def baskets_of_lists(source: Any, *, guarded: bool) -> Baskets:
+def baskets_of_lists(source: Any, threads: int | None, *, guarded: bool) -> Baskets:
     if isinstance(source, Mapping):
-        offsets, codes, labels = encode_lists(source.values())
+        offsets, codes, labels = encode_lists(source.values(), threads=threads)
         return Baskets(offsets, codes, labels, keys=list(source))
     if hasattr(source, "tocsr") or (guarded and is_matrix_of_flags(source)):
         raise FormatError(
             "The matrix has a column for each item, and its 0 and 1 would be mined as items. "
             "Read it with " + AS_ONEHOT + "."
         )
-    return Baskets(*encode_lists(source))
+    return Baskets(*encode_lists(source, threads=threads))
 
 
 def is_matrix_of_flags(source: Any) -> bool:

@@ -7,10 +7,11 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.codes import IntegerCodes, group
+from orangish.common.fields import EMPTY, Field, spread
 from orangish.common.wording import counted
 from orangish.errors import InvalidValue, option
-from orangish.formats.cells import EMPTY, Field, baskets_of, spread
-from orangish.formats.codes import IntegerCodes, group
+from orangish.formats.cells import baskets_of
 from orangish.formats.columns import MISSING_WORDS, find_column, find_columns
 from orangish.formats.layouts.context import ContextReader, Grouping, UnreadableColumn
 from orangish.formats.numbers import NO_NUMBER, parse_numbers

@@ -7,14 +7,15 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.codes import group
+from orangish.common.fields import Field, field_of, spread, take
+from orangish.common.flags import ABSENT_WORDS, PRESENT_WORDS
 from orangish.common.wording import counted, listed
 from orangish.errors import FormatError, InvalidType, InvalidValue, option
 from orangish.formats import limits
-from orangish.formats.cells import Field, baskets_of, field_of, spread, take
-from orangish.formats.codes import group
+from orangish.formats.cells import baskets_of
 from orangish.formats.columns import check_distinct, find_columns, is_unnamed
 from orangish.formats.files.delimited import TextSheet
-from orangish.formats.flags import ABSENT_WORDS, PRESENT_WORDS
 from orangish.formats.layouts.context import ContextReader
 from orangish.formats.mentions import AS_BASKETS, AS_LONG, AS_TABLE
 from orangish.formats.numbers import NO_NUMBER, parse_numbers

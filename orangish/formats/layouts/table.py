@@ -7,9 +7,9 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from orangish.common.wording import counted, listed
+from orangish.common.wording import counted, listed, numbered_repeats
 from orangish.errors import FormatError
-from orangish.formats.columns import Role, find_columns, numbered_repeats, with_class
+from orangish.formats.columns import Role, find_columns, with_class
 from orangish.formats.files.delimited import TextSheet
 from orangish.formats.files.tab import baskets_in_column
 from orangish.formats.layouts.column_types import ColumnTyper

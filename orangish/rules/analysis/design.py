@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from typing import Literal
 
 import attrs
 import numpy as np
 
-from orangish.data.selection import column_named, row_values
-from orangish.data.store import Store
+from orangish.common.fields import EMPTY
+from orangish.data.selection import checked_groups
 from orangish.engine.lists import Counts, Items, Positions
 from orangish.engine.significance.groups import RowGroups, sizes_vary
-from orangish.errors import InvalidValue, option
-from orangish.formats.cells import EMPTY, Codes, Field
+from orangish.errors import InvalidValue
 from orangish.items.transactions import Transactions
 from orangish.items.variables import Binned
-from orangish.rules.analysis.holders import customer_codes
+from orangish.rules.analysis.customers import customer_codes
+from orangish.rules.tested import SizeRule
 
 _FEWEST_ITEMS_FOR_SIZE = 5
 _MOST_COHORT_COLUMNS = 12
 # A customer stands out with more than this share of the rows, and so many times the usual number.
 _HEAVY_SHARE, _HEAVY_FACTOR = 0.1, 10
-
-SizeRule = Literal["allowed for", "fixed", "no shop", "ignored"]
 
 
 @attrs.frozen(eq=False)
@@ -33,10 +30,8 @@ class Design:
     Attributes
     ----------
     groups : RowGroups
-    size : {"allowed for", "fixed", "no shop", "ignored"}
-        The last three say why the size of rows plays no part.
-    within : tuple
-        The columns and periods that group the rows.
+    size, within
+        As in `SignificanceTest`.
     n_heavy : int
         Customers with so many rows that each is a group apart, or they would set the usual rates.
     saw_class : bool
@@ -45,23 +40,21 @@ class Design:
 
     groups: RowGroups
     size: SizeRule
-    within: tuple[Hashable, ...]
+    within: tuple[str, ...]
     n_heavy: int
     saw_class: bool
 
     @classmethod
     def of(
         cls,
-        store: Store,
         mined: Transactions,
         n_left_out: int,
         stratify: bool | None,
         within: Sequence[Hashable],
     ) -> Design:
         """`mined` has the table's rows without the `n_left_out` items that play no part."""
-        size = _size_rule(store, mined, n_left_out, stratify)
-        positions = mined.row_columns.get("position", slice(None))
-        keys = [_codes(store, by)[positions] for by in within]
+        size = _size_rule(mined, n_left_out, stratify)
+        keys = [checked_groups(mined, by, "within").codes for by in within]
         customers, n_heavy = repeat_customers(mined), 0
         if customers is not None:
             n_rows = np.bincount(customers)
@@ -70,7 +63,8 @@ class Design:
                 keys.append(np.where(is_heavy[customers], customers, EMPTY))
         sizes = mined.rows.sizes if size == "allowed for" else None
         groups = RowGroups(sizes, joint_codes(keys) if keys else None, customers)
-        return cls(groups, size, tuple(within), n_heavy, saw_class(store))
+        names = tuple(str(getattr(by, "name", by)) for by in within)
+        return cls(groups, size, names, n_heavy, saw_class(mined))
 
 
 def repeat_customers(transactions: Transactions) -> Items | None:
@@ -79,8 +73,8 @@ def repeat_customers(transactions: Transactions) -> Items | None:
     return codes if codes is not None and codes.max(initial=-1) + 1 < len(codes) else None
 
 
-def saw_class(store: Store) -> bool:
-    return any(isinstance(each, Binned) and each.saw_class for each in store.domain)
+def saw_class(rows: Transactions) -> bool:
+    return any(isinstance(each, Binned) and each.saw_class for each, _ in rows.columns)
 
 
 def joint_codes(keys: Sequence[Positions]) -> Counts:
@@ -91,41 +85,18 @@ def joint_codes(keys: Sequence[Positions]) -> Counts:
     return joint
 
 
-def columns_among(store: Store, within: Sequence[Hashable]) -> list[str]:
-    """The names of those that are columns of the table, and so would be items."""
-    found = (column_named(store.domain, by) for by in within)
-    return [store.domain[index].name for index in found if index is not None and index >= 0]
-
-
-def checked_groups(store: Store, by: Hashable, argument: str) -> Field:
-    """`row_values`, for a column that groups rows. A measurement does not."""
-    field = row_values(store, by, argument)
-    if any(isinstance(value, float) for value in field.values):
-        raise InvalidValue(
-            option(argument, by) + " holds measurements, so hardly two rows would share a group. "
-            "Cut it into bins first, with " + option("bins", text="discretize") + "."
-        )
-    return field
-
-
-def _codes(store: Store, by: Hashable) -> Codes:
-    return checked_groups(store, by, "within").codes
-
-
-def _size_rule(
-    store: Store, mined: Transactions, n_left_out: int, stratify: bool | None
-) -> SizeRule:
+def _size_rule(mined: Transactions, n_left_out: int, stratify: bool | None) -> SizeRule:
     vocabulary = mined.vocabulary
     if not sizes_vary(mined.rows) or (vocabulary.has_ranges and not stratify):
         return "fixed"
     if stratify is not None:
         return "allowed for" if stratify else "ignored"
-    are_flags = getattr(vocabulary, "scheme", None) == "presence" or (
-        store.is_onehot and "quantity" not in store.baskets.entry_columns
+    are_flags = vocabulary.scheme == "presence" or (
+        mined.is_onehot and "quantity" not in mined.entry_columns
     )
     is_cohort = are_flags and len(vocabulary) - n_left_out <= _MOST_COHORT_COLUMNS
     n_items = np.count_nonzero(np.bincount(mined.rows.items))
-    return "no shop" if is_cohort or n_items < _FEWEST_ITEMS_FOR_SIZE else "allowed for"
+    return "few items" if is_cohort or n_items < _FEWEST_ITEMS_FOR_SIZE else "allowed for"
 
 
 def refuse_weights(weights: object) -> None:

@@ -11,15 +11,14 @@ from typing import Any
 
 import numpy as np
 
+from orangish.common.fields import Codes
 from orangish.engine.fisher import upper_tails
 from orangish.engine.lists import Positions
 from orangish.engine.running import Runner
-from orangish.formats.cells import Codes
 from orangish.items.transactions import Transactions
+from orangish.rules.analysis.customers import RowFinder
 from orangish.rules.analysis.design import joint_codes, repeat_customers
-from orangish.rules.analysis.holders import Holders
 from orangish.rules.arrays import RuleArrays
-from orangish.rules.joining import used_items
 from orangish.rules.measures import Floats
 
 _CELLS_AT_ONCE = 1 << 20
@@ -34,20 +33,20 @@ def p_values_of_no_difference(
     units = joint_codes([owners, groups])
     first_row = np.unique(units, return_index=True)[1]
     in_group, of_customer = _indicators(groups[first_row]), _indicators(owners[first_row])
-    holders = Holders(rows, used_items(compact), units)
+    finder = RowFinder(rows, compact.used_items(), units)
     sides = compact.sides.take(compact.left), compact.itemsets()
     p_values = np.ones(len(compact))
 
     def test(chunk: Positions) -> None:
         for some in np.array_split(chunk, 1 + len(chunk) * in_group.shape[1] // _CELLS_AT_ONCE):
-            by_unit = [holders.matrix(sets.take(some)) for sets in sides]
+            by_unit = [finder.matrix(sets.take(some)) for sets in sides]
             left, both = ((counts @ in_group).toarray() for counts in by_unit)
             effect = np.ones_like(left)
             if customers is not None:
                 effect = _design_effects(by_unit[0], by_unit[1], in_group, of_customer)
             p_values[some] = _least_p_value(left, both, effect)
 
-    holders.in_chunks(test, sides, runner)
+    finder.in_chunks(test, sides, runner)
     return _holm(p_values)
 
 
@@ -64,6 +63,12 @@ def _design_effects(left: Any, both: Any, in_group: Any, of_customer: Any) -> Fl
 
     One estimate takes the customers as they are. The other takes the likeness of one customer's
     rows from all groups, since the few customers of a small group may happen to hide it.
+
+    Let p be the confidence and s a group's share of the rows with the left side. A group's
+    contrast is Σ (x - s)·(y - p) over those rows, where x marks the group and y the right side.
+    With independent rows its variance is n·s·(1 - s)·p·(1 - p). The first estimate is the sum of
+    the squares of each customer's part of the contrast. The second supposes a correlation r
+    between a customer's rows, and lies r of the way from independent rows to rows all alike.
     """
     n_left = left.sum(axis=1)[:, None].clip(1)
     confidence, share = both.sum(axis=1)[:, None] / n_left, (left @ in_group).toarray() / n_left

@@ -3,40 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import Any
 
 import attrs
 import numpy as np
 
 from orangish.common.wording import counted
 from orangish.data.domain import vocabulary_of
-from orangish.data.encoding import weighted
-from orangish.data.matching import encoded
-from orangish.data.table import Table, as_table, store_of
+from orangish.data.table import Table
 from orangish.engine.lists import ItemLists
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue
 from orangish.items.transactions import Transactions
-from orangish.rules.analysis.holders import customers_and_revenue
+from orangish.rules.analysis.customers import customers_and_revenue
 from orangish.rules.arrays import RuleArrays
-from orangish.rules.joining import used_items
+from orangish.rules.statistics import statistic_named
+from orangish.rules.tested import SignificanceTest
 
 _CHUNK = 1 << 20  # rules whose itemsets are held at once
 
 
-def evaluated(
-    arrays: RuleArrays, data: Any, weight_id: Any, runner: Runner
-) -> tuple[RuleArrays, list[str]]:
-    """The same rules with the data's counts, and notes on items that the data lacks."""
-    table, arrays = as_table(data), arrays.compact()
-    transactions = weighted(encoded(arrays.vocabulary, store_of(table)), store_of(table), weight_id)
-    notes = check_items_occur(arrays, transactions.rows, table)
-    return measured_on(arrays, transactions, runner), notes
+def with_what_stays(old: RuleArrays, new: RuleArrays, test: SignificanceTest | None) -> RuleArrays:
+    """The new counts, with what the rules keep: their test, and what a model learnt for them."""
+    learnt = {
+        name: values
+        for name, values in old.statistics.items()
+        if getattr(statistic_named(name), "is_of_model", False)
+    }
+    new = attrs.evolve(new, statistics={**new.statistics, **learnt})
+    if test is None:
+        return new
+    is_same = "p_value" in new.statistics and all(map(np.array_equal, old.counts, new.counts))
+    return new.passing(test if is_same else attrs.evolve(test, caveat=test.caveat or "other rows"))
 
 
 def measured_on(compact: RuleArrays, transactions: Transactions, runner: Runner) -> RuleArrays:
     """`counted_on`, with these rows' customers and revenue."""
-    statistics = customers_and_revenue(compact, transactions, runner)
+    statistics = {}
+    if "customer" in transactions.row_columns or "money" in transactions.entry_columns:
+        statistics = customers_and_revenue(compact.itemsets(), transactions, runner)
     return attrs.evolve(counted_on(compact, transactions, runner), statistics=statistics)
 
 
@@ -48,13 +52,12 @@ def counted_on(compact: RuleArrays, transactions: Transactions, runner: Runner) 
         chunk = slice(start, start + _CHUNK)
         both[chunk] = transactions.count(compact.take(chunk).itemsets(), runner)
     counts = of_sides[compact.left], of_sides[compact.right], both, transactions.total
-    sides = compact.sides, compact.left, compact.right
-    return RuleArrays(compact.vocabulary, *sides, *map(transactions.scale.unscaled, counts))
+    return compact.recounted(*map(transactions.scale.unscaled, counts))
 
 
 def check_items_occur(compact: RuleArrays, rows: ItemLists, table: Table) -> list[str]:
     """Refuse data that has none of the rules' items, and note if it lacks some."""
-    used = used_items(compact)
+    used = compact.used_items()
     absent = used[np.bincount(rows.items, minlength=len(compact.vocabulary))[used] == 0]
     if not len(absent):
         return []

@@ -2,35 +2,39 @@
 
 from __future__ import annotations
 
-import numpy as np
+from collections.abc import Collection, Hashable, Sequence
+from typing import cast
 
-from orangish.items.column_vocabulary import ColumnVocabulary
-from orangish.items.sequence_vocabulary import SequenceVocabulary
-from orangish.items.vocabulary import NO_ITEM
 from orangish.rules.arrays import RuleArrays
 
 
-def families(arrays: RuleArrays) -> list[list[int]]:
-    """The positions of each family's rules. Ranges of one column count as the same item."""
-    vocabulary = arrays.vocabulary
-    subjects = np.arange(len(vocabulary))
-    if isinstance(vocabulary, SequenceVocabulary):
-        subjects = vocabulary.column_of_item.astype(int)
-    if isinstance(vocabulary, ColumnVocabulary) and vocabulary.has_ranges:
-        columns = vocabulary.column_of_item
-        is_range = np.array([getattr(each, "as_ranges", False) for each in vocabulary.columns])
-        subjects = np.where(is_range[columns], vocabulary.starts[columns], subjects)
-    on_right = subjects.copy()
-    if getattr(vocabulary, "scheme", None) == "values":
-        on_right[list(vocabulary.class_items())] = NO_ITEM
-    lefts, rights = arrays.sides.take(arrays.left), arrays.sides.take(arrays.right)
-    itemsets = lefts.recoded(subjects).side_by_side(rights.recoded(on_right))
+def families(arrays: RuleArrays, asked_for: Collection[Hashable] = ()) -> list[list[int]]:
+    """The positions of each family's rules.
+
+    Every rule has one of the items that were `asked_for`, so those tie only rules with no other.
+    """
+    vocabulary, subjects = arrays.vocabulary, arrays.vocabulary.subjects.tolist()
+    classes = set(vocabulary.class_items() if vocabulary.scheme == "values" else ())
+    is_range = (np.bincount(subjects)[subjects] > 1).tolist() if vocabulary.has_ranges else None
+    asked = {subjects[item] for item in map(vocabulary.find, asked_for) if item is not None}
+    sides = (arrays.sides.take(each).tuples(subjects) for each in (arrays.left, arrays.right))
     found: list[list[int]] = []
-    family_of: dict[int, int] = {}  # for the items of each family's first rule
-    for position, items in enumerate(itemsets.tuples(range(len(vocabulary)))):
-        family = min((family_of[item] for item in items if item in family_of), default=len(found))
+    family_of: dict[Hashable, int] = {}  # for the items of each family's first rule
+    for position, (left, right) in enumerate(zip(*sides, strict=True)):
+        predicted = classes.intersection(right)
+        items = (
+            [*left, *(item for item in right if item not in predicted)]
+            if predicted
+            else left + right
+        )
+        keys: Sequence[Hashable] = (
+            asked and [item for item in items if item not in asked]
+        ) or items
+        if predicted and is_range:  # low values may speak for one class, and high ones for another
+            keys = [(key, *predicted) if is_range[cast(int, key)] else key for key in keys]
+        family = min((family_of[key] for key in keys if key in family_of), default=len(found))
         if family == len(found):
             found.append([])
-            family_of.update(dict.fromkeys(items, family))
+            family_of.update(dict.fromkeys(keys, family))
         found[family].append(position)
     return found

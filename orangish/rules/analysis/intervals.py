@@ -7,22 +7,21 @@ the variance is when it is estimated from whole customers (Kish, 1965; Korn and 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
 from orangish.common import checks
 from orangish.data.matching import encoded
-from orangish.data.table import as_table, store_of
+from orangish.data.table import Table
 from orangish.engine.lists import Items, Positions
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue, option, warn
 from orangish.items.transactions import Transactions
+from orangish.rules.analysis.customers import RowFinder
 from orangish.rules.analysis.design import refuse_weights, repeat_customers, saw_class
 from orangish.rules.analysis.evaluation import check_items_occur, counted_on
-from orangish.rules.analysis.holders import Holders
 from orangish.rules.arrays import RuleArrays
-from orangish.rules.joining import used_items
 from orangish.rules.measures import Floats
 
 IntervalMeasure = Literal["support", "confidence", "lift", "relative_risk", "odds_ratio"]
@@ -42,16 +41,15 @@ _CELLS_OF_COUNTS = np.array([[0, 0, 1, 0], [1, 0, -1, 0], [0, 1, -1, 0], [-1, -1
 
 
 def intervals(
-    arrays: RuleArrays, data: Any, measure: IntervalMeasure, level: float, runner: Runner
+    arrays: RuleArrays, table: Table, measure: IntervalMeasure, level: float, runner: Runner
 ) -> tuple[Floats, Floats]:
     from scipy.special import ndtri, stdtrit
 
     checks.one_of(*get_args(IntervalMeasure))("measure", measure)
     if not 0 < checks.number("level", level) < 1:
         raise InvalidValue(option("level", level) + " must lie between 0 and 1, as 0.95 does.")
-    table, arrays = as_table(data), arrays.compact()
     refuse_weights(table.weights)
-    rows = encoded(arrays.vocabulary, store_of(table))
+    rows = encoded(arrays.vocabulary, table.store)
     check_items_occur(arrays, rows.rows, table)
     counted = counted_on(arrays, rows, runner)
     cells = np.column_stack(counted.counts).astype(float) @ _CELLS_OF_COUNTS.T
@@ -71,7 +69,7 @@ def intervals(
             margin = quantile * np.sqrt(effect * (gradient**2 * padded).sum(axis=1))
             low = np.minimum(np.exp(log_value - margin), value)
             high = np.maximum(np.exp(log_value + margin), value)
-    if saw_class(store_of(table)):
+    if saw_class(rows):
         warn(
             "The bins were cut by looking at the class of these rows, so no interval holds on them."
         )
@@ -94,7 +92,13 @@ def _log_and_gradient(measure: str, cells: Floats) -> tuple[Floats, Floats]:
 
 
 def _design_effect(measure: str, cells: Floats, products: Floats) -> tuple[Floats, Floats]:
-    """The effect, from 1 up, and how many customers of equal weight it rests on; NaN if too few."""
+    """The effect, from 1 up, and how many customers of equal weight it rests on; NaN if too few.
+
+    Let g be the gradient of the measure's log in the four cells, c the cells' counts, and cᵢ the
+    counts in customer i's rows. The log's variance is Σ g²·c if rows are independent, and
+    Σᵢ (g·cᵢ)² if only customers are. The effect is the second over the first. Customers with nᵢ
+    rows each count as (Σ nᵢ)² / Σ nᵢ² equal ones (Kish).
+    """
     gradient = _log_and_gradient(measure, cells)[1]
     by_customer = np.einsum("ri,rij,rj->r", gradient, products, gradient)
     effect = by_customer / (gradient**2 * cells).sum(axis=1)
@@ -119,16 +123,16 @@ def _products_by_customer(
     compact: RuleArrays, rows: Transactions, customers: Items, runner: Runner
 ) -> Floats:
     """For each rule and two of its cells, the sum over customers of the product of their counts."""
-    holders, n_rows = Holders(rows, used_items(compact), customers), np.bincount(customers)
+    finder, n_rows = RowFinder(rows, compact.used_items(), customers), np.bincount(customers)
     sides = compact.sides.take(compact.left), compact.sides.take(compact.right), compact.itemsets()
     products = np.full((len(compact), 4, 4), float(n_rows @ n_rows))
 
     def multiply(some: Positions) -> None:
-        counts = [holders.matrix(sets.take(some)) for sets in sides]
+        counts = [finder.matrix(sets.take(some)) for sets in sides]
         for i, own in enumerate(counts):
             products[some, i, 3] = products[some, 3, i] = own @ n_rows
             for j, other in enumerate(counts[: i + 1]):
                 products[some, i, j] = products[some, j, i] = (own * other).sum(axis=1)
 
-    holders.in_chunks(multiply, sides, runner)
+    finder.in_chunks(multiply, sides, runner)
     return np.asarray(_CELLS_OF_COUNTS @ products @ _CELLS_OF_COUNTS.T)

@@ -2,59 +2,70 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, get_args
+from collections.abc import Hashable, Mapping
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common import checks
+from orangish.common.fields import EMPTY
 from orangish.data.domain import domain_of, vocabulary_of
 from orangish.data.matching import encoded
-from orangish.data.table import Table, as_table, store_of
+from orangish.data.selection import columns_among, row_values
+from orangish.data.table import Table
 from orangish.engine.lists import ItemLists
 from orangish.engine.running import Runner
 from orangish.engine.significance.finding import p_and_expected
 from orangish.engine.significance.groups import RowGroups
 from orangish.engine.significance.rule_test import Sample
 from orangish.errors import InvalidValue, warn
-from orangish.items.column_vocabulary import ColumnVocabulary
 from orangish.items.transactions import Transactions
 from orangish.items.vocabulary import NO_ITEM, Vocabulary
-from orangish.rules.analysis.design import Design, columns_among, refuse_weights
-from orangish.rules.analysis.evaluation import check_items_occur
+from orangish.rules.analysis.design import Design, refuse_weights
+from orangish.rules.analysis.evaluation import check_items_occur, counted_on
 from orangish.rules.arrays import RuleArrays
+from orangish.rules.tested import Direction, SignificanceTest, fingerprint
 
-Direction = Literal["positive", "negative"]
 
-
-def p_values(
-    arrays: RuleArrays,
-    data: Any,
-    stratify: bool | None,
-    within: Any,
-    direction: Direction,
+def retested(
+    compact: RuleArrays,
+    test: SignificanceTest | None,
+    table: Table,
+    changes: Mapping[str, Any],
     runner: Runner,
-) -> NDArray[np.float64]:
-    """For each rule, the greatest p-value among the parts of its left side."""
-    checks.optional(checks.flag)("stratify", stratify)
-    checks.one_of(*get_args(Direction))("direction", direction)
-    within = () if within is None else checks.labels("within", within)
-    _check_single_rights(arrays)
-    table = as_table(data)
+    *,
+    only_p: bool = False,
+) -> dict[str, NDArray[np.float64]]:
+    """The statistics of `test`, or of the inducer's default one, with the user's `changes`."""
+    options: dict[str, Any] = {"stratify": None, "within": (), "direction": "positive"}
+    if test is not None:
+        options.update(stratify=test.size == "allowed for", within=test.within)
+        options.update(direction=test.direction)
+    options.update(changes)
+    stratify = checks.optional(checks.flag)("stratify", options["stratify"])
+    direction = checks.one_of(*get_args(Direction))("direction", options["direction"])
+    within = checks.labels("within", options["within"])
+    _check_single_rights(compact)
     refuse_weights(table.weights)
-    arrays, store = arrays.compact(), store_of(table)
-    own = encoded(arrays.vocabulary, store)
-    check_items_occur(arrays, own.rows, table)
-    whole = _whole_rows(table, arrays.vocabulary)
-    left_out = whole.vocabulary.resolve(columns_among(store, within), "within")
-    whole = whole.without(left_out) if len(left_out) else whole
-    design = Design.of(store, whole, len(left_out), stratify, within)
-    if design.saw_class:
+    own, whole = encoded(compact.vocabulary, table.store), _whole_rows(table, compact.vocabulary)
+    check_items_occur(compact, own.rows, table)
+    left_out: list[Hashable] = [*columns_among(table.domain, within)]
+    if test is not None and test.excluded:
+        named = [*whole.vocabulary.labels, *(each.name for each in whole.vocabulary.columns)]
+        left_out += [label for label in named if fingerprint(label) in test.excluded]
+    if test is not None and test.known_class:
+        classes = row_values(whole, compact.vocabulary.columns[-1].name, "class_var")
+        own, whole = (each.take(np.flatnonzero(classes.codes != EMPTY)) for each in (own, whole))
+    items = whole.vocabulary.resolve(left_out, "within")
+    design = Design.of(whole.without(items) if len(items) else whole, len(items), stratify, within)
+    if design.saw_class and only_p:
         warn(
             "The bins were cut by looking at the class of these rows, so the p-values of rules "
             "about the class are too small. Test on other rows."
         )
-    return tested_statistics(arrays, own.rows, design.groups, direction, runner)["p_value"]
+    arrays = compact if only_p else counted_on(compact, own, runner)
+    return tested_statistics(arrays, own.rows, design.groups, direction, runner)
 
 
 def tested_statistics(
@@ -98,7 +109,7 @@ def _check_single_rights(arrays: RuleArrays) -> None:
 
 def _whole_rows(table: Table, vocabulary: Vocabulary) -> Transactions:
     """The rows in the table's own items, as those that the rules never met add to a row's size."""
-    if not isinstance(vocabulary, ColumnVocabulary) or vocabulary.scheme == "presence":
-        return encoded(vocabulary_of(table.domain, "presence"), store_of(table))
+    if vocabulary.scheme != "values":
+        return encoded(vocabulary_of(table.domain, "presence"), table.store)
     binned = table.discretize_like(domain_of(vocabulary))
-    return encoded(vocabulary_of(binned.domain, "values"), store_of(binned))
+    return encoded(vocabulary_of(binned.domain, "values"), binned.store)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from orangish.common.codes import group
 from orangish.engine.control import Control
 from orangish.engine.lists import Mask
 from orangish.engine.rules.dominance import Survivors
 from orangish.engine.rules.generation import distinct_numbers
 from orangish.engine.running import Runner
-from orangish.formats.codes import group
 from orangish.rules.arrays import RuleArrays, used_sides
 from orangish.rules.measures import Floats
 

@@ -26,6 +26,9 @@ _EXCEL_CHARACTERS = 32_767
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=\s*[=+\-@])")
 
 
+_PLAIN = re.compile(r"\w[\w =]*")  # a heading that needs no quotes
+
+
 def export(columns: ArrayColumns, target: FilePath | TextIO, title: str) -> None:
     """Write a table in the format that the file's name ends in, or as CSV to a text stream."""
     if is_stream(target):
@@ -36,7 +39,7 @@ def export(columns: ArrayColumns, target: FilePath | TextIO, title: str) -> None
     if suffix == ".csv":
         write_csv(columns, path)
     elif suffix == ".xlsx":
-        write_excel(columns, path, title)
+        write_excel({title: columns}, path)
     elif suffix == ".parquet":
         pa, pq = (require(name, "Writing Parquet") for name in ("pyarrow", "pyarrow.parquet"))
         with replacing(path) as file:
@@ -54,23 +57,26 @@ def write_csv(columns: ArrayColumns, target: FilePath | TextIO) -> None:
             write_csv(columns, text)
             text.detach()
         return
-    target.write(",".join(columns) + "\n")
+    target.write(
+        ",".join(name if _PLAIN.fullmatch(name) else _quoted(name) for name in columns) + "\n"
+    )
     for chunk in _chunks(columns):
         lines = map(",".join, zip(*map(_csv_cells, chunk), strict=True))
         target.write("\n".join(lines) + "\n")
 
 
-def write_excel(columns: ArrayColumns, path: FilePath, sheet_name: str) -> None:
-    """Write one sheet with a fixed, filterable header. What Excel cannot hold is an error."""
+def write_excel(sheets: Mapping[str, ArrayColumns], path: FilePath) -> None:
+    """Write sheets with a fixed, filterable header. What Excel cannot hold is an error."""
     xlsxwriter = require("xlsxwriter", "Writing Excel files")
-    _check_excel_limits(columns)
+    for columns in sheets.values():
+        _check_excel_limits(columns)
     packed = io.BytesIO()
     # XlsxWriter removes its working files only if it succeeds, so they get a folder of their own.
     with replacing(path) as file, tempfile.TemporaryDirectory(prefix="orangish-") as folder:
         book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder})
-        sheet = book.add_worksheet(sheet_name)
         try:
-            _fill_sheet(sheet, columns, book.add_format({"bold": True}))
+            for name, columns in sheets.items():
+                _fill_sheet(book.add_worksheet(name), columns, book.add_format({"bold": True}))
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             traceback.clear_frames(error.args[0].__traceback__)  # closes the unfinished archive
@@ -78,16 +84,17 @@ def write_excel(columns: ArrayColumns, path: FilePath, sheet_name: str) -> None:
         except xlsxwriter.exceptions.FileSizeError:
             raise InvalidValue(f"Cannot write {path}: it is too large. Save as .csv.") from None
         finally:
-            with suppress(OSError):  # closing fails again on a full disk
-                sheet.row_data_fh.close()
+            for sheet in book.worksheets():
+                with suppress(OSError):  # closing fails again on a full disk
+                    sheet.row_data_fh.close()
         file.write(packed.getvalue())
 
 
 def _fill_sheet(sheet: Any, columns: ArrayColumns, bold: Any) -> None:
-    sheet.write_row(0, 0, list(columns), bold)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, _length(columns), len(columns) - 1)
-    for place, values in enumerate(columns.values()):
+    for place, (name, values) in enumerate(columns.items()):
+        sheet.write_string(0, place, name, bold)
         sheet.set_column(place, place, 40 if values.dtype == object else 16)
     for row, cells in enumerate(_rows(columns), start=1):
         for place, cell in enumerate(cells):
@@ -108,12 +115,14 @@ def _rows(columns: ArrayColumns) -> Iterator[tuple[Any, ...]]:
         yield from zip(*(values.tolist() for values in chunk), strict=True)
 
 
+def _quoted(text: str) -> str:
+    return '"' + _FORMULA.sub(r"\1'", text).replace('"', '""') + '"'
+
+
 def _csv_cells(values: NDArray[Any]) -> Iterable[str]:
     """Text in quotes, and numbers bare. Values repeat, so each is written out only once."""
     if values.dtype == object:
-        quoted = {
-            text: '"' + _FORMULA.sub(r"\1'", text).replace('"', '""') + '"' for text in set(values)
-        }
+        quoted = {text: _quoted(text) for text in set(values)}
         return map(quoted.__getitem__, values)
     distinct, which = np.unique(values + 0, return_inverse=True)  # adding 0 turns -0.0 into 0.0
     texts = ['""' if math.isnan(number) else repr(number) for number in distinct.tolist()]

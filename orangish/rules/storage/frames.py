@@ -15,8 +15,9 @@ from orangish.engine.lists import ItemLists
 from orangish.errors import InvalidType, InvalidValue
 from orangish.formats.python_lists import encode_lists
 from orangish.items.vocabulary import Vocabulary
-from orangish.rules.arrays import COUNTS, STATISTICS, RuleArrays, are_possible, one_if_equal
-from orangish.rules.measures import Floats
+from orangish.rules.arrays import COUNTS, RuleArrays, one_if_equal
+from orangish.rules.measures import Floats, are_possible
+from orangish.rules.statistics import statistic_named
 
 SIDES = ("antecedents", "consequents")
 SUPPORTS = ("antecedent support", "consequent support", "support")
@@ -40,6 +41,14 @@ def rules_of_frame(frame: Any, n_examples: float | None) -> RuleArrays:
             f"A frame of rules has the columns {[*SIDES, *SUPPORTS]}, and this "
             f"{type(frame).__name__} lacks {lacking[0]!r}."
         )
+    if any(
+        type(side) is tuple and frozenset in map(type, side) for side in frame[SIDES[0]].to_numpy()
+    ):
+        raise InvalidValue(
+            "The frame holds sequential rules, but not the limits on time that they were counted "
+            "under. Select from the rules themselves, as in rules[frame.index], or save them as "
+            ".parquet."
+        )
     sets = [as_frozensets(frame[name].to_numpy(), name) for name in SIDES]
     sides, labels = ascending_lists(np.concatenate(sets))
     if has_counts:
@@ -48,7 +57,7 @@ def rules_of_frame(frame: Any, n_examples: float | None) -> RuleArrays:
     else:
         left, right, both, n = _counts(frame, n_examples)
     positions = np.arange(len(frame))
-    statistics = {str(name): np.array(frame[name], float) for name in STATISTICS if name in columns}
+    statistics = {name: np.array(frame[name], float) for name in filter(statistic_named, columns)}
     vocabulary = Vocabulary.of_labels(labels)
     return checked_rules(
         RuleArrays(

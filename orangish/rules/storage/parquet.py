@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.fields import EMPTY, Field
 from orangish.common.writing import replacing
 from orangish.engine.lists import ItemLists, offsets_of
 from orangish.errors import (
@@ -23,12 +24,14 @@ from orangish.errors import (
     option,
 )
 from orangish.extras import require
-from orangish.items.vocabulary import Vocabulary
-from orangish.rules.arrays import COUNTS, RuleArrays, are_ordered, fit_data, one_if_equal
-from orangish.rules.joining import used_items
+from orangish.rules.arrays import COUNTS, RuleArrays, one_if_equal
+from orangish.rules.kinds import kind_of
+from orangish.rules.measures import are_ordered
+from orangish.rules.storage.migration import header_of_version_3, with_test_of_notes
 from orangish.rules.storage.vocabulary_json import vocabulary_from_json, vocabulary_to_json
+from orangish.rules.tested import SignificanceTest
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _VERSION_KEY = b"orangish.version"
 _RULES_KEY = b"orangish.rules"
@@ -38,73 +41,96 @@ _LONGEST_HEADER = 2**31 - 1  # PyArrow's own limit, 100 MB, would refuse rules w
 _ROW_GROUP = 1 << 20  # part of the format, since the checksum runs group by group
 
 
-# For each older version, what turns its JSON into that of the next.
-_MIGRATIONS: dict[int, Callable[[Any], Any]] = {1: lambda header: header | {"statistics": []}}
+_TEST = "test"
+
+RulesAndNotes = tuple[RuleArrays, list[str]]
+
+
+class Saved(NamedTuple):
+    """What a file holds. Findings have a list of rules for each section, and JSON of their own."""
+
+    lists: list[RulesAndNotes]
+    findings: Any
 
 
 def save_parquet(
-    arrays: RuleArrays, notes: Sequence[str], measures: Mapping[str, NDArray[Any]], path: Path
+    lists: Sequence[RulesAndNotes],
+    path: Path,
+    extra: Mapping[str, NDArray[Any]],
+    findings: Any = None,
 ) -> None:
-    """Labels as text and `measures` are there for other programs; loading does not read them."""
+    """Labels as text and the `extra` columns are for other programs; loading does not read them."""
     pa, pq = (require(name, "Saving Parquet") for name in ("pyarrow", "pyarrow.parquet"))
-    is_possible = fit_data(arrays.vocabulary, arrays.counts)
+    parts = [_savable(arrays) for arrays, _ in lists]
+    described = [
+        {
+            "n_rules": len(arrays),
+            "vocabulary": vocabulary_to_json(arrays.vocabulary),
+            "notes": list(map(str, notes)),
+            "statistics": list(arrays.statistics),
+            "tests": [attrs.asdict(cast(Any, test)) for test in arrays.each_test.values],
+        }
+        for arrays, (_, notes) in zip(parts, lists, strict=True)
+    ]
+    header = json.dumps({"lists": described, "findings": findings}).encode()
+    metadata = {
+        _VERSION_KEY: b"%d" % FORMAT_VERSION,
+        _RULES_KEY: header,
+        _CHECKSUM_KEY: _checksum(header, parts),
+    }
+    stored = dict.fromkeys(name for arrays in parts for name in arrays.statistics)
+    is_tested = any(arrays.each_test.values for arrays in parts)
+
+    def rows(arrays: RuleArrays, start: int) -> Any:
+        numbers = {name: values[start : start + len(arrays)] for name, values in extra.items()}
+        numbers |= {name: arrays.measure(name) for name in stored}
+        numbers |= {_TEST: arrays.each_test.codes.astype(np.int64)} if is_tested else {}
+        texts = {
+            name: pa.array(each, pa.string())
+            for name, each in numbers.items()
+            if each.dtype == object
+        }
+        return pa.table(_columns(arrays, numbers | texts, pa), metadata=metadata)
+
+    with (
+        replacing(path) as file,
+        pq.ParquetWriter(file, rows(parts[0].take(slice(0)), 0).schema) as writer,
+    ):
+        for arrays, start in zip(parts, offsets_of(list(map(len, parts))), strict=False):
+            for chunk in _chunks(arrays):
+                writer.write_table(rows(arrays.take(chunk), start + chunk.start))
+
+
+def _savable(arrays: RuleArrays) -> RuleArrays:
+    is_possible = kind_of(arrays.vocabulary).fits(*arrays.counts)
     if not is_possible.all():
         raise InvalidValue(
             f"Rule {is_possible.argmin()} has counts that are unset or that no data gives, so it "
             "cannot be saved whole. Set its four counts, or export the rules to .csv."
         )
-    arrays = _with_only_used_items(arrays)
-    described = {
-        "vocabulary": vocabulary_to_json(arrays.vocabulary),
-        "notes": list(map(str, notes)),
-        "statistics": list(arrays.statistics),
-    }
-    header = json.dumps(described).encode()
-    metadata = {
-        _VERSION_KEY: b"%d" % FORMAT_VERSION,
-        _RULES_KEY: header,
-        _CHECKSUM_KEY: _checksum(header, arrays),
-    }
-    with replacing(path) as file:
-        labels = pa.array(map(str, arrays.vocabulary.labels), pa.large_string())
-
-        def rows(chunk: slice) -> Any:
-            numbers = {name: values[chunk] for name, values in measures.items()}
-            return pa.table(_columns(arrays.take(chunk), numbers, labels, pa), metadata=metadata)
-
-        with pq.ParquetWriter(file, rows(slice(0)).schema) as writer:
-            for chunk in _chunks(arrays):
-                writer.write_table(rows(chunk))
-
-
-def _with_only_used_items(arrays: RuleArrays) -> RuleArrays:
-    arrays = arrays.compact()
-    vocabulary, new_item = arrays.vocabulary.only(used_items(arrays))
-    return attrs.evolve(arrays, vocabulary=vocabulary, sides=arrays.sides.recoded(new_item))
+    return attrs.evolve(arrays, examples=None).with_only_used_items()
 
 
 def _chunks(arrays: RuleArrays) -> list[slice]:
     return [slice(start, start + _ROW_GROUP) for start in range(0, len(arrays), _ROW_GROUP)]
 
 
-def _columns(
-    arrays: RuleArrays, measures: Mapping[str, NDArray[Any]], labels: Any, pa: Any
-) -> dict[str, Any]:
+def _columns(arrays: RuleArrays, numbers: Mapping[str, Any], pa: Any) -> dict[str, Any]:
     left, right = arrays.sides.take(arrays.left), arrays.sides.take(arrays.right)
+    labels = pa.array(map(str, arrays.vocabulary.labels), pa.large_string())
     lists = pa.LargeListArray.from_arrays
     return {
         "left": lists(left.offsets, labels.take(left.items)),
         "right": lists(right.offsets, labels.take(right.items)),
-        **measures,
-        **arrays.statistics,
+        **numbers,
         **dict(zip(COUNTS, map(np.ascontiguousarray, arrays.counts), strict=True)),
         "left_items": lists(left.offsets, left.items),
         "right_items": lists(right.offsets, right.items),
     }
 
 
-def load_parquet(path: Path) -> tuple[RuleArrays, list[str]]:
-    """The rules and their notes. Nothing in the file is trusted, since kernels trust the arrays."""
+def load_parquet(path: Path) -> Saved:
+    """Nothing in the file is trusted, since kernels trust the arrays."""
     pa, pq = (require(name, "Loading rules") for name in ("pyarrow", "pyarrow.parquet"))
     try:
         content = pa.BufferReader(path.read_bytes())
@@ -124,16 +150,20 @@ def load_parquet(path: Path) -> tuple[RuleArrays, list[str]]:
     try:
         header = metadata[_RULES_KEY]
         described = json.loads(header)
-        for older in range(version, FORMAT_VERSION):
-            described = _MIGRATIONS[older](described)
-        vocabulary, statistics = (
-            vocabulary_from_json(described["vocabulary"]),
-            described["statistics"],
-        )
-        arrays = _read_rules(file.read([*_SIDES, *COUNTS, *statistics]), vocabulary, statistics, pa)
-        if metadata[_CHECKSUM_KEY] != _checksum(header, arrays):
+        if version < 3:
+            described = header_of_version_3(described, file.metadata.num_rows)
+        needed = {name for each in described["lists"] for name in each["statistics"]}
+        table, lists = file.read([*_SIDES, *COUNTS, *needed, _TEST]), []
+        table.validate(full=True)
+        for each in described["lists"]:
+            arrays = _read_rules(table[: each["n_rules"]], each, pa)
+            lists.append((arrays, list(map(str, each["notes"]))))
+            table = table[each["n_rules"] :]
+        if len(table) or metadata[_CHECKSUM_KEY] != _checksum(header, [each[0] for each in lists]):
             raise ValueError("it fails its checksum")
-        return arrays, list(map(str, described["notes"]))
+        return Saved(
+            [with_test_of_notes(*lists[0])] if version == 2 else lists, described["findings"]
+        )
     except (
         pa.ArrowException,
         OSError,
@@ -159,11 +189,10 @@ def saved_columns(path: Path) -> list[str] | None:
         return []  # loading it says what is wrong
 
 
-def _checksum(header: bytes, arrays: RuleArrays) -> bytes:
+def _checksum(header: bytes, parts: Sequence[RuleArrays]) -> bytes:
     """Of the rules themselves: Parquet's page checksums miss damage to its own headers."""
     checksum = zlib.crc32(header)
-    for chunk in _chunks(arrays):
-        some = arrays.take(chunk)
+    for some in (arrays.take(chunk) for arrays in parts for chunk in _chunks(arrays)):
         left, right = some.sides.take(some.left), some.sides.take(some.right)
         for numbers in (
             left.sizes,
@@ -172,6 +201,7 @@ def _checksum(header: bytes, arrays: RuleArrays) -> bytes:
             right.items,
             *some.counts,
             *some.statistics.values(),
+            *([some.each_test.codes] if some.each_test.values else []),
         ):
             checksum = zlib.crc32(np.asarray(numbers, "<f8").tobytes(), checksum)
     return b"%08x" % checksum
@@ -194,8 +224,12 @@ def _version(metadata: Mapping[bytes, bytes], path: Path) -> int:
     return int(version)
 
 
-def _read_rules(table: Any, vocabulary: Vocabulary, statistics: list[str], pa: Any) -> RuleArrays:
-    table.validate(full=True)
+def _read_rules(table: Any, described: Any, pa: Any) -> RuleArrays:
+    vocabulary, statistics = vocabulary_from_json(described["vocabulary"]), described["statistics"]
+    tests = [SignificanceTest(**each) for each in described["tests"]]
+    codes = table[_TEST].cast(pa.int32()).to_numpy() if tests else np.empty(0, np.int32)
+    if not ((codes >= EMPTY) & (codes < len(tests))).all():
+        raise ValueError("a rule's test is not in its list of tests")
     lefts, rights = (_read_sides(table[name], len(vocabulary), pa) for name in _SIDES)
     if lefts.meets(rights).any():
         raise ValueError("a rule has an item on both sides")
@@ -217,6 +251,7 @@ def _read_rules(table: Any, vocabulary: Vocabulary, statistics: list[str], pa: A
         both,
         one_if_equal(n),
         statistics={name: table[name].to_numpy().astype(float) for name in statistics},
+        tests=Field(codes, tests) if tests else None,
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Hashable, Iterator
 from numbers import Integral
@@ -16,14 +17,16 @@ from orangish.engine.lists import ItemLists
 from orangish.engine.rules.generation import distinct_sets
 from orangish.errors import FormatError, InvalidValue
 from orangish.formats.files.text import File
-from orangish.items.sequence_vocabulary import SequenceVocabulary
 from orangish.items.vocabulary import Vocabulary
-from orangish.rules.arrays import RuleArrays, are_possible
-from orangish.rules.joining import used_items
+from orangish.rules.arrays import RuleArrays
+from orangish.rules.kinds import kind_of
+from orangish.rules.measures import are_possible
 from orangish.rules.storage.frames import checked_rules
+from orangish.rules.storage.vocabulary_json import vocabulary_from_json, vocabulary_to_json
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _WEIGHTS = "sumOfWeights"  # an Extension of ours, since numberOfTransactions is a whole number
+_VOCABULARY = "vocabulary"  # another, by which raw numbers fall into bins, and items into groups
 
 _OPENING = """<?xml version="1.0" encoding="UTF-8"?>
 <PMML version="4.4" xmlns="http://www.dmg.org/PMML-4_4">
@@ -48,10 +51,7 @@ _OUTPUT = (
 
 
 def save_pmml(arrays: RuleArrays, path: Path) -> None:
-    if isinstance(arrays.vocabulary, SequenceVocabulary):
-        raise InvalidValue(
-            "PMML's association models have no order. Save sequential rules as .parquet."
-        )
+    kind_of(arrays.vocabulary).check_has_rows("PMML")
     if (
         np.ndim(arrays.n_examples)
         or not (are_possible(*arrays.counts) & (arrays.n_applies_left > 0)).all()
@@ -61,15 +61,17 @@ def save_pmml(arrays: RuleArrays, path: Path) -> None:
             "there. Count them with evaluate, or save them as .parquet."
         )
     with replacing(path) as file:
-        file.writelines(line.encode() for line in _lines(arrays.compact()))
+        file.writelines(
+            line.encode()
+            for line in _lines(attrs.evolve(arrays, examples=None).with_only_used_items())
+        )
 
 
 def _lines(arrays: RuleArrays) -> Iterator[str]:
-    from xml.sax.saxutils import (
-        quoteattr,
-    )  # it imports urllib and ssl, which would slow every start
+    # This imports urllib and ssl, which would slow every start.
+    from xml.sax.saxutils import quoteattr
 
-    items = used_items(arrays).tolist()
+    items = arrays.used_items().tolist()
     labels = [arrays.vocabulary.labels[item] for item in items]
     texts = list(map(str, labels))
     if len(set(texts)) < len(texts) or _NOT_XML.search("".join(texts)):
@@ -83,7 +85,9 @@ def _lines(arrays: RuleArrays) -> Iterator[str]:
     shares[ids[arrays.left]], shares[ids[arrays.right]] = left / n, right / n
     support, confidence, lift = map(arrays.measure, ("support", "confidence", "lift"))
     is_whole = all(isinstance(label, Integral) and not isinstance(label, bool) for label in labels)
-    weights = f'\n  <Extension name="{_WEIGHTS}" value="{float(arrays.n_examples)!r}"/>'
+    extensions = {_WEIGHTS: repr(float(arrays.n_examples))} if both.dtype.kind == "f" else {}
+    if arrays.vocabulary.columns or arrays.vocabulary.implied is not None:
+        extensions[_VOCABULARY] = json.dumps(vocabulary_to_json(arrays.vocabulary))
     yield _OPENING.format(
         kind="integer" if labels and is_whole else "string",
         n=round(arrays.n_examples),
@@ -92,7 +96,10 @@ def _lines(arrays: RuleArrays) -> Iterator[str]:
         n_items=len(items),
         n_sets=len(sides),
         n_rules=len(arrays),
-        extension=weights if both.dtype.kind == "f" else "",
+        extension="".join(
+            f'\n  <Extension name="{name}" value={quoteattr(value)}/>'
+            for name, value in extensions.items()
+        ),
     )
     yield _OUTPUT.format("consequent", "categorical", "string")
     yield from (
@@ -123,6 +130,7 @@ class _Model:
     elements: list[str] = attrs.field(factory=list)  # the root, and each kind of model
     n_examples: float = 0
     is_weighted: bool = False
+    vocabulary: Vocabulary | None = None
     field_types: dict[str, str] = attrs.field(factory=dict)
     has_numbers: bool = False
     labels: dict[str, Hashable] = attrs.field(factory=dict)
@@ -156,6 +164,8 @@ class _Model:
             )
         elif tag == "Extension" and given.get("name") == _WEIGHTS:
             self.n_examples, self.is_weighted = float(given["value"]), True
+        elif tag == "Extension" and given.get("name") == _VOCABULARY:
+            self.vocabulary = vocabulary_from_json(json.loads(given["value"]))
         elif not self.elements or "functionName" in given:
             self.elements.append(tag)
             if tag == "AssociationModel":
@@ -174,7 +184,14 @@ def load_pmml(path: Path) -> tuple[RuleArrays, list[str]]:
             parser.ParseFile(stream)
             if model.elements == ["PMML", "AssociationModel"]:
                 return _rules(model)
-        except (expat.ExpatError, ValueError, LookupError, OverflowError) as error:
+        except (
+            expat.ExpatError,
+            ValueError,
+            LookupError,
+            OverflowError,
+            TypeError,
+            RecursionError,
+        ) as error:
             cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
             raise FormatError(f"{path} cannot be read as PMML: {cause.rstrip('.')}.") from None
     kinds = " and ".join(model.elements[model.elements[0] == "PMML" :][:3]) or "no model"
@@ -182,8 +199,8 @@ def load_pmml(path: Path) -> tuple[RuleArrays, list[str]]:
 
 
 def _rules(model: _Model) -> tuple[RuleArrays, list[str]]:
-    vocabulary = Vocabulary.of_labels(dict.fromkeys(model.labels.values()))
-    item_of = {id: vocabulary.item_of_label(label) for id, label in model.labels.items()}
+    vocabulary = model.vocabulary or Vocabulary.of_labels(dict.fromkeys(model.labels.values()))
+    item_of = {id: vocabulary.item_by_text[str(label)] for id, label in model.labels.items()}
     sides = ItemLists.of([item_of[id] for id in side] for side in model.sets).normalized()
     lefts, rights, support, confidence, lift = np.array(model.rules).reshape(-1, 5).T
     lefts, rights, stated = lefts.astype(int), rights.astype(int), np.array(model.set_supports)

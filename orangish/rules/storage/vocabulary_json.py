@@ -9,13 +9,13 @@ from typing import Any, get_args
 import attrs
 import numpy as np
 
-from orangish.common.steps import Earlier, plain_label
+from orangish.data.sequences import TimeLimits
 from orangish.engine.lists import ItemLists
 from orangish.errors import InvalidType
 from orangish.items.column_vocabulary import ColumnVocabulary, Scheme
-from orangish.items.sequence_vocabulary import SequenceVocabulary, TimeLimits
 from orangish.items.variables import Binned, Continuous, Descriptor, Discrete, String
 from orangish.items.vocabulary import Vocabulary
+from orangish.rules.kinds.steps import Earlier, SequenceVocabulary, plain_label
 
 _SEQUENCES = "sequences"
 _MICROSECOND = timedelta(microseconds=1)

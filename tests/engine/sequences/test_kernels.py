@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import orangish as og
+from orangish.data.sequences import TimeLimits
 from orangish.engine.control import Control
 from orangish.engine.itemsets.query import LimitExceeded
 from orangish.engine.lists import ItemLists
@@ -14,7 +15,6 @@ from orangish.engine.sequences.forecast import Forecast
 from orangish.engine.sequences.matching import median_waits
 from orangish.engine.sequences.mining import PatternQuery
 from orangish.engine.sequences.suffixes import SuffixWalker
-from orangish.items.sequence_vocabulary import TimeLimits
 from tests.engine.sequences.oracle import LIMITS, keeps, matches, random_sequences
 
 
@@ -91,17 +91,17 @@ def test_what_comes_next(seed, limits):
 def test_waits_are_those_of_the_first_match(limits):
     sequences, times = random_sequences(1, 3)
     data = og.Sequences(sequences, times)
-    a, b = map(data._vocabulary.find, "ab")
+    a, b = map(data.events.vocabulary.find, "ab")
     held = matches(sequences, times, **limits)[frozenset("a"), frozenset("b")]
     waits = [min((end, end - start) for start, end in own)[1] for own in held.values()]
-    timeline, pattern = data._timeline(TimeLimits(**limits)), ItemLists.of([[2 * a + 1, 2 * b + 1]])
+    timeline, pattern = data.timeline(TimeLimits(**limits)), ItemLists.of([[2 * a + 1, 2 * b + 1]])
     assert median_waits(timeline, pattern, timeline.times, Runner()).tolist() == [median(waits)]
 
 
 def test_the_forecast_is_unbiased_and_refuses_only_what_is_too_much():
     data = og.Sequences.from_items(np.random.default_rng(0).integers(5, size=(30, 12)).tolist())
     n_patterns = len(og.SequentialRulesInducer(min_count=4).get_patterns(data))
-    walker = SuffixWalker(data._timeline(TimeLimits()), PatternQuery(4, n_patterns))
+    walker = SuffixWalker(data.timeline(TimeLimits()), PatternQuery(4, n_patterns))
     walker.read()
     enough, too_few = (Forecast(walker, 4, n) for n in (n_patterns, n_patterns // 50))
     sizes = [enough._size_by_one_path(Control()) for _ in range(3000)]

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.engine.holders import intersect_rows
+from orangish.common.fields import EMPTY
 from orangish.engine.interruptible_sort import stable_order
+from orangish.engine.intersection import intersect_rows
 from orangish.engine.lists import (
     Counts,
     ItemLists,
@@ -21,10 +22,7 @@ from orangish.engine.lists import (
 )
 from orangish.engine.rules.generation import distinct_sets
 from orangish.engine.running import Runner
-from orangish.formats.cells import EMPTY
 from orangish.items.transactions import Transactions
-from orangish.rules.arrays import RuleArrays
-from orangish.rules.joining import used_items
 
 _ROWS_AT_ONCE = 1 << 20
 
@@ -39,7 +37,7 @@ def customer_codes(transactions: Transactions) -> Items | None:
     return np.asarray(codes, np.int32)
 
 
-class Holders:
+class RowFinder:
     """Finds the rows that hold sets of the `used` items, and gives each row's unit.
 
     A unit is a number for each row, such as its customer.
@@ -106,20 +104,20 @@ class Holders:
 
 
 def customers_and_revenue(
-    compact: RuleArrays, transactions: Transactions, runner: Runner
+    sets: ItemLists, transactions: Transactions, runner: Runner
 ) -> dict[str, NDArray[np.float64]]:
     """Those of the two statistics that the rows can give."""
     customers, has_money = customer_codes(transactions), "money" in transactions.entry_columns
     if customers is None and not has_money:
         return {}
     units = np.arange(len(transactions)) if customers is None else customers
-    holders, sets = Holders(transactions, used_items(compact), units), compact.itemsets()
+    finder = RowFinder(transactions, sets.items, units)
     n_customers, revenue = np.empty((2, len(sets)))
 
     def count(some: Positions) -> None:
-        found, _, revenue[some] = holders.of(sets.take(some))
+        found, _, revenue[some] = finder.of(sets.take(some))
         n_customers[some] = found.sizes
 
-    holders.in_chunks(count, [sets], runner)
+    finder.in_chunks(count, [sets], runner)
     known = {"n_customers": n_customers} if customers is not None else {}
     return known | ({"revenue": revenue} if has_money else {})

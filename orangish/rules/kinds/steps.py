@@ -1,27 +1,31 @@
-"""The items of sequential rules, and the limits on time that those rules were counted under."""
+"""The items of sequential rules, whose labels also say at which step they occur."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from datetime import timedelta
 from functools import cached_property
 
 import attrs
 import numpy as np
 
-from orangish.common.steps import Earlier, plain_label
+from orangish.data.sequences import TimeLimits
 from orangish.engine.lists import Items, Positions
 from orangish.items.vocabulary import Vocabulary
 
-Wait = float | timedelta
-
 
 @attrs.frozen
-class TimeLimits:
-    min_gap: Wait | None = None
-    max_gap: Wait | None = None
-    max_span: Wait | None = None
-    counts_events: bool = False  # the data had no times, so the limits are numbers of events
+class Earlier:
+    """An item that comes so many events before a rule's right side."""
+
+    label: Hashable
+    steps: int
+
+    def __str__(self) -> str:
+        return f"{self.label}" if self.steps == 1 else f"{self.label} ({self.steps} steps before)"
+
+
+def plain_label(label: Hashable) -> Hashable:
+    return label.label if isinstance(label, Earlier) else label
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -31,17 +35,17 @@ class SequenceVocabulary(Vocabulary):
     The right side has plain labels, and the left has `Earlier` ones. Items ascend in order of time.
     """
 
-    limits: TimeLimits = TimeLimits()
+    limits: TimeLimits = attrs.Factory(TimeLimits)
 
     @classmethod
     def of_steps(cls, labels: Iterable[Hashable], limits: TimeLimits) -> SequenceVocabulary:
-        in_time = sorted(labels, key=lambda label: -_steps_before(label))
+        in_time = sorted(labels, key=lambda label: -steps_before(label))
         return cls(in_time, is_ranked=True, limits=limits)
 
     @cached_property
     def steps(self) -> Items:
         """How many events before the right side each item comes."""
-        return np.array(list(map(_steps_before, self.labels)), np.int32)
+        return np.array(list(map(steps_before, self.labels)), np.int32)
 
     @cached_property
     def column_of_item(self) -> Items:
@@ -56,5 +60,5 @@ class SequenceVocabulary(Vocabulary):
         return self.of_steps(labels, self.limits)
 
 
-def _steps_before(label: Hashable) -> int:
+def steps_before(label: Hashable) -> int:
     return label.steps if isinstance(label, Earlier) else 0

@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
-from orangish.formats.hashing cimport first_slot
+from orangish.common.hashing cimport first_slot
 
 import numpy as np
 

@@ -1,17 +1,19 @@
-"""Which columns of the file that `--catalogue` names are the key, the name and the levels."""
+"""Which columns of a catalogue are its key, names and levels, where the user does not say."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
+from orangish.common.fields import EMPTY, Field
 from orangish.data.catalogue import ITEM_LEVEL, catalogue_rows, with_catalogue
-from orangish.data.table import Table, store_of
-from orangish.formats.cells import EMPTY, Field
+from orangish.data.table import Table
 from orangish.formats.columns import loose
 from orangish.formats.guessing.sample import are_numbers
 from orangish.formats.names import names_a_code, role_of
+from orangish.formats.options import DataSource
 from orangish.formats.reading import read_sheet
 from orangish.formats.sheet import as_text
 
@@ -19,10 +21,10 @@ _NAMES = ("name", "title", "label")
 
 
 def catalogued(
-    table: Table, file: str, key: str | None, name: str | None, levels: Sequence[str]
+    table: Table, source: DataSource, key: Hashable, name: Hashable, levels: Sequence[str]
 ) -> Table:
     """The table with its items named and grouped. A column that is not given is looked for."""
-    sheet = read_sheet(file, key, {})
+    sheet = read_sheet(source, key, {})
     sheet.prefetch(range(len(sheet.names)))
     fields = {str(own): sheet.field(column) for column, own in enumerate(sheet.names)}
     if key is None:
@@ -33,10 +35,12 @@ def catalogued(
         name = next((own for own in others if _names_items(own, fields[own])), None)
     chosen = [level for level in levels if loose(level) != ITEM_LEVEL]
     if not levels:
-        chosen = [own for own in others if own != name and _groups_items(own, fields[own])]
+        chosen = [
+            own for own in others if loose(own) != loose(name) and _groups_items(own, fields[own])
+        ]
         chosen.sort(key=lambda own: -len(fields[own].values))
-    named = table._with(*with_catalogue(store_of(table), sheet, key, name, chosen))
-    note = f"Found the items in column {key!r} of {file}"
+    named = table.with_store(*with_catalogue(table.store, sheet, key, name, chosen))
+    note = f"Found the items in column {key!r} of {os.path.basename(sheet.name)}"
     named.notes.append(note + (f", and their names in {name!r}." if name else "."))
     return named
 

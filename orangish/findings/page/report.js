@@ -85,14 +85,20 @@ function reading(rule) {
   const hasCounts = all > 1; // a frame's rules have only shares
   const some = hasCounts ? `${count(both)} (${share(both / left)})` : share(both / left);
   const adjusted = numbers.adjusted_lift?.[rule];
+  const parts = {
+    lefts: hasCounts ? `${count(left)} ${left === 1 ? data.words.row : rows}` : rows,
+    left: element("b", {}, ...sideNodes(rule, "left")),
+    some,
+    adverb: data.words.adverb,
+    have: hasCounts && both === 1 ? "has" : "have",
+    right: element("b", {}, ...sideNodes(rule, "right")),
+  };
   return [
-    `Of the ${hasCounts ? count(left) : ""} ${rows} with `,
-    element("b", {}, ...sideNodes(rule, "left")),
-    `, ${some} ${data.words.also} have `,
-    element("b", {}, ...sideNodes(rule, "right")),
+    // Every second piece of the template is the name of a part.
+    ...data.words.share.split(/[{}]/).map((piece, place) => (place % 2 ? parts[piece] : piece)),
     Number.isFinite(adjusted)
-      ? `. That is ${adjusted.toFixed(2)} times as often as chance would give.`
-      : `, against ${share(right / all)} of all ${rows}.`,
+      ? ` That is ${adjusted.toFixed(2)} times as often as chance would give.`
+      : ` Of all ${rows}, ${share(right / all)} do.`,
   ];
 }
 

@@ -1,0 +1,83 @@
+"""`Field`: a column of labels, held as integer codes into its distinct values."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate, chain, count
+from typing import Any, TypeVar
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from orangish.common.codes import renumber
+
+DONT_KNOW, DONT_CARE = -1, -2  # the codes of Orange's two kinds of unknown cell
+EMPTY = -1
+
+Codes = NDArray[np.int32]
+
+Taken = TypeVar("Taken")
+
+
+@attrs.frozen(eq=False, slots=False)
+class Field:
+    """One column. A code is a position in `values`, or EMPTY."""
+
+    codes: Codes
+    values: Sequence[Hashable]
+
+    def compact(self) -> "Field":
+        """The same cells with only the values that occur, in order of first appearance."""
+        codes, old = renumber(np.ascontiguousarray(self.codes), len(self.values))
+        return Field(codes, take(self.values, old))
+
+    def mapped(self, change: Callable[[Hashable], Hashable]) -> "Field":
+        """The cells with each value changed. Equal results merge, and None or "" is empty."""
+        changed = field_of([change(value) for value in self.values])
+        return Field(spread(changed.codes, self.codes, EMPTY), changed.values)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: NDArray[Any] | slice) -> "Field":
+        return Field(self.codes[rows], self.values)
+
+    @cached_property
+    def cells(self) -> list[Hashable]:
+        """Each cell's value, with None for empty ones."""
+        return take([*self.values, None], self.codes)
+
+    def is_unique(self) -> bool:
+        """Whether no value is repeated. Empty counts as a value."""
+        return bool(np.bincount(self.codes + 1).max(initial=0) <= 1)
+
+    def first_row(self, code: int) -> int:
+        return int(np.argmax(self.codes == code))
+
+
+def field_of(cells: Iterable[Hashable]) -> Field:
+    """Python values as a field. None and "" are empty."""
+    code_of: dict[Hashable, int] = defaultdict(count().__next__, {None: EMPTY, "": EMPTY})
+    codes = np.fromiter(map(code_of.__getitem__, cells), np.int32)
+    return Field(codes, list(code_of)[2:])
+
+
+def joined_fields(parts: Sequence[Field]) -> Field:
+    """The cells of one field after another's, with equal values merged."""
+    values = field_of(chain.from_iterable(part.values for part in parts))
+    starts = accumulate((len(part.values) for part in parts), initial=0)
+    codes = [
+        spread(values.codes[start : start + len(part.values)], part.codes, EMPTY)
+        for part, start in zip(parts, starts, strict=False)
+    ]
+    return Field(np.concatenate([np.empty(0, np.int32), *codes]), values.values)
+
+
+def spread(by_code: NDArray[Any], codes: Codes, empty: object) -> NDArray[Any]:
+    """For each cell the entry for its code, or `empty`."""
+    return np.append(by_code, np.array(empty, by_code.dtype))[codes]
+
+
+def take(values: Sequence[Taken], codes: Codes) -> list[Taken]:
+    return [values[code] for code in codes.tolist()]

@@ -1,0 +1,205 @@
+"""From a raw source to a table that is ready to mine: rows chosen, items named, numbers cut."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from orangish.common import checks
+from orangish.common.wording import listed
+from orangish.data.catalogue import ITEM_LEVEL, level_named
+from orangish.data.catalogue_columns import catalogued
+from orangish.data.cuts import frequency_cuts
+from orangish.data.loading import load
+from orangish.data.selection import columns_among
+from orangish.data.table import Table
+from orangish.errors import InvalidType, InvalidValue, option
+from orangish.formats.options import DataSource
+from orangish.items.variables import Binned, Continuous, Discrete
+
+_CLASS_BINS = 3
+_RANGE_BINS = 5
+_MOST_GROUPS = 50  # a numeric column that groups the rows keeps so many values uncut
+
+
+@attrs.frozen
+class Prepared:
+    """A table, and the options that it gives an inducer."""
+
+    table: Table
+    excluding: list[Hashable]
+    has_class: bool
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"excluding": self.excluding} | (
+            {"classification_rules": True} if self.has_class else {}
+        )
+
+    def meant(self, labels: Iterable[Hashable] | None) -> list[Hashable] | None:
+        return None if labels is None else labels_meant(labels, self.table.domain.item_labels)
+
+
+@attrs.frozen(kw_only=True)
+class Preparation:
+    """The options of `discover` that concern the data. Every command has them too."""
+
+    excluding: Sequence[Hashable] = ()
+    bins: int | None = None
+    where: Mapping[Any, Any] = attrs.field(factory=dict)
+    since: Any = None
+    before: Any = None
+    catalogue: DataSource | None = None
+    catalogue_key: Hashable = None
+    catalogue_name: Hashable = None
+    levels: Sequence[str] = ()
+    reading: Mapping[str, Any] = attrs.field(factory=dict)  # for `read`
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Preparation:
+        reading = {name: value for name, value in options.items() if value is not None}
+        own = {name: reading.pop(name) for name in attrs.fields_dict(cls) if name in reading}
+        own |= {name: checks.labels(name, own.get(name, ())) for name in ("excluding", "levels")}
+        if not isinstance(own.get("where", {}), Mapping):
+            raise InvalidType(option("where") + " must be a dict such as {'Country': 'France'}.")
+        return cls(**own, reading=reading)
+
+    @property
+    def has_class(self) -> bool:
+        return "class_var" in self.reading
+
+    def table(self, source: Table | DataSource, needed: Iterable[Hashable] = ()) -> Table:
+        """The chosen rows, with any catalogue. Columns that are `needed` are kept."""
+        table = self._copy(source) if isinstance(source, Table) else self._read(source, needed)
+        if self.where or self.since is not None or self.before is not None:
+            chosen = table.where(self.where, since=self.since, before=self.before)
+            if not len(chosen):
+                asked = option("where") + ", " + option("since") + " and " + option("before")
+                raise InvalidValue(
+                    " ".join(chosen.notes[len(table.notes) :]) or "No row meets " + asked + "."
+                )
+            table = chosen
+        if self.catalogue is not None:
+            return catalogued(
+                table, self.catalogue, self.catalogue_key, self.catalogue_name, self.levels
+            )
+        for name in ("catalogue_key", "catalogue_name", "levels"):
+            if getattr(self, name) and not (
+                name == "levels" and table.store.baskets.vocabulary.groups
+            ):
+                raise InvalidValue(option(name) + " needs " + option("catalogue") + ".")
+        return table
+
+    def _read(self, source: DataSource, needed: Iterable[Hashable]) -> Table:
+        options = dict(self.reading)
+        layout = options.pop("layout", None if self.bins is None else "table")
+        return Table.from_store(*load(source, layout, options, needed=[*self.where, *needed]))
+
+    def _copy(self, table: Table) -> Table:
+        for name in self.reading.keys() - {"class_var"}:
+            raise InvalidValue(
+                option(name) + " is for reading a source, and this is a Table already."
+            )
+        if not self.has_class:
+            return table.copy()
+        if (position := table.domain.index(self.reading["class_var"])) < 0:
+            raise InvalidValue(
+                option("class_var")
+                + " must be a column. For an item, give "
+                + option("right_from")
+                + "."
+            )
+        return table.with_store(table.store.with_class(position))
+
+    def at_each_level(self, table: Table, named: Iterable[Hashable]) -> dict[str | None, Table]:
+        """A table for each level of its catalogue; by default those with all the `named` items."""
+        groups = table.store.baskets.vocabulary.groups
+        if not groups:
+            return {None: table}
+        names = [level_named(table.store.baskets.vocabulary, level)[0] for level in self.levels]
+        levels = {level: table.at_level(level) for level in names or (ITEM_LEVEL, *groups)}
+        texts = [] if self.levels else [_plain(str(label)) for label in (*named, *self.excluding)]
+        fitting: dict[str | None, Table] = {
+            level: each
+            for level, each in levels.items()
+            if all(text in each.domain for text in texts)
+        }
+        return fitting or {ITEM_LEVEL: table}
+
+    def ready(
+        self, table: Table, grouping: Iterable[Hashable] = (), *, for_test: bool = False
+    ) -> Prepared:
+        """With numbers cut, and the columns that could only pad out rules excluded."""
+        excluding = labels_meant(self.excluding, table.domain.item_labels)
+        # A column that every row now has the same value in would join every itemset.
+        fixed = [
+            name for name, values in self.where.items() if len(checks.labels("where", values)) == 1
+        ]
+        excluding += columns_among(table.domain, fixed)
+        left_out = columns_among(table.domain, excluding)
+        numeric = [each.name for each in table.domain if isinstance(each, Continuous)]
+        if names := [name for name in numeric if name not in left_out]:
+            table = (
+                self._in_ranges(table, names, grouping) if for_test else self._in_bins(table, names)
+            )
+        elif self.bins is not None:
+            raise InvalidValue(
+                option("bins") + " is for a table's numeric columns, and there are none."
+            )
+        elif numeric:
+            table = table.discretize()
+        uncut = [each.name for each in table.domain if isinstance(each, Binned) and not each.cuts]
+        if uncut := [name for name in uncut if name not in left_out]:
+            table.notes.append(f"Left out {listed(uncut)}, in which no cut was found.")
+        return Prepared(table, [*excluding, *uncut], self.has_class)
+
+    def _in_bins(self, table: Table, names: list[str]) -> Table:
+        if self.bins is None and not self.has_class:
+            raise InvalidValue(
+                f"The numbers in {listed(names)} must be cut into bins. Give "
+                + option("bins", 3)
+                + " for bins of equal counts. For rules that predict one column, "
+                + option("class_var")
+                + " chooses the bins itself."
+            )
+        if self.bins is None and isinstance(table.domain.class_var, Discrete):
+            how, cut = (
+                "into the bins that best tell the classes apart (entropy)",
+                table.discretize("entropy"),
+            )
+        else:
+            bins = self.bins or _CLASS_BINS
+            how, cut = (
+                f"into up to {bins} bins of about equal counts",
+                table.discretize("frequency", bins),
+            )
+        return table.with_store(cut.store, [f"Cut {listed(names)} {how}."])
+
+    def _in_ranges(self, table: Table, names: list[str], grouping: Iterable[Hashable]) -> Table:
+        """The cuts never see the class, or a test of rules about it would not hold."""
+        bins, cuts = _RANGE_BINS if self.bins is None else self.bins, {}
+        for name in columns_among(table.domain, grouping):
+            if name in names and len(values := np.unique(table.column(name))) <= _MOST_GROUPS:
+                cuts[name] = values[np.isfinite(values)][:-1].tolist()
+        if self.has_class and isinstance(last := table.domain.class_var, Continuous):
+            cuts[last.name] = frequency_cuts(table.column(last), self.bins or _CLASS_BINS)
+        cut = table.discretize("frequency", bins, cuts, ranges=True)
+        note = f"Cut {listed(names)} at up to {bins - 1} places with about equal counts between."
+        return table.with_store(cut.store, [note])
+
+
+def labels_meant(given: Iterable[Hashable], labels: Iterable[Hashable]) -> list[Hashable]:
+    """The labels that print as the given ones do, such as 7 for "7". Others are passed through."""
+    given = [_plain(each) if isinstance(each, str) else each for each in given]
+    by_text: dict[Hashable, list[Hashable]] = {}
+    for label in labels if given else ():
+        by_text.setdefault(_plain(str(label)), []).append(label)
+    return [label for each in given for label in by_text.get(str(each), [each])]
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip()

@@ -1,0 +1,127 @@
+"""`discover`: one call from a raw export to its findings."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Mapping
+from typing import Any, TypedDict, Unpack, cast
+
+from orangish.associate import SignificantRulesInducer
+from orangish.associate.options import Labels
+from orangish.common import checks
+from orangish.common.wording import suggestion
+from orangish.data.preparation import Preparation
+from orangish.data.selection import checked_groups
+from orangish.data.table import Table
+from orangish.engine.significance.best import Score
+from orangish.errors import InvalidType, InvalidValue, option
+from orangish.findings.findings import SECTIONS, Findings
+from orangish.findings.search import Level, Search
+from orangish.formats.options import DataSource, ReadOptions
+from orangish.formats.plan import Layout
+from orangish.rules.tested import Direction
+
+USUAL_K = 20
+
+
+class _TestOptions(TypedDict, total=False):
+    alpha: float
+    by: Score
+    max_left: int | None
+    within: Labels | None
+    direction: Direction
+    stratify: bool | None
+    min_count: float | None
+    right_from: Labels | None
+    result_limit: int
+    threads: int | None
+    progress: bool | None
+
+
+class DiscoverOptions(_TestOptions, ReadOptions, total=False):
+    layout: Layout | None
+    excluding: Labels | None
+    bins: int | None
+    where: Mapping[Any, Any] | None
+    since: Any
+    before: Any
+    catalogue: DataSource | None
+    catalogue_key: Hashable
+    catalogue_name: Hashable
+    levels: Labels | None
+
+
+def discover(
+    source: Table | DataSource,
+    *,
+    k: int = USUAL_K,
+    only: Labels | None = None,
+    **options: Unpack[DiscoverOptions],
+) -> Findings:
+    """The few findings in some data that chance does not explain. There is no threshold to guess.
+
+    Parameters
+    ----------
+    source : Table, or anything that `read` takes
+        The options of `read` apply. A table's numeric columns become ranges.
+    k : int, default 20
+        The most findings in each section.
+    only : list of {"together", "later"}, optional
+        The sections to compute. By default, all that the data allows.
+    class_var : column, optional
+        Only findings about this column of a table.
+    within : list of columns or periods, optional
+        Compare only rows that agree in these.
+    excluding : list of labels, optional
+        Items or columns to leave out.
+    where : dict, optional
+        With `since` and `before`, the rows to use, as for `Table.where`.
+    catalogue : file or frame, optional
+        A line for each item. Its key, names and levels are found, unless `catalogue_key`,
+        `catalogue_name` or `levels` gives them. Each level is searched, and they share `alpha`.
+    bins : int, default 5
+        Numeric columns are cut into so many parts of about equal counts.
+    alpha : float, default 0.05
+        In each section, the greatest chance that even one finding is luck.
+    by, direction, max_left, min_count, right_from, stratify, result_limit, threads, progress
+        As for `SignificantRulesInducer`.
+
+    Examples
+    --------
+    >>> discover("bakery").together[0].items
+    ('Scone', 'Clotted cream')
+    """
+    given = cast(dict[str, Any], options)
+    for name in given.keys() - (known := DiscoverOptions.__optional_keys__):
+        raise InvalidType(f"discover has no option {name!r}.{suggestion(name, sorted(known))}")
+    k, names = (
+        checks.whole_number("k", k),
+        checks.labels("only", SECTIONS if only is None else only),
+    )
+    wanted = [checks.one_of(*SECTIONS)("only", name) for name in names]
+    if not wanted:
+        raise InvalidValue(option("only") + " must name at least one section.")
+    # This refuses a bad value before the source is read.
+    inducer = SignificantRulesInducer(
+        **{name: given.pop(name) for name in _TestOptions.__optional_keys__ & given.keys()}
+    )
+    within, preparation = inducer.within or (), Preparation.of(given)
+    table = preparation.table(source, needed=within)
+    tables = preparation.at_each_level(table, inducer.right_from or ())
+    levels = [
+        Level(name, preparation.ready(each, within, for_test=True)) for name, each in tables.items()
+    ]
+    # The sections are searched later, but a mistake is reported now.
+    first = levels[0]
+    for name, labels in (
+        ("excluding", first.data.excluding),
+        ("right_from", first.data.meant(inducer.right_from)),
+    ):
+        first.vocabulary().resolve(labels or (), name)
+    for by in within:
+        checked_groups(first.data.table.store.transactions, by, "within")
+    inducer.alpha /= len(levels)  # so that the guarantee covers all of a section
+    notes = dict.fromkeys(note for level in levels for note in level.data.table.notes)
+    name = os.path.basename(source) if isinstance(source, str | os.PathLike) else ""
+    title = f"Findings in {name}" if name else "Findings"
+    return Findings(title, list(notes), wanted, Search(table, levels, k, inducer.get_params()))

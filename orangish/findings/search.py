@@ -1,0 +1,112 @@
+"""What `discover` was asked, and the steps that all of its sections share."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, cast
+
+import attrs
+import numpy as np
+
+from orangish.common.wording import counted, shown
+from orangish.data.encoding import transactions_of
+from orangish.data.preparation import Prepared
+from orangish.data.table import Table
+from orangish.errors import option
+from orangish.findings.section import Section
+from orangish.items.vocabulary import AnyOf, Vocabulary
+from orangish.rules import AssociationRules
+from orangish.rules.analysis.families import families
+from orangish.rules.joining import joined
+
+
+@attrs.frozen
+class Level:
+    """The data at one level of a catalogue, or all of it if there is none."""
+
+    name: str | None
+    data: Prepared
+    asked_for: tuple[Hashable, ...] = ()  # every rule must have one of these, if there are any
+
+    def vocabulary(self) -> Vocabulary:
+        store, excluding = self.data.table.store, self.data.excluding
+        mined = transactions_of(store, "auto", known_class=self.data.has_class, excluding=excluding)
+        return mined.vocabulary
+
+    def labels(self) -> Sequence[Hashable]:
+        return self.asked_for or self.vocabulary().labels
+
+
+@attrs.frozen
+class Search:
+    table: Table  # as it was read
+    levels: list[Level]
+    k: int
+    options: Mapping[str, Any]  # those of `SignificantRulesInducer`, with one level's alpha
+
+    def options_at(self, level: Level) -> dict[str, Any]:
+        return {
+            **self.options,
+            **level.data.options,
+            "right_from": level.data.meant(self.options["right_from"]),
+            "containing": [AnyOf(level.asked_for)] if level.asked_for else None,
+        }
+
+    def about(self, text: str) -> Search:
+        """The same for rules with an item whose name has these words. The tests do not change."""
+        levels = (
+            attrs.evolve(level, asked_for=tuple(named_by(text, level.labels())))
+            for level in self.levels
+        )
+        return attrs.evolve(self, levels=[level for level in levels if level.asked_for])
+
+    def section(self, rules_at: Callable[[Level], AssociationRules]) -> Section:
+        """The best `k` findings. The levels take turns at them, and are then listed one by one."""
+        found = [rules_at(level) for level in self.levels]
+        grouped = [
+            families(rules.arrays, level.asked_for)
+            for rules, level in zip(found, self.levels, strict=True)
+        ]
+        turns = sorted(
+            (rank, place) for place, own in enumerate(grouped) for rank in range(len(own))
+        )
+        shares = np.bincount([place for _, place in turns[: self.k]], minlength=len(found))
+        parts, sizes, notes, reasons = [], [], [], []
+        for level, rules, own, share in zip(self.levels, found, grouped, shares, strict=True):
+            best = Section.of_families(rules, own[:share])
+            (test,) = rules.tests.values
+            parts.append(best.rules.arrays.passing(attrs.evolve(cast(Any, test), level=level.name)))
+            sizes += best.sizes
+            remarks = [note for note in rules.remarks if note not in level.data.table.notes]
+            if not rules:
+                reasons.append((f"By {level.name}: " if len(found) > 1 else "") + remarks.pop(0))
+            notes += remarks
+        if len(turns) > self.k:
+            notes.append(
+                f"There are more than {counted(self.k, 'finding')}. For those, raise "
+                + option("k")
+                + "."
+            )
+        notes = list(dict.fromkeys([*reasons, *notes] if sizes else notes))
+        return Section(
+            AssociationRules.from_arrays(joined(parts), notes),
+            sizes,
+            None if sizes else " ".join(reasons),
+        )
+
+
+def named_by(text: str, labels: Iterable[Hashable]) -> list[Hashable]:
+    """The labels that hold all of these words, in any order, whatever their case and accents.
+
+    Words that start a label's words come first, so that "tea" finds a teapot and no steak.
+    """
+    words, names = _folded(text).split(), {label: _folded(shown(label)) for label in labels}
+    held = [label for label, name in names.items() if all(word in name for word in words)]
+    starts = [re.compile(rf"(?<!\w){re.escape(word)}") for word in words]
+    return [label for label in held if all(each.search(names[label]) for each in starts)] or held
+
+
+def _folded(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))

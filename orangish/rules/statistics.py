@@ -1,0 +1,89 @@
+"""Every statistic, declared once: a number that the four counts do not give.
+
+A declaration feeds the rule's property, ranking, exports, the report and the manual's table. A new
+one also needs its name in `names.py` and its property in `rule.py`, which type checkers read.
+"""
+
+from __future__ import annotations
+
+import attrs
+
+POINTS = "points for "  # before a class, in the names of a scorecard's statistics
+
+_OF_TEST = "a test of significance, as in discover"
+
+
+@attrs.frozen
+class Statistic:
+    """In `meaning`, {row} stands for the word for a row. `source` says what gives it."""
+
+    name: str
+    meaning: str
+    source: str
+    neutral: float | None = None  # its value where there is no link
+    greater_is_better: bool = True
+    is_shown: bool = False  # at the prompt
+    is_of_model: bool = False  # it was learnt, so it stays when a rule is counted on other data
+
+
+STATISTICS = {
+    each.name: each
+    for each in (
+        Statistic("expected", "The number of {row}s that would fit the rule by chance.", _OF_TEST),
+        Statistic(
+            "adjusted_lift",
+            "How many times as often the rule holds as chance would give in comparable {row}s. "
+            "1 is no link.",
+            _OF_TEST,
+            neutral=1,
+            is_shown=True,
+        ),
+        Statistic(
+            "excess",
+            "The number of {row}s that fit the rule, less those that chance would give.",
+            _OF_TEST,
+            neutral=0,
+            is_shown=True,
+        ),
+        Statistic(
+            "p_value",
+            "How easily luck alone would give such a link, before the correction for the number "
+            "of rules. Smaller is surer: 1e-9 is one in a billion.",
+            _OF_TEST,
+            greater_is_better=False,
+        ),
+        Statistic(
+            "n_customers",
+            "The number of different customers whose {row}s hold all of the items.",
+            "evaluate, on baskets that have customers",
+        ),
+        Statistic(
+            "revenue",
+            "The money spent on the items in the {row}s that hold them all.",
+            "evaluate, on baskets that have prices or amounts",
+        ),
+        Statistic(
+            "wait",
+            "The median time before the last step: in days, if the data has dates.",
+            "a test of order",
+            is_shown=True,
+        ),
+        Statistic(
+            "weight",
+            "What the rule adds to a recommender's score for its right item.",
+            "a recommender",
+            is_of_model=True,
+        ),
+    )
+}
+
+
+def statistic_named(name: object) -> Statistic | None:
+    if isinstance(name, str) and name.startswith(POINTS):
+        meaning = "What the rule adds to that class in a scorecard."
+        return Statistic(name, meaning, "a scorecard", is_shown=True, is_of_model=True)
+    return STATISTICS.get(name) if isinstance(name, str) else None
+
+
+def in_declared_order(names: dict[str, object]) -> list[str]:
+    return [name for name in STATISTICS | names if name in names and statistic_named(name)]

@@ -1,0 +1,156 @@
+"""The record of the test that a rule passed, and the notes that are written from it."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Hashable
+from typing import Literal, cast
+
+import attrs
+import numpy as np
+
+from orangish.common.fields import Field
+from orangish.common.wording import counted
+from orangish.errors import option
+from orangish.rules.names import Quantity
+
+Direction = Literal["positive", "negative"]
+SizeRule = Literal["allowed for", "fixed", "few items", "ignored"]
+
+
+@attrs.frozen(kw_only=True, cache_hash=True)
+class SignificanceTest:
+    """How a rule was tested. It is ``rule.test``, and None for a rule that was not.
+
+    Attributes
+    ----------
+    kind : {"together", "sign"}
+        Whether the items are in one row more than by chance, or their order beats its reverse.
+    direction : {"positive", "negative"}
+    alpha : float
+        The greatest chance that even one rule of the search passed by luck.
+    by : str
+        What the search ranked the rules by.
+    size : {"allowed for", "fixed", "few items", "ignored"}
+        The last three say why the size of rows played no part.
+    within : tuple of str
+        The columns and periods in which compared rows agree.
+    by_customer : bool
+        Whether each customer had one vote.
+    level : str or None
+        The level of a catalogue that `discover` searched.
+    caveat : {None, "bins saw class", "other rows"}
+        The bins were cut by looking at the class, or the rule has since been counted on other rows.
+    """
+
+    kind: Literal["together", "sign"]
+    direction: Direction = "positive"
+    alpha: float
+    by: Quantity = "excess"
+    size: SizeRule = "fixed"
+    within: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
+    by_customer: bool = False
+    level: str | None = None
+    caveat: Literal["bins saw class", "other rows"] | None = None
+    # The rest serve only to word the notes, and to repeat the test.
+    max_left: int = attrs.field(default=1, repr=False)
+    n_tests: int = attrs.field(default=0, repr=False)
+    n_heavy: int = attrs.field(default=0, repr=False)  # customers who are each a group apart
+    known_class: bool = attrs.field(default=False, repr=False)  # other rows were left out
+    excluded: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...], repr=False)
+    wait_unit: Literal["day", "event"] | None = attrs.field(default=None, repr=False)
+
+    @property
+    def allowed_for(self) -> tuple[str, ...]:
+        """All that cannot explain the rule: ``"size"``, ``"customers"``, columns and periods."""
+        flags = {"size": self.size == "allowed for", "customers": self.by_customer}
+        return (*filter(flags.get, flags), *self.within)
+
+    @property
+    def is_guaranteed(self) -> bool:
+        """Whether `alpha` really bounds the chance of a false rule."""
+        return self.caveat is None and self.size != "ignored"
+
+    def notes(self) -> list[str]:
+        if self.kind == "sign":
+            return [
+                f"Tested the order of {counted(self.n_tests, 'possible rule')}. "
+                + self._guarantee("sequences are independent", "")
+                + " Seasons and new products also put events in order."
+            ]
+        assumption = "rows are independent (and not the same customers' again and again)"
+        if self.by_customer:
+            assumption = "customers are independent"
+        if self.size == "few items":
+            assumption += " and their size is no cause"
+        scope = f", among all with up to {counted(self.max_left, 'item')} on the left"
+        heavy = (
+            f"The rows of {counted(self.n_heavy, 'customer')} with over a tenth of them all were "
+            "compared only with that customer's own. If such an id stands for many people, leave "
+            "it empty."
+        )
+        return [
+            self._method(),
+            *([heavy] if self.n_heavy else []),
+            self._guarantee(assumption, scope),
+        ]
+
+    def _method(self) -> str:
+        allowed = ["the size of rows"] if self.size == "allowed for" else []
+        allowed += map(repr, self.within)
+        test = "Fisher's exact test"
+        if allowed:
+            test = "the exact Cochran-Mantel-Haenszel test, which allows for " + " and ".join(
+                allowed
+            )
+        elif self.size == "fixed":
+            test += ", as the rows hardly vary in size"
+        if self.by_customer:
+            test += ", and by one vote for each customer"
+        if self.size != "few items":
+            return f"Rules were judged by {test}."
+        return (
+            f"Rules were judged by {test}. With so few items, size is not allowed for; if they are "
+            "baskets, give " + option("stratify", True) + "."
+        )
+
+    def _guarantee(self, assumption: str, scope: str) -> str:
+        if self.caveat == "other rows":
+            return "They passed on other rows than these. Here, only their p-values speak for them."
+        if self.caveat == "bins saw class":
+            return (
+                "The bins were cut by looking at the class, so rules about it may well pass by "
+                "luck. Cut them by frequency, or check the rules on other rows."
+            )
+        if self.size == "ignored":
+            return "Size was not allowed for, so rules may pass just because big rows hold more."
+        return (
+            f"If {assumption}, the chance that any passes by luck is at most {self.alpha:g}{scope}."
+        )
+
+
+def fingerprint(label: Hashable) -> str:
+    """How a test knows an excluded item again, without its name going wherever the rules go."""
+    return hashlib.blake2b(str(label).encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def rules_by_test(tests: Field) -> dict[SignificanceTest | None, int]:
+    """How many rules passed each test, and how many were not tested. An empty list keeps its."""
+    counts = np.bincount(tests.codes + 1).tolist() if tests.values else [len(tests)]
+    known = [None, *cast(list[SignificanceTest], tests.values)]
+    found = {test: count for test, count in zip(known, counts, strict=False) if count}
+    return found or dict.fromkeys(known[1:], 0)
+
+
+def notes_on_tests(tests: Field) -> list[str]:
+    """A guarantee for only a part of the list comes with the number of rules that it covers."""
+    notes, total = [], counted(len(tests), "rule")
+    for test, count in rules_by_test(tests).items():
+        if count == len(tests):
+            notes += test.notes() if test else []
+        elif test is None:
+            notes.append(f"Not tested against luck: {count:,} of the {total}.")
+        else:
+            level = f", at the level {test.level!r}" if test.level else ""
+            notes += [f"For {count:,} of the {total}{level}: " + note for note in test.notes()]
+    return notes

@@ -1,0 +1,184 @@
+import csv
+import io
+import json
+import pickle
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import orangish as og
+from tests.formats.views import sheets
+
+KINDS = {
+    "item": ["Scone", "Clotted cream", "Jam", "Soup", "Seeded roll", "Coffee", "Croissant"],
+    "kind": ["Baked", "Spread", "Spread", "Hot", "Bread", "Hot", "Baked"],
+}
+
+
+@pytest.fixture(scope="module")
+def found():
+    return og.discover("bakery")
+
+
+def flowers():
+    rng = np.random.default_rng(0)
+    kind = rng.integers(2, size=300)
+    columns = {"petal": kind * 3 + rng.normal(size=300), "noise": rng.normal(size=300)}
+    return pd.DataFrame({"kind": np.array(["low", "tall"])[kind], **columns})
+
+
+def test_the_findings_are_the_families_of_the_significant_rules(found):
+    families = og.SignificantRulesInducer(og.read("bakery")).families()
+    assert [finding.rules for finding in found.together] == families
+    first = found.together[0]
+    assert (first.items, first.count, first.n_customers) == (("Scone", "Clotted cream"), 195, 138)
+    assert first.sentence in str(found)
+    assert found.later[0].items == ("Starter kit", "Rye flour")
+    assert len(og.discover("bakery", k=2).together) == 2
+
+
+def test_a_section_is_searched_only_when_it_is_used_and_on_the_data_as_it_was(monkeypatch):
+    sales = og.read("bakery")
+    monkeypatch.setattr(og.SequentialRulesInducer, "get_findings", None)
+    lazy = og.discover(sales)
+    sales.customers = None
+    assert lazy.together[0].rule.test.by_customer
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "words"),
+    [
+        ("bakery", {"customer": False}, "no customer"),
+        ("bakery", {"only": "together"}, "not asked for"),
+        ("bakery", {"within": ["Shop"]}, "within groups"),
+        ("titanic", {}, "has columns"),
+    ],
+)
+def test_an_empty_section_has_its_reason(source, options, words):
+    some = og.discover(source, **options)
+    assert not some.later
+    assert words in some.later.reason
+    assert some.together.reason is None
+    assert list(some.sections) == ["together"]
+
+
+def test_numbers_become_ranges_and_a_tables_class_can_be_chosen():
+    from_frame, from_table = (
+        og.discover(each, class_var="kind") for each in (flowers(), og.Table(flowers()))
+    )
+    assert str(from_frame) == str(from_table)
+    assert {rule.right_items[0] for rule in from_frame.together.rules} == {"kind=low", "kind=tall"}
+    assert all(
+        label.startswith("petal") for rule in from_frame.together.rules for label in rule.left_items
+    )
+    # Ranges of one column are one story for each class.
+    assert len(from_frame.together) == 2 < len(from_frame.together.rules)
+
+
+def test_levels_share_alpha_and_k_and_stay_apart_in_exports():
+    some = og.discover("bakery", catalogue=pd.DataFrame(KINDS), k=3, only="together")
+    assert [finding.level for finding in some.together] == ["item", "item", "kind"]
+    assert {rule.test.alpha for rule in some.together.rules} == {0.025}
+    assert list(some.to_pandas().level) == ["item", "item", "kind"]
+    rules = some.together.rules
+    assert rules.evaluate(some.table) == rules
+    np.testing.assert_allclose(rules.p_values(some.table), rules.measure("p_value"))
+    named = og.discover("bakery", catalogue=pd.DataFrame(KINDS), right_from=["Spread"])
+    assert {finding.level for finding in named.together} == {"kind"}
+
+
+def test_about_searches_again():
+    best = og.discover("bakery", k=1)
+    assert best.about("CAKE birthday").together[0].items == ("Birthday cake", "Candles")
+    assert best.about("rye").later[0].items == ("Starter kit", "Rye flour")
+    partners = og.discover("bakery").about("scone").together
+    assert [finding.items for finding in partners] == [("Scone", "Clotted cream"), ("Scone", "Jam")]
+    assert "Did you mean 'Scone'" in best.about("skone").together.reason
+
+
+@pytest.mark.parametrize(
+    ("text", "named"), [("tea", ["Teapot", "Thé tea"]), ("THE", ["Thé tea"]), ("eak", ["Steak"])]
+)
+def test_words_find_names(text, named):
+    assert og.findings.search.named_by(text, ["Steak", "Teapot", "Thé tea", 7]) == named
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"catalogue": KINDS}, {"direction": "negative"}, {"min_count": 999}, {"only": "later"}],
+)
+def test_findings_load_whole_without_their_data(options, tmp_path):
+    some = og.discover("bakery", **options)
+    some.save(tmp_path / "f.parquet")
+    for again in og.Findings.load(tmp_path / "f.parquet"), pickle.loads(pickle.dumps(some)):
+        assert (str(again), again.notes, again.table) == (str(some), some.notes, None)
+        assert (again.together, again.later) == (some.together, some.later)
+        assert [rule.test for rule in again.later.rules] == [rule.test for rule in some.later.rules]
+    assert b"Quiche" not in pickle.dumps(some) or options
+
+
+def test_saved_findings_serve_as_rules_and_can_be_looked_through(found, tmp_path):
+    found.save(tmp_path / "f.parquet")
+    assert og.AssociationRules.load(tmp_path / "f.parquet") == found.together.rules
+    soup = og.Findings.load(tmp_path / "f.parquet").about("soup")
+    assert [finding.items for finding in soup.together] == [("Seeded roll", "Soup")]
+    assert "Only the saved findings" in " ".join(soup.notes)
+    found.together.rules.save(tmp_path / "r.parquet")
+    with pytest.raises(og.OrangishError, match="not findings"):
+        og.Findings.load(tmp_path / "r.parquet")
+
+
+def test_every_layout_has_the_same_sentences(found, tmp_path):
+    sentences = [each.sentence for each in (*found.together, *found.later)]
+    for suffix in ("csv", "json", "xlsx", "html"):
+        found.save(tmp_path / f"f.{suffix}")
+    assert list(found.to_pandas().sentence) == sentences
+    assert list(pd.read_csv(tmp_path / "f.csv").sentence.dropna()) == sentences
+    book = sheets(tmp_path / "f.xlsx")
+    assert list(book) == ["together", "later", "notes"]
+    assert list(book["later"].sentence.dropna()) == sentences[-1:]
+    assert (
+        json.loads((tmp_path / "f.json").read_bytes())["later"]["findings"][0]["sentence"]
+        == sentences[-1]
+    )
+    page = re.sub("</?bdi[^>]*>", "'", (tmp_path / "f.html").read_text("utf-8"))
+    assert all(sentence in page for sentence in sentences)
+
+
+def test_labels_stay_text(tmp_path):
+    some = og.discover([["=1+1", "<b>\x1b"]] * 30 + [["c", "d"]] * 30)
+    some.save(out := io.StringIO())
+    assert not any(
+        cell.startswith("=") for row in csv.reader(out.getvalue().splitlines()) for cell in row
+    )
+    some.save(tmp_path / "f.html")
+    assert "<b>\x1b" not in some._repr_html_() + (tmp_path / "f.html").read_text("utf-8")
+    assert "\x1b" not in repr(some)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"kk": 1}, "no option 'kk'"),
+        ({"k": 0}, "k must"),
+        ({"only": "latter"}, "'later'"),
+        ({"only": []}, "at least one"),
+        ({"alpha": 0}, "alpha must"),
+        ({"within": "Shops"}, "no column"),
+        ({"excluding": "Skone"}, "'Scone'"),
+        ({"right_from": "Skone"}, "'Scone'"),
+        ({"levels": "kind"}, "needs catalogue"),
+        ({"where": "Shop"}, "dict"),
+        ({"since": "2031-01-01"}, "No row"),
+    ],
+)
+def test_mistakes_are_refused_at_once(options, words):
+    with pytest.raises(og.OrangishError, match=words):
+        og.discover("bakery", **options)
+
+
+def test_a_table_is_not_read_again():
+    with pytest.raises(og.OrangishError, match="Table already"):
+        og.discover(og.read("bakery"), customer=False)
