@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Sequence
 from typing import cast
 
+import numpy as np
+
 from orangish.rules.arrays import RuleArrays
 
 
