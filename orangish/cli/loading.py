@@ -23,7 +23,7 @@ from orangish.formats.plan import LAYOUTS, as_columns
 
 _OF_DATA = ("layout", *ReadOptions.__annotations__, *attrs.fields_dict(Preparation))
 _OF_TEXT = ("sep", "encoding", "skip")
-_ROLES_SHOWN = ("basket", "item", "customer", "time", "price", "amount")
+_ROLES_SHOWN = ("basket", "item", "customer", "time", "place", "price", "amount")
 
 
 @attrs.frozen
@@ -40,7 +40,7 @@ class Input:
         for name in ("basket", "item", "time"):
             if name in options and len(options[name]) == 1:
                 options[name] = options[name][0]
-        for name in ("quantity", "customer", "time"):
+        for name in ("quantity", "customer", "time", "place"):
             if given.pop(f"no_{name}", False):
                 if name in options:
                     raise Mistake(f"Give --{name} or --no-{name}, not both.")
@@ -105,7 +105,7 @@ class Input:
         assert table.plan is not None
         layout = table.plan.layout
         text = f"Read {self.name} as {LAYOUTS[layout]} (" + option("layout", layout)
-        for name in _ROLES_SHOWN if layout == "long" else ("customer", "time"):
+        for name in _ROLES_SHOWN if layout == "long" else ("customer", "time", "place"):
             if name not in self.options and as_columns(guess := getattr(table.plan, name)):
                 text += " " + option(name, guess)
         say(text + f"): {summary(table.store, with_class='class_var' in self.options)}.")

@@ -166,6 +166,8 @@ reading = _together(
     click.option("--no-customer", is_flag=True, help="Count each row as a customer of its own."),
     _column("--time", "The date; repeat it for a time of day.  [default: by name]", multiple=True),
     click.option("--no-time", is_flag=True, help="Read no time."),
+    _column("--place", "The store, branch or country.  [default: by name]"),
+    click.option("--no-place", is_flag=True, help="Read no place."),
     click.option(
         "--dayfirst/--monthfirst", default=None, help="Whether 01/02/2024 is in February."
     ),

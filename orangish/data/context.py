@@ -1,4 +1,4 @@
-"""Customers and times that the user gives as values, in the form that readers give them."""
+"""Customers, places and times that the user gives as values, in the form that readers give them."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ from orangish.formats.sheet import Sheet, ValuesSheet
 from orangish.formats.sources import frame_sheet
 
 
-def customers_of(labels: Iterable[Hashable], n_rows: int) -> Field:
-    return _as_sheet(labels, n_rows, "customers").field(0).compact()
+def labels_of(labels: Iterable[Hashable], n_rows: int, name: str) -> Field:
+    return _as_sheet(labels, n_rows, name).field(0).compact()
 
 
 def times_of(values: Any, n_rows: int, name: str = "times") -> NDArray[Any]:

@@ -42,7 +42,7 @@ def read(source: DataSource, layout: Layout | None = None, **options: Unpack[Rea
         What identifies a basket, and where its items are.
     joiner : str, optional
         What stands between the items in one cell.
-    quantity, price, amount, customer, time, keep, dayfirst : optional
+    quantity, price, amount, customer, time, place, keep, dayfirst : optional
         As for `Table.from_long`. The first three are for that layout alone.
     names : sequence, optional
         As for `Table.from_onehot`.

@@ -42,16 +42,17 @@ def columns_among(domain: Domain, names: Iterable[Hashable]) -> list[str]:
 
 
 def row_values(rows: Transactions, by: Hashable, argument: str) -> Field:
-    """Each row's value of a column, a period or "customer". The values are in sorted order."""
+    """Each row's value of a column, a period, "customer" or "place", in sorted order."""
     if column := column_named(rows, by):
         return _values_of_column(*column)
     word = by.casefold() if isinstance(by, str) else None
     if word in PERIODS:
         return _periods(_dates(rows, option(argument, by)), word)
-    if word == "customer":
-        if "customer" not in rows.row_columns:
-            raise _lacks(option(argument, by), "customer")
-        return _sorted(rows.row_columns["customer"])
+    for role in ("customer", "place"):
+        if word == role:
+            if role not in rows.row_columns:
+                raise _lacks(option(argument, by), role)
+            return _sorted(rows.row_columns[role])
     names = [variable.name for variable, _ in rows.columns]
     known = f" Its columns are {listed(names, 20)}." if names else ""
     advice: str = " To keep a column of the source, name it in " + option("keep") + "."
@@ -59,7 +60,7 @@ def row_values(rows: Transactions, by: Hashable, argument: str) -> Field:
         advice = ""
     raise InvalidValue(
         option(argument, by)
-        + f" is no column of the table, nor 'customer' or a period ({', '.join(PERIODS)})."
+        + f" is no column of the table, nor 'customer', 'place' or a period ({', '.join(PERIODS)})."
         + (suggestion(by, [*names, *PERIODS, "customer"]) or known + advice)
     )
 

@@ -78,6 +78,7 @@ class Store:
             baskets = Transactions.empty(parsed.n_rows) if own is None else _transactions(own)
         baskets = baskets.with_row_column("customer", parsed.context.customers)
         baskets = baskets.with_row_column("time", parsed.context.times)
+        baskets = baskets.with_row_column("place", parsed.context.places)
         features, classes, metas = (
             [column for column in columns if column.role == role]
             for role in ("feature", "class", "meta")

@@ -15,7 +15,7 @@ from orangish.common.wording import listed
 from orangish.data import discretization, display
 from orangish.data.catalogue import at_levels, with_catalogue
 from orangish.data.column_cells import ColumnCells
-from orangish.data.context import customers_of, times_of
+from orangish.data.context import labels_of, times_of
 from orangish.data.domain import Domain, Key
 from orangish.data.encoding import transactions_of
 from orangish.data.frames import as_frame
@@ -57,7 +57,7 @@ class Table(OrangeSpellings):
     class_var : str, optional
         The class column. By default it is the one that the file marks, or else the last
         (but a ``.tab`` file that marks none has none).
-    encoding, sep, sheet, skip, header, drop_lines, customer, time, keep, dayfirst : optional
+    encoding, sep, sheet, skip, header, drop_lines, customer, time, place, keep, dayfirst : optional
         As for `read`.
 
     Attributes
@@ -176,6 +176,8 @@ class Table(OrangeSpellings):
             member, user or patient.
         time : column, or a date's and a clock's, optional
             A basket's time is the earliest of its lines.
+        place : column or False, optional
+            By default one that is named for a store, branch or country. It is kept too.
         keep : list of columns, optional
             These become meta attributes, with the first known value of each basket.
         dayfirst : bool, optional
@@ -233,8 +235,19 @@ class Table(OrangeSpellings):
 
     @customers.setter
     def customers(self, labels: Iterable[Hashable] | None) -> None:
-        checked = None if labels is None else customers_of(labels, len(self))
+        checked = None if labels is None else labels_of(labels, len(self), "customers")
         self.store.set_row_column("customer", checked)
+
+    @property
+    def places(self) -> list[Hashable] | None:
+        """Each row's store or country, with None where it is unknown. Set them all at once."""
+        places = self.store.row_columns.get("place")
+        return None if places is None else list(places.cells)
+
+    @places.setter
+    def places(self, labels: Iterable[Hashable] | None) -> None:
+        checked = None if labels is None else labels_of(labels, len(self), "places")
+        self.store.set_row_column("place", checked)
 
     @property
     def times(self) -> NDArray[Any] | None:
@@ -333,9 +346,9 @@ class Table(OrangeSpellings):
     def groups(self, by: Hashable) -> dict[Hashable, Table]:
         """A table for each value, in sorted order. Rows with no value are in none.
 
-        `by` is a column, or else ``"customer"`` or a period: ``"day"``, ``"week"``, ``"month"``,
-        ``"quarter"`` or ``"year"``, whose values are like "2011-03-31", "2011-W13", "2011-03",
-        "2011Q1" and "2011".
+        `by` is a column, ``"customer"``, ``"place"`` or a period: ``"day"``, ``"week"``,
+        ``"month"``, ``"quarter"`` or ``"year"``, whose values are like "2011-03-31", "2011-W13",
+        "2011-03", "2011Q1" and "2011".
 
         Examples
         --------

@@ -63,6 +63,7 @@ ROLE_NAMES = {
     "customer": _joined(
         "customer client household member user patient", "id no number nr code key - name email"
     ),
+    "place": _joined("store branch shop outlet location country", "id no number nr code - name"),
     "time": [
         *["timestamp", "datetime"],
         *_joined(

@@ -44,6 +44,7 @@ class RowOptions(FileOptions, total=False):
 
     customer: Hashable
     time: Any
+    place: Hashable
     keep: Iterable[Hashable] | Hashable
     dayfirst: bool | None
 

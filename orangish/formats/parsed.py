@@ -64,6 +64,7 @@ class Context:
     customers: Field | None = None
     times: NDArray[Any] | None = None  # datetime64 with NaT, or numbers with NaN
     kept: Sequence[Column] = ()
+    places: Field | None = None  # their column is among the kept ones too
 
 
 @attrs.frozen(eq=False)

@@ -17,7 +17,7 @@ LAYOUTS: dict[Layout, str] = {
 }
 
 FILE_OPTIONS = ("encoding", "sep", "sheet", "skip", "header", "drop_lines")
-CONTEXT_OPTIONS = ("customer", "time", "keep", "dayfirst")
+CONTEXT_OPTIONS = ("customer", "time", "place", "keep", "dayfirst")
 ROLE_OPTIONS: dict[Layout, tuple[str, ...]] = {
     "baskets": ("basket", "item", "joiner", *CONTEXT_OPTIONS),
     "long": ("basket", "item", "quantity", "price", "amount", *CONTEXT_OPTIONS),
@@ -38,7 +38,7 @@ class Plan:
     layout : {"baskets", "long", "onehot", "table"}
     encoding, sep, sheet, skip, header, drop_lines
         How the file was turned into columns.
-    basket, item, quantity, price, amount, customer, time, keep, class_var
+    basket, item, quantity, price, amount, customer, time, place, keep, class_var
         The columns in each role.
     joiner, names, dayfirst
     """
@@ -60,6 +60,7 @@ class Plan:
     names: Sequence[Hashable] | None = None
     customer: Hashable = None
     time: Any = None
+    place: Hashable = None
     keep: Sequence[Hashable] = ()
     dayfirst: bool | None = None
     source: str = attrs.field(default="data", eq=False)  # as it is written in a call

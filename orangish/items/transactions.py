@@ -20,8 +20,8 @@ from orangish.items.variables import Descriptor
 from orangish.items.vocabulary import NO_ITEM, Vocabulary
 from orangish.items.weights import Scale, scaled
 
-# Keys and customers are fields. "position" is a row's place in the table that it came from.
-RowColumn = Literal["key", "weight", "customer", "time", "position"]
+# Keys, customers and places are fields. "position" is a row's place in the table that it came from.
+RowColumn = Literal["key", "weight", "customer", "time", "place", "position"]
 EntryColumn = Literal["quantity", "money"]
 Basket = dict[int, tuple[float, float]]  # a row's items, each with its quantity and money
 

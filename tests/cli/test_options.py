@@ -39,7 +39,7 @@ VALUES = {
     **{"--exclude": "b", "--max-left": 1, "--max-right": 1},
 }
 # What these ask for is so already, in that job.
-OF_TABLES = ["--no-customer", "--no-time", "--no-quantity", "--monthfirst"]
+OF_TABLES = ["--no-customer", "--no-time", "--no-place", "--no-quantity", "--monthfirst"]
 MET = {
     "rules of a table": [*OF_TABLES, "--max-right"],
     "discover in a table": [*OF_TABLES, "--no-stratify"],

@@ -152,3 +152,13 @@ def test_edits_do_not_depend_on_what_is_read_between_them(reads_items, monkeypat
         row["b"] = 2
         assert len(table.times) == 1
     assert list(table.to_pandas().amount) == [3]
+
+
+def test_a_place_is_a_role_and_a_kept_column():
+    table = og.read(io.StringIO(TEXT))
+    assert table.plan.place.casefold() == "country"
+    assert list(table.groups("place")) == list(table.groups("country")) == ["France", "UK"]
+    assert set(table.where(country="UK").places) == {"UK"}
+    assert og.read(io.StringIO(TEXT), place=False).places is None
+    table.places = range(len(table))
+    assert len(table.groups("place")) == len(table)

@@ -92,7 +92,7 @@ def test_other_rows_give_statistics_and_no_guarantee():
     assert counted[0].excess < rules[0].excess
     assert (counted[0].test.within, counted[0].test.is_guaranteed) == (("Shop",), False)
     assert not guarantees(counted)
-    lacking = rules.evaluate(og.read("bakery"))
+    lacking = rules.evaluate(og.read("bakery", place=False))
     assert lacking == rules
     assert "not repeated" in lacking.notes[-1]
 

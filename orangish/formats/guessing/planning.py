@@ -232,7 +232,8 @@ class Planner:
         given = {name: self.given[name] for name in ROLE_OPTIONS[layout] if name in self.given}
         taken = {
             column
-            for name in given.keys() - {"joiner", "names", "dayfirst", "keep", "customer", "time"}
+            for name in given.keys()
+            - {"joiner", "names", "dayfirst", "keep", "customer", "time", "place"}
             for column in find_columns(sheet.names, given[name], name, sheet.name)
         }
         guessed = self._own_roles(layout, sheet, names, taken)
@@ -304,7 +305,7 @@ class Planner:
             )
         found: dict[str, Any] = {"customer": customer}
         if layout in ("long", "baskets"):
-            found["time"] = roles.time_columns(names)
+            found["time"], found["place"] = roles.time_columns(names), column_for("place", names)
         if layout == "long" and not {"price", "amount"} & self.given.keys():
             found |= self._money(names, own)
         return found

@@ -1,4 +1,4 @@
-"""Customers, times and kept columns: what a plan asks for beside the items."""
+"""Customers, times, places and kept columns: what a plan asks for beside the items."""
 
 from __future__ import annotations
 
@@ -49,14 +49,17 @@ class ContextReader:
 
     def __init__(self, sheet: Sheet, plan: Plan) -> None:
         self.sheet, self.plan = sheet, plan
-        self.customer, self.time, self.keep = (
+        self.customer, self.time, self.place, keep = (
             find_columns(sheet.names, getattr(plan, role), role, sheet.name)
-            for role in ("customer", "time", "keep")
+            for role in ("customer", "time", "place", "keep")
         )
-        if len(self.customer) > 1 or len(self.time) > 2:
+        self.keep = list(dict.fromkeys([*keep, *self.place]))
+        if len(self.customer) > 1 or len(self.place) > 1 or len(self.time) > 2:
             raise InvalidValue(
                 option("customer")
-                + " takes one column, and "
+                + " and "
+                + option("place")
+                + " take one column each, and "
                 + option("time")
                 + " one, or a date and a time of day."
             )
@@ -65,11 +68,14 @@ class ContextReader:
 
     def read(self, grouping: Grouping | None = None) -> Context:
         self.sheet.prefetch(self.columns)
-        return Context(
-            self._customers(grouping) if self.customer else None,
-            self._times(grouping) if self.time else None,
-            [self._kept(column, grouping) for column in dict.fromkeys(self.keep)],
-        )
+        customers = self._customers(grouping) if self.customer else None
+        times = self._times(grouping) if self.time else None
+        fields = {
+            column: self._first_known(self.sheet.field(column), column, grouping).compact()
+            for column in self.keep
+        }
+        kept = [_kept(str(self.sheet.names[column]), field) for column, field in fields.items()]
+        return Context(customers, times, kept, fields[self.place[0]] if self.place else None)
 
     def _first_known(self, field: Field, column: int, grouping: Grouping | None) -> Field:
         if grouping is None:
@@ -98,21 +104,6 @@ class ContextReader:
             )
             field = field.mapped(lambda each: None if each in nobody else each)
         return self._first_known(field, column, grouping).compact()
-
-    def _kept(self, column: int, grouping: Grouping | None) -> Column:
-        name, field = str(self.sheet.names[column]), self.sheet.field(column)
-        field = self._first_known(field, column, grouping).compact()
-        if field.values and all(
-            type(each) in (int, float) and abs(cast(float, each)) < 2**53 for each in field.values
-        ):
-            return Column(
-                name,
-                "continuous",
-                "meta",
-                spread(np.array(field.values, float), field.codes, np.nan),
-            )
-        field = field.mapped(as_text)
-        return coded_column(name, "discrete", "meta", field, sorted(map(str, field.values)))
 
     def _times(self, grouping: Grouping | None) -> NDArray[Any]:
         times = self._times_of_lines()
@@ -177,3 +168,17 @@ class ContextReader:
                 "Correct it, or write dates as 2024-12-31.",
             )
         return spread(times, field.codes, "NaT")
+
+
+def _kept(name: str, field: Field) -> Column:
+    if field.values and all(
+        type(each) in (int, float) and abs(cast(float, each)) < 2**53 for each in field.values
+    ):
+        return Column(
+            name,
+            "continuous",
+            "meta",
+            spread(np.array(field.values, float), field.codes, np.nan),
+        )
+    field = field.mapped(as_text)
+    return coded_column(name, "discrete", "meta", field, sorted(map(str, field.values)))
