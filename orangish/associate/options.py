@@ -11,7 +11,7 @@ from orangish.engine.significance.best import Score
 from orangish.errors import InvalidType, option
 from orangish.rules.measures import measure_named
 from orangish.rules.names import MeasureName
-from orangish.rules.tested import Direction
+from orangish.rules.tested import Allowance, Direction
 
 Stored = TypeVar("Stored")
 Labels = Iterable[Hashable] | Hashable
@@ -51,6 +51,7 @@ class SignificantOptions(SharedOptions, total=False):
     max_left: int | None
     stratify: bool | None
     within: Labels | None
+    allow_for: Iterable[Allowance] | None
     direction: Direction
     containing: Labels | None
     one_per_itemset: bool

@@ -1,15 +1,49 @@
-"""Notes on a search for significant rules: where it was cut short, and why no rule passed."""
+"""Notes on a search for significant rules: what it left out, and why no rule passed."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
 
-from orangish.common.wording import counted, listed
+import numpy as np
+
+from orangish.common.wording import counted, listed, percent
 from orangish.engine.significance.groups import RowGroups
 from orangish.engine.significance.space import USUAL_MAX_LEFT, SearchSpace
 from orangish.errors import option
 from orangish.rules.analysis.design import Design
+from orangish.rules.tested import in_words
+
+_SMALL_GROUP = 10  # rows; the rule's own rows then make up most of the right item's rate
+
+
+def notes_on_calendar(design: Design, n_explained: int, is_empty: bool) -> list[str]:
+    """If there is no rule because of the calendar, the first note says so."""
+    if not n_explained:
+        return list(design.calendar.notes)
+    them = "it" if n_explained == 1 else "them"
+    cause = f"the {in_words(design.calendar.allowed, 'or')} could explain {them}"
+    links = counted(n_explained, "link")
+    fell = (
+        f"No rule is significant. {links} would be, but {cause}."
+        if is_empty
+        else f"Left out {links} that would otherwise be listed, since {cause}."
+    )
+    return [f"{fell} To see {them}, give " + option("allow_for", ()) + ".", *design.calendar.notes]
+
+
+def notes_on_groups(design: Design) -> list[str]:
+    groups = design.groups
+    if not design.within or groups.within is None or not len(groups.within):
+        return []
+    places = groups.places(len(groups.within), 1)
+    if (share := np.mean(np.bincount(places)[places] < _SMALL_GROUP)) < 0.25:
+        return []
+    alike = listed(design.within) + ("" if groups.sizes is None else " and size")
+    return [
+        f"The groups by {alike} are small: {percent(float(share))} of the rows are in one of under "
+        f"{_SMALL_GROUP}. Real links may be missed there."
+    ]
 
 
 def notes_on_budget(space: SearchSpace) -> list[str]:

@@ -12,28 +12,36 @@ import numpy as np
 from orangish.associate.base import NO_DATA, RowInducer
 from orangish.associate.constraints import Constraints, containing_masks
 from orangish.associate.options import Option, SignificantOptions, optional
-from orangish.associate.significance_notes import notes_on_budget, why_empty
+from orangish.associate.significance_notes import (
+    notes_on_budget,
+    notes_on_calendar,
+    notes_on_groups,
+    why_empty,
+)
 from orangish.common import checks
 from orangish.data.arguments import Rows, as_table
 from orangish.data.encoding import WeightId, transactions_of
 from orangish.data.examples import Examples
 from orangish.data.selection import columns_among
 from orangish.engine.itemsets.query import LimitExceeded
-from orangish.engine.lists import ItemLists
+from orangish.engine.lists import ItemLists, Items
 from orangish.engine.significance.best import SCORES, Order, RankedRules, Ranking, Score
-from orangish.engine.significance.finding import significant_rules
+from orangish.engine.significance.filtering import Filtered, beating_calendar
+from orangish.engine.significance.finding import calendar_log_p, significant_rules
+from orangish.engine.significance.grouped_rows import GroupedRows
 from orangish.engine.significance.groups import RowGroups
 from orangish.engine.significance.negative import avoiding_pairs
 from orangish.engine.significance.space import SearchSpace, affordable_max_left
 from orangish.errors import InvalidValue, TooManyResults, option
 from orangish.items.transactions import Transactions
 from orangish.items.vocabulary import Vocabulary
+from orangish.rules.analysis.calendar import allowances, check_known
 from orangish.rules.analysis.customers import customers_and_revenue
 from orangish.rules.analysis.design import Design, refuse_weights
-from orangish.rules.analysis.p_values import tested_statistics
+from orangish.rules.analysis.p_values import statistics_of_test
 from orangish.rules.arrays import RuleArrays
 from orangish.rules.rules import AssociationRules
-from orangish.rules.tested import Direction, SignificanceTest, fingerprint
+from orangish.rules.tested import Direction, SignificanceTest, fingerprints
 
 _MOST_CONTAINED = 64  # the search has a bit for each
 
@@ -50,10 +58,11 @@ def _chance(name: str, value: Any) -> float:
 class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
     """The `k` best rules that chance does not explain, best first, with no threshold to guess.
 
-    A rule is significant if its lift is above 1, and each item on its left, and the left side as a
-    whole, passes an exact test that is corrected for all the rules that the search could have
-    returned. Big baskets are compared with big baskets, and where the table has repeat customers,
-    each has one vote. The right side has one item. Rules get the statistics `expected`, `excess`,
+    A rule is significant if each item on its left, and the left side as a whole, passes an exact
+    test that is corrected for all the rules that the search could have returned. Big baskets are
+    compared with big baskets, each repeat customer has one vote, and a rule must beat the sales of
+    its own weeks, hours and places. The right side has one item.
+    Rules get the statistics `expected`, `excess`,
     `adjusted_lift` and `p_value`, and `n_customers` and `revenue` where the table gives them.
 
     ``SignificantRulesInducer(data, **options)`` returns `AssociationRules`, each with the
@@ -73,8 +82,10 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
         Most items on the left. By default 3, or fewer if the data is too wide for that.
     within : list of columns or periods, optional
         Compare only rows that agree in these, which are then no items. As for `Table.groups`.
+    allow_for : list of {"week", "hour", "place"}, optional
+        By default, those that the table knows. Weeks include their days. ``()`` turns this off.
     stratify : bool, optional
-        Compare only rows with equally many other items. Ignored where sizes hardly vary. By
+        Also compare rows with equally many other items. Ignored where sizes hardly vary. By
         default it is also off for fewer than 5 items, and for up to 12 yes/no columns.
     direction : {"positive", "negative"}, default "positive"
         "negative" finds pairs that avoid each other, the greatest shortfall first.
@@ -113,6 +124,7 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
     max_left = optional(checks.whole_number)
     stratify = optional(checks.flag)
     within = optional(checks.labels)
+    allow_for = optional(allowances)
     direction = Option[Direction]("positive", checks.one_of(*get_args(Direction)))
     one_per_itemset = Option(False, checks.flag)
     classification_rules = Option(False, checks.flag)
@@ -142,38 +154,59 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
         constraints = self._constraints(mined.vocabulary, grouping)
         left_out = np.flatnonzero(~constraints.allowed)
         kept = mined.without(left_out) if len(left_out) else mined
-        design = Design.of(kept, len(left_out), self.stratify, within)
+        check_known(kept, self.allow_for)
+        design = Design.of(kept, len(left_out), self.stratify, within, self.allow_for)
         space = self._space(kept, constraints, design.groups)
         ranking = Ranking(
             self.k, self.by, self._order(mined.vocabulary), self.one_per_itemset, self.result_limit
         )
-        search = partial(self._search, space)
+        sample = space.grouped(design.groups)
+        found = self._best(space, sample, design.calendar.codes, ranking)
         examples = Examples(table.copy(), mined) if self.store_examples else None
-        arrays = _as_arrays(search(design.groups, ranking), mined, examples)
-        statistics = tested_statistics(arrays, kept.rows, design.groups, self.direction, runner)
+        arrays = _as_arrays(found.rules, mined, examples)
+        statistics = statistics_of_test(
+            arrays, kept, design, self.direction, runner, (sample, found.log_p)
+        )
         statistics |= customers_and_revenue(arrays.itemsets(), kept, runner)
-        notes = []
+        notes = notes_on_calendar(design, found.n_explained, is_empty=not len(arrays))
+        if not len(arrays) and not found.n_explained:
+
+            def finds_any(groups: RowGroups) -> bool:
+                first = attrs.evolve(ranking, k=1)
+                return (
+                    len(self._search(space, space.grouped(groups), first, any_will_do=True).rights)
+                    > 0
+                )
+
+            notes[:0] = why_empty(design, space, finds_any, has_min_count=(self.min_count or 0) > 1)
+        notes += notes_on_groups(design)
         if self.max_left is None and self.direction == "positive":
             notes += notes_on_budget(space)
-        if not len(arrays):
-            first = attrs.evolve(ranking, k=1)
-            notes[:0] = why_empty(
-                design,
-                space,
-                lambda groups: len(search(groups, first, any_will_do=True).rights) > 0,
-                has_min_count=(self.min_count or 0) > 1,
-            )
         arrays = attrs.evolve(arrays, statistics=statistics).passing(
             self._test(design, space, kept)
         )
         return AssociationRules.from_arrays(arrays, notes + table.notes)
 
+    def _best(
+        self, space: SearchSpace, sample: GroupedRows, calendar: Items, ranking: Ranking
+    ) -> Filtered:
+        search, is_negative = partial(self._search, space, sample), self.direction == "negative"
+        if not len(calendar):
+            return Filtered(search(ranking), np.empty(0), 0)
+        vote = partial(
+            calendar_log_p, sample, calendar, runner=self.runner(), is_negative=is_negative
+        )
+        if is_negative:  # that search takes no less time for fewer rules, so it runs once
+            every = search(attrs.evolve(ranking, k=None, one_per_itemset=False))
+            return beating_calendar(
+                lambda some: every.take(np.arange(len(every.rights))[: some.k]),
+                vote,
+                [space.log_critical_value(1)] if len(every.rights) else [],
+                ranking,
+            )
+        return beating_calendar(search, vote, space.log_critical_values(), ranking)
+
     def _test(self, design: Design, space: SearchSpace, kept: Transactions) -> SignificanceTest:
-        vocabulary = kept.vocabulary
-        items = vocabulary.resolve(self.excluding or (), "excluding")
-        # A whole column is known by its name, as other data may have further values in it.
-        columns = {each.name for each in vocabulary.columns}.intersection(self.excluding or ())
-        excluded = {*columns, *(vocabulary.labels[item] for item in items)}
         return SignificanceTest(
             kind="together",
             direction=self.direction,
@@ -181,12 +214,13 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
             by=self.by,
             size=design.size,
             within=design.within,
+            allow_for=design.calendar.allowed,
             by_customer=design.groups.customers is not None,
             caveat="bins saw class" if design.saw_class else None,
             max_left=space.max_left,
             n_heavy=design.n_heavy,
             known_class=self.classification_rules,
-            excluded=sorted(map(fingerprint, excluded)),
+            excluded=fingerprints(kept.vocabulary, self.excluding or ()),
         )
 
     def _space(
@@ -207,9 +241,9 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
         return SearchSpace(kept.rows, *sides, max_left, self.alpha, columns, containing)
 
     def _search(
-        self, space: SearchSpace, groups: RowGroups, ranking: Ranking, any_will_do: bool = False
+        self, space: SearchSpace, sample: GroupedRows, ranking: Ranking, any_will_do: bool = False
     ) -> RankedRules:
-        arguments = space, groups, math.ceil(self.min_count or 0), ranking, self.runner()
+        arguments = space, sample, math.ceil(self.min_count or 0), ranking, self.runner()
         try:
             if self.direction == "negative":
                 return avoiding_pairs(*arguments)

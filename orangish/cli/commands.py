@@ -237,7 +237,7 @@ def compare(source: Input, by: str, output: str | None = None, **settings: Any) 
             comparison.save(file)
     elif found:
         results.show(
-            comparison.clearest(settings.get("k", results.SHOWN_ROWS)), comparison.summary()
+            comparison.clearest(settings.get("k", results.SHOWN_ROWS)), *comparison.summary()
         )
 
 
@@ -281,6 +281,7 @@ def classify(source: Input, **settings: Any) -> None:
 @options.min_count
 @click.option("--confidence", type=float, metavar="C", help="Least confidence, from 0 to 1.")
 @options.alpha
+@options.allow_for
 @click.option("--all", "untested", is_flag=True, help="All frequent rules, with no test of order.")
 @options.top("Keep only the best N findings or, with --all, rules.")
 @options.input_and_output
@@ -295,7 +296,10 @@ def sequences(
     """What comes next: rules whose order chance does not explain."""
     results.check_target(output, source, results.OF_RULES)
     of_test = {"alpha": settings.pop("alpha")} if "alpha" in settings else {}
-    refuse(of_test if untested else (), "--all, which makes no test")
+    refuse(
+        {*of_test, *settings} & {"alpha", "allow_for"} if untested else (),
+        "--all, which makes no test",
+    )
     inducer = SequentialRulesInducer(**{"max_size": 2, **settings})
     data = source.load_sequences(by_line)
     inducer.excluding = labels_meant(

@@ -37,6 +37,8 @@ def _as_flag(mention: Mention) -> str:
         return mention.text
     if value is False and flag.secondary_opts:
         return flag.secondary_opts[0]
+    if value == ():
+        return f"{flag.opts[0]} nothing"
     if value is None or isinstance(value, bool):
         return flag.opts[0]
     written = str if isinstance(flag.type, click.Choice) else repr

@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
 
 from orangish.data.discretization import MOST_BINS
 from orangish.formats.plan import LAYOUTS
+from orangish.rules.tested import Allowance
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -79,6 +80,15 @@ alpha = click.option(
     help="Greatest chance that even one rule passes by luck.  [default: 0.05]",
 )
 
+allow_for = click.option(
+    "--allow-for",
+    type=click.Choice([*get_args(Allowance), "nothing"], case_sensitive=False),
+    multiple=True,
+    callback=lambda context, option, names: [name for name in names if name != "nothing"],
+    help="A rule must beat the sales of its own week, hour or place. May be repeated.  "
+    "[default: those that the data has]",
+)
+
 thresholds = _together(
     click.option(
         "--support",
@@ -110,6 +120,7 @@ right_side = _together(
 
 significance = _together(
     alpha,
+    allow_for,
     number("--max-left", "Most items on the left.  [default: 3, or fewer on wide data]"),
     click.option(
         "--stratify/--no-stratify",
@@ -201,7 +212,7 @@ input_and_output = _together(
         "--output",
         "output",
         metavar="PATH",
-        help="Save as .csv, .xlsx, .parquet or (rules only) .html or .pmml; - is CSV on "
-        "standard output.",
+        help="Save as .csv, .xlsx, .parquet or, for rules, .html or .pmml, and for findings "
+        ".json; - is CSV on standard output.",
     ),
 )

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from orangish.cli import results
-from orangish.cli.messages import say
+from orangish.cli.messages import Mistake, say
 from orangish.common.wording import counted, items_text, suggestion
 from orangish.data.matching import items_in_row
 from orangish.data.preparation import labels_meant
@@ -22,7 +22,7 @@ def show_by_rules(
     rules: AssociationRules, items: Sequence[str], n: int, by: Quantity, excluding: Sequence[str]
 ) -> None:
     vocabulary = rules.arrays.vocabulary
-    kind_of(vocabulary).check_has_rows("The command recommend")
+    kind_of(vocabulary).check_has_rows("Recommending for a basket")
     found = rules.recommend(
         _basket(items, vocabulary), n, by, excluding=_unwanted(excluding, vocabulary)
     )
@@ -73,6 +73,12 @@ def _basket(items: Sequence[str], vocabulary: Vocabulary) -> list[Hashable]:
 
 
 def _unwanted(texts: Sequence[str], vocabulary: Vocabulary) -> list[Hashable]:
-    """A misspelt item is refused, or the right one would be offered after all."""
-    items = vocabulary.resolve(labels_meant(texts, vocabulary.labels), "excluding")
-    return [vocabulary.labels[item] for item in items]
+    """Saved rules name only their own items, so a list of what is out of stock may have others."""
+    known = [*vocabulary.labels, *(column.name for column in vocabulary.columns)]
+    unwanted, folded = labels_meant(texts, known), {str(label).casefold() for label in known}
+    for label in set(unwanted).difference(known):
+        near = suggestion(label, known)
+        if str(label).casefold() in folded:  # or the item that was meant would be offered after all
+            raise Mistake(f"--exclude: the rules have no item {label!r}.{near}")
+        say(f"The rules do not know {label!r}, so it is not offered anyway.{near}")
+    return unwanted

@@ -120,6 +120,14 @@ def times_text(ratio: float) -> str:
     return f"{ratio:,.1f}" if abs(ratio - 1) >= 0.25 and not 0 < ratio < 0.1 else f"{ratio:.2f}"
 
 
+def days_text(days: float) -> str:
+    """A length of time, in the greatest unit of which it has one."""
+    for unit, per_day in (("day", 1), ("hour", 24), ("minute", 24 * 60)):
+        if days * per_day >= 1:
+            return counted(round(days * per_day), unit)
+    return counted(round(days * 24 * 3600), "second")
+
+
 def items_text(labels: Iterable[object], name: Callable[[object], str] = shown) -> str:
     """Items between commas. One that could be read as two is quoted as a cell of CSV would be.
 

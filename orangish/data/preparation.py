@@ -20,6 +20,7 @@ from orangish.data.table import Table
 from orangish.errors import InvalidType, InvalidValue, option
 from orangish.formats.options import DataSource
 from orangish.items.variables import Binned, Continuous, Discrete
+from orangish.items.vocabulary import Vocabulary
 
 _CLASS_BINS = 3
 _RANGE_BINS = 5
@@ -82,7 +83,7 @@ class Preparation:
                 raise InvalidValue(
                     " ".join(chosen.notes[len(table.notes) :]) or "No row meets " + asked + "."
                 )
-            table = chosen
+            table = chosen.with_store(chosen.store, [f"Used only the rows {self._selection()}."])
         if self.catalogue is not None:
             return catalogued(
                 table, self.catalogue, self.catalogue_key, self.catalogue_name, self.levels
@@ -93,6 +94,17 @@ class Preparation:
             ):
                 raise InvalidValue(option(name) + " needs " + option("catalogue") + ".")
         return table
+
+    def _selection(self) -> str:
+        values = {
+            name: " or ".join(map(repr, checks.labels("where", each)))
+            for name, each in self.where.items()
+        }
+        bounds = {"from": self.since, "before": self.before}
+        parts = [f"whose {name} is {value}" for name, value in values.items()]
+        return ", ".join(
+            [*parts, *(f"{word} {bound}" for word, bound in bounds.items() if bound is not None)]
+        )
 
     def _read(self, source: DataSource, needed: Iterable[Hashable]) -> Table:
         options = dict(self.reading)
@@ -115,20 +127,29 @@ class Preparation:
             )
         return table.with_store(table.store.with_class(position))
 
-    def at_each_level(self, table: Table, named: Iterable[Hashable]) -> dict[str | None, Table]:
-        """A table for each level of its catalogue; by default those with all the `named` items."""
-        groups = table.store.baskets.vocabulary.groups
-        if not groups:
-            return {None: table}
-        names = [level_named(table.store.baskets.vocabulary, level)[0] for level in self.levels]
-        levels = {level: table.at_level(level) for level in names or (ITEM_LEVEL, *groups)}
-        texts = [] if self.levels else [_plain(str(label)) for label in (*named, *self.excluding)]
-        fitting: dict[str | None, Table] = {
-            level: each
-            for level, each in levels.items()
-            if all(text in each.domain for text in texts)
+    def at_each_level(
+        self, table: Table, on_right: Iterable[Hashable]
+    ) -> dict[str | None, Prepared]:
+        """The table at each level of its catalogue; by default those with the items `on_right`.
+
+        An excluded item is in no group, and an excluded group's items are at no level.
+        """
+        vocabulary = table.store.baskets.vocabulary
+        names = [level_named(vocabulary, level)[0] for level in self.levels]
+        unwanted = members(vocabulary, self.excluding)
+        rest = table.with_store(table.store.with_baskets(table.store.baskets.without(unwanted)))
+        levels = {
+            level: rest.at_level(level) for level in names or (ITEM_LEVEL, *vocabulary.groups)
         }
-        return fitting or {ITEM_LEVEL: table}
+        texts = [] if names else [_plain(str(label)) for label in on_right]
+        fitting = [
+            level for level, each in levels.items() if all(text in each.domain for text in texts)
+        ]
+        labels = [vocabulary.labels[item] for item in unwanted]
+        return {
+            level: Prepared(levels[level], labels if level == ITEM_LEVEL else [], False)
+            for level in fitting or list(levels)[:1]
+        }
 
     def ready(
         self, table: Table, grouping: Iterable[Hashable] = (), *, for_test: bool = False
@@ -190,6 +211,21 @@ class Preparation:
         cut = table.discretize("frequency", bins, cuts, ranges=True)
         note = f"Cut {listed(names)} at up to {bins - 1} places with about equal counts between."
         return table.with_store(cut.store, [note])
+
+
+def members(vocabulary: Vocabulary, labels: Iterable[Hashable]) -> list[int]:
+    """The items that these labels name. Where no item has the name, it may be a group's."""
+    items = set[int]()
+    for label in labels_meant(labels, vocabulary.labels):
+        groups = (each for each in vocabulary.groups.values() if vocabulary.find(label) is None)
+        own = [
+            item
+            for each in groups
+            for item, group in enumerate(each.cells)
+            if group is not None and str(group) == str(label)
+        ]
+        items.update(own or vocabulary.resolve([label], "excluding").tolist())
+    return sorted(items)
 
 
 def labels_meant(given: Iterable[Hashable], labels: Iterable[Hashable]) -> list[Hashable]:

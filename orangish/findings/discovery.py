@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, TypedDict, Unpack, cast
 
 from orangish.associate import SignificantRulesInducer
 from orangish.associate.options import Labels
 from orangish.common import checks
 from orangish.common.wording import suggestion
-from orangish.data.preparation import Preparation
+from orangish.data.preparation import Preparation, members
 from orangish.data.selection import checked_groups
 from orangish.data.table import Table
 from orangish.engine.significance.best import Score
@@ -19,7 +19,8 @@ from orangish.findings.findings import SECTIONS, Findings
 from orangish.findings.search import Level, Search
 from orangish.formats.options import DataSource, ReadOptions
 from orangish.formats.plan import Layout
-from orangish.rules.tested import Direction
+from orangish.rules.analysis.calendar import check_known
+from orangish.rules.tested import Allowance, Direction, fingerprints
 
 USUAL_K = 20
 
@@ -29,6 +30,7 @@ class _TestOptions(TypedDict, total=False):
     by: Score
     max_left: int | None
     within: Labels | None
+    allow_for: Iterable[Allowance] | None
     direction: Direction
     stratify: bool | None
     min_count: float | None
@@ -83,8 +85,8 @@ def discover(
         Numeric columns are cut into so many parts of about equal counts.
     alpha : float, default 0.05
         In each section, the greatest chance that even one finding is luck.
-    by, direction, max_left, min_count, right_from, stratify, result_limit, threads, progress
-        As for `SignificantRulesInducer`.
+    allow_for, by, direction, max_left, min_count, right_from, stratify
+        As for `SignificantRulesInducer`, as are `result_limit`, `threads` and `progress`.
 
     Examples
     --------
@@ -105,12 +107,26 @@ def discover(
     inducer = SignificantRulesInducer(
         **{name: given.pop(name) for name in _TestOptions.__optional_keys__ & given.keys()}
     )
+    if "together" not in wanted:
+        for name in ("within", "stratify", "direction"):
+            if getattr(inducer, name) not in (None, (), "positive"):
+                raise InvalidValue(
+                    option(name)
+                    + " is for the section together, which "
+                    + option("only")
+                    + " leaves out."
+                )
     within, preparation = inducer.within or (), Preparation.of(given)
     table = preparation.table(source, needed=within)
-    tables = preparation.at_each_level(table, inducer.right_from or ())
-    levels = [
-        Level(name, preparation.ready(each, within, for_test=True)) for name, each in tables.items()
-    ]
+    if (vocabulary := table.store.baskets.vocabulary).groups:
+        at_levels = preparation.at_each_level(table, inducer.right_from or ())
+        excluded = [vocabulary.labels[item] for item in members(vocabulary, preparation.excluding)]
+        levels = [
+            Level(name, data, fingerprints(vocabulary, excluded))
+            for name, data in at_levels.items()
+        ]
+    else:
+        levels = [Level(None, preparation.ready(table, within, for_test=True))]
     # The sections are searched later, but a mistake is reported now.
     first = levels[0]
     for name, labels in (
@@ -118,10 +134,13 @@ def discover(
         ("right_from", first.data.meant(inducer.right_from)),
     ):
         first.vocabulary().resolve(labels or (), name)
+    check_known(table.store.baskets, inducer.allow_for)
     for by in within:
         checked_groups(first.data.table.store.transactions, by, "within")
     inducer.alpha /= len(levels)  # so that the guarantee covers all of a section
     notes = dict.fromkeys(note for level in levels for note in level.data.table.notes)
+    if preparation.excluding:  # a report does not name it, since it may be confidential
+        notes[f"Left out what was excluded by name: {len(preparation.excluding):,} in all."] = None
     name = os.path.basename(source) if isinstance(source, str | os.PathLike) else ""
     title = f"Findings in {name}" if name else "Findings"
     return Findings(title, list(notes), wanted, Search(table, levels, k, inducer.get_params()))

@@ -144,7 +144,7 @@ class Findings:
         ``.parquet`` loads again whole, though without the data. ``.html`` is the report. ``.csv``,
         or a text stream, has a line for each rule, and ``.xlsx`` a sheet of those for each
         section. ``.json`` has each finding's sentence and figures, and ``.pmml`` the rules of
-        `together`.
+        `together`, at its first level.
         """
         suffix = ".csv" if is_stream(path) else as_path(path).suffix.lower()
         if suffix == ".csv":
@@ -158,7 +158,9 @@ class Findings:
         elif suffix == ".parquet":
             files.save_whole(self.title, self._notes, self._all_sections(), as_path(path))
         elif suffix == ".pmml":
-            self.together.rules.save(path)
+            if "together" not in self._names:
+                raise InvalidValue("PMML holds only the section together, which was not asked for.")
+            self.together.rules[self.together.rules.arrays.at_first_level()].save(path)
         else:
             kinds = ".html, .xlsx, .csv, .json, .parquet or .pmml"
             raise InvalidValue(f"Cannot write {path}: its name must end in {kinds}.")

@@ -8,6 +8,7 @@ from orangish.rules import AssociationRules
 from orangish.sequences import SequentialRulesInducer
 
 _SHARED = (
+    "allow_for",
     "excluding",
     "right_from",
     "containing",

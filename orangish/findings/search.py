@@ -10,7 +10,7 @@ from typing import Any, cast
 import attrs
 import numpy as np
 
-from orangish.common.wording import counted, shown
+from orangish.common.wording import shown
 from orangish.data.encoding import transactions_of
 from orangish.data.preparation import Prepared
 from orangish.data.table import Table
@@ -20,6 +20,7 @@ from orangish.items.vocabulary import AnyOf, Vocabulary
 from orangish.rules import AssociationRules
 from orangish.rules.analysis.families import families
 from orangish.rules.joining import joined
+from orangish.rules.tested import SignificanceTest
 
 
 @attrs.frozen
@@ -28,6 +29,7 @@ class Level:
 
     name: str | None
     data: Prepared
+    excluded: Sequence[str] = ()  # as a test knows the items that are in none of the level's groups
     asked_for: tuple[Hashable, ...] = ()  # every rule must have one of these, if there are any
 
     def vocabulary(self) -> Vocabulary:
@@ -36,7 +38,11 @@ class Level:
         return mined.vocabulary
 
     def labels(self) -> Sequence[Hashable]:
-        return self.asked_for or self.vocabulary().labels
+        vocabulary = self.vocabulary()
+        kept = np.delete(
+            np.arange(len(vocabulary)), vocabulary.resolve(self.data.excluding, "excluding")
+        )
+        return self.asked_for or [vocabulary.labels[item] for item in kept.tolist()]
 
 
 @attrs.frozen
@@ -76,8 +82,9 @@ class Search:
         parts, sizes, notes, reasons = [], [], [], []
         for level, rules, own, share in zip(self.levels, found, grouped, shares, strict=True):
             best = Section.of_families(rules, own[:share])
-            (test,) = rules.tests.values
-            parts.append(best.rules.arrays.passing(attrs.evolve(cast(Any, test), level=level.name)))
+            test = cast(SignificanceTest, rules.tests.values[0])
+            test = attrs.evolve(test, level=level.name, excluded=level.excluded or test.excluded)
+            parts.append(best.rules.arrays.passing(test))
             sizes += best.sizes
             remarks = [note for note in rules.remarks if note not in level.data.table.notes]
             if not rules:
@@ -85,9 +92,7 @@ class Search:
             notes += remarks
         if len(turns) > self.k:
             notes.append(
-                f"There are more than {counted(self.k, 'finding')}. For those, raise "
-                + option("k")
-                + "."
+                f"There are more findings than {self.k:,}. For those, raise " + option("k") + "."
             )
         notes = list(dict.fromkeys([*reasons, *notes] if sizes else notes))
         return Section(

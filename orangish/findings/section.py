@@ -124,8 +124,14 @@ def heading(text: str) -> str:
 def _figures(rules: AssociationRules, by: Any) -> dict[str, list[Any]]:
     columns = {"count": rules.measure("n_applies_both").tolist()}
     columns |= {name: rules.measure(name).tolist() for name in ("confidence", "adjusted_lift", by)}
-    for header, name in (("customers", "n_customers"), ("revenue", "revenue")):
-        if name in rules.statistics:
+    if "adjusted_odds_ratio" in rules.statistics and rules[0].vocabulary.columns:
+        columns["adjusted_odds_ratio"] = rules.measure("adjusted_odds_ratio").tolist()
+    for header, name in (
+        ("customers", "n_customers"),
+        ("anonymous", "n_anonymous"),
+        ("revenue", "revenue"),
+    ):
+        if name in rules.statistics and rules.measure(name).any():
             columns[header] = list(map(round, rules.measure(name).tolist()))
     if "wait" in rules.statistics:
         columns["wait"] = list(map(sentences.wait_text, rules))

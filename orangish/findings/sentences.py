@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
-from orangish.common.wording import counted, number_text, percent, shown, times_text
+from orangish.common.wording import counted, days_text, number_text, percent, shown, times_text
 from orangish.rules import AssociationRule
-from orangish.rules.tested import SignificanceTest
+from orangish.rules.tested import SignificanceTest, in_words
 
 Namer = Callable[[Hashable], str]  # writes a user's label; all other words are safe in HTML
 
 SHARE = "Of the {lefts} with {left}, {some} {adverb} {have} {right}."
-NO_CAUSE = "A link is not a cause. Things can go together because of a season or a promotion."
+NO_CAUSE = "A link is not a cause. Things can go together for a reason that the data does not show."
 
 
 def quoted(label: Hashable) -> str:
@@ -52,7 +52,7 @@ def sentence(rule: AssociationRule, name: Namer = quoted) -> str:
         some=some,
         adverb=rule.kind.adverb,
         have="has" if rule.n_applies_both == 1 and has_counts(rule) else "have",
-        right=all_of(rule.right_items, name),
+        right=all_of(rule.right_items, name) + rule.kind.deadline(rule.vocabulary),
     )
     return " ".join([share, *_comparison(rule, name)])
 
@@ -62,7 +62,14 @@ def _comparison(rule: AssociationRule, name: Namer) -> Iterator[str]:
     if test is None or math.isnan(rule.excess):
         if rule.kind.strongest_by == "leverage" and math.isfinite(rule.lift):
             yield f"That is {times_text(rule.lift)} times as often as in all {rows}."
-    elif test.kind == "sign":
+    elif math.isfinite(rule.n_visits):
+        rates = "their own habits and the calendar" if test.allow_for else "their own habits"
+        yield (
+            f"That is on {amount(rule.n_visits, 'visit')}, {times_text(rule.adjusted_lift)} "
+            "times as "
+            f"many as {rates} would give."
+        )
+    elif test.kind != "together":
         yield f"They come the other way round for {amount(n_reversed(rule), row_noun(rule))}."
     elif rule.n_applies_both and math.isfinite(rule.adjusted_lift):
         alike = [*(["size"] if test.size == "allowed for" else []), *map(name, test.within)]
@@ -73,6 +80,16 @@ def _comparison(rule: AssociationRule, name: Namer) -> Iterator[str]:
         )
     else:
         yield f"Chance would give {amount(rule.expected)}."
+    if rule.n_anonymous > 0:
+        yield (
+            f"Those come from {amount(rule.n_customers, 'known customer')} and "
+            f"{amount(rule.n_anonymous, row_noun(rule))} with no customer."
+        )
+    elif rule.n_customers > 0:
+        yield f"Those come from {amount(rule.n_customers, 'customer')}."
+    if math.isfinite(rule.adjusted_odds_ratio) and test and rule.vocabulary.columns:
+        groups = all_of(test.within, name)
+        yield f"The odds ratio, adjusted for {groups}, is {rule.adjusted_odds_ratio:,.2f}."
     if math.isfinite(rule.wait):
         yield f"The median wait is {wait_text(rule)}."
 
@@ -86,10 +103,7 @@ def wait_text(rule: AssociationRule) -> str:
     unit = rule.test and rule.test.wait_unit
     if unit != "day":
         return counted(round(rule.wait), unit) if unit else number_text(rule.wait)
-    for unit_name, per_day in (("day", 1), ("hour", 24), ("minute", 24 * 60)):
-        if rule.wait * per_day >= 1:
-            return counted(round(rule.wait * per_day), unit_name)
-    return counted(round(rule.wait * 24 * 3600), "second")
+    return days_text(rule.wait)
 
 
 def key_figures(rule: AssociationRule) -> Iterator[tuple[str, str]]:
@@ -100,12 +114,7 @@ def key_figures(rule: AssociationRule) -> Iterator[tuple[str, str]]:
     if has_counts(rule) and math.isfinite(excess):
         yield (
             f"{amount(abs(excess))} {'more' if excess >= 0 else 'fewer'}",
-            f"{noun}s than chance would give",
-        )
-    if rule.n_customers > 0:
-        yield (
-            amount(rule.n_customers),
-            "customer" if rule.n_customers == 1 else "different customers",
+            f"{'visit' if math.isfinite(rule.n_visits) else noun}s than chance would give",
         )
     if rule.revenue > 0:
         yield amount(rule.revenue), f"spent on these items in those {noun}s"
@@ -149,6 +158,12 @@ def method(test: SignificanceTest | None, noun: str, name: Namer) -> Iterator[st
         )
     elif not test.is_guaranteed:
         yield "The rules were compared with chance, but that test carries no guarantee."
+    elif test.kind == "window":
+        yield (
+            "The visits soon after an item was bought were compared with the same customer's other "
+            "visits, and with those just before. So people who simply like both items make "
+            "no finding."
+        )
     elif test.kind == "sign":
         yield (
             "Each pair of steps was compared with the same steps the other way round. A rule was "
@@ -170,3 +185,8 @@ def method(test: SignificanceTest | None, noun: str, name: Namer) -> Iterator[st
             yield f"Each {noun} was compared only with others of the same {groups}."
         if test.by_customer:
             yield "Each customer had one vote, so the habits of a few regulars make no finding."
+    if test and test.is_guaranteed and test.allow_for:
+        yield (
+            f"A rule also had to beat the sales of the same {in_words(test.allow_for)}, so things "
+            "that only sell at the same time or place make no finding."
+        )

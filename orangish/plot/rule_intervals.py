@@ -15,8 +15,9 @@ from orangish.plot.labels import text_style
 from orangish.plot.scales import label_logarithmic
 from orangish.plot.selection import Rules, as_rules
 from orangish.rules import AssociationRules
+from orangish.rules.analysis.adjusted_ratios import RATIOS
 from orangish.rules.analysis.intervals import IntervalMeasure
-from orangish.rules.ranking import neutral_value
+from orangish.rules.ranking import neutral_value, quantity_named
 
 _ROW_HEIGHT = 26
 _LINE = 46  # letters
@@ -56,8 +57,18 @@ def intervals(
     if not first:
         return nothing_to_show(ax)
     low, high = first.intervals(data, measure, level)
-    first = first.evaluate(data)
+    first, shown = first.evaluate(data), str(measure)
     values, rows, names = first.measure(measure), np.arange(len(first)), _names(first)
+    if f"adjusted_{measure}" in first.statistics and measure in RATIOS:
+        is_adjusted = np.array([bool(rule.test and rule.test.within) for rule in first])
+        values = np.where(is_adjusted, first.measure(quantity_named(f"adjusted_{measure}")), values)
+        shown = (
+            f"adjusted {measure}"
+            if is_adjusted.all()
+            else f"{measure}, adjusted where tested within groups"
+        )
+    elif measure in RATIOS:
+        shown = f"crude {measure}"
     ax = axes_for(ax, (620, 110 + _ROW_HEIGHT * len(first)))
     has_bar = np.isfinite(low) & np.isfinite(high)
     ax.hlines(rows[has_bar], low[has_bar], high[has_bar], color=SHADES[2], linewidth=3)
@@ -83,7 +94,7 @@ def intervals(
         neutral *= first.measure("coverage") if measure == "support" else 1
     ax.plot(neutral, rows, "|", color="0.4", markersize=14)
     ax.set_yticks(rows, names, size=9, linespacing=1, **text_style(names))
-    ax.set_xlabel(f"{measure} (a grey mark is its value with no link)")
+    ax.set_xlabel(f"{shown} (a grey mark is its value with no link)")
     ax.set(ylim=(len(first) - 0.5, -0.5), axisbelow=True)
     ax.grid(color="0.5", alpha=0.15)
     ax.tick_params(axis="y", length=0)

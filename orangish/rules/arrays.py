@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import attrs
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from orangish.common.fields import EMPTY, Field
 from orangish.data.examples import Examples
-from orangish.engine.lists import ItemLists, Items, Positions, pooled
+from orangish.engine.lists import ItemLists, Items, Mask, Positions, pooled
 from orangish.items.vocabulary import Vocabulary
 from orangish.rules.measures import MEASURES
 from orangish.rules.names import CountName, SizeName
@@ -90,6 +90,12 @@ class RuleArrays:
     def each_test(self) -> Field:
         untested = np.broadcast_to(np.int32(EMPTY), len(self))
         return Field(untested, []) if self.tests is None else self.tests
+
+    def at_first_level(self) -> Mask:
+        """Which rules are of the same level of a catalogue as the first, or of none."""
+        levels = [*(cast(SignificanceTest, test).level for test in self.each_test.values), None]
+        first = levels[self.each_test.codes[0]] if len(self) else None
+        return np.array([level in (first, None) for level in levels])[self.each_test.codes]
 
     def compact(self) -> RuleArrays:
         """The same rules, over a pool of only the sides that they use."""

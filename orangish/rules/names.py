@@ -34,7 +34,18 @@ MeasureName = Literal[
 CountName = Literal["n_applies_left", "n_applies_right", "n_applies_both", "n_examples"]
 SizeName = Literal["n_left", "n_right"]
 StatisticName = Literal[
-    "expected", "excess", "adjusted_lift", "p_value", "n_customers", "revenue", "wait", "weight"
+    "expected",
+    "excess",
+    "adjusted_lift",
+    "p_value",
+    "adjusted_odds_ratio",
+    "adjusted_relative_risk",
+    "n_customers",
+    "n_anonymous",
+    "n_visits",
+    "revenue",
+    "wait",
+    "weight",
 ]
 
 Quantity = MeasureName | CountName | SizeName | StatisticName  # whatever rules can be ranked by

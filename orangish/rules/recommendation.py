@@ -42,6 +42,7 @@ class RuleRecommender:
         usable = np.flatnonzero(kind.may_recommend(arrays) & (arrays.measure("n_right") == 1))
         ranked = usable[rules[usable].best_first([by])]
         self._rules, self._scores = rules[ranked], rules[ranked].measure(by)
+        self._vocabulary = arrays.vocabulary
         self.matcher = kind.matcher(arrays.take(ranked))
 
     def offers(
@@ -49,6 +50,14 @@ class RuleRecommender:
     ) -> list[list[Recommendation]]:
         """`best` asks the matcher for so many rules."""
         n, unwanted = checks.whole_number("n", n, 0), set(checks.labels("excluding", excluding))
+        for column in self._vocabulary.columns:  # a column's name stands for its values
+            if column.name in unwanted:
+                unwanted.update(
+                    map(
+                        self._vocabulary.labels.__getitem__,
+                        self._vocabulary.resolve([column.name], "excluding"),
+                    )
+                )
         found = best(n + len(unwanted))
         chosen, places = np.unique(found.items, return_inverse=True)
         scored = zip(self._scores[chosen].tolist(), self._rules[chosen], strict=True)

@@ -41,7 +41,7 @@ from orangish.rules.storage.export import export
 from orangish.rules.storage.frames import rules_of_frame
 from orangish.rules.storage.parquet import load_parquet, save_parquet
 from orangish.rules.storage.pmml import load_pmml, save_pmml
-from orangish.rules.tested import Direction, SignificanceTest, rules_by_test
+from orangish.rules.tested import Allowance, Direction, SignificanceTest, rules_by_test
 
 if TYPE_CHECKING:
     import pandas
@@ -178,6 +178,7 @@ class AssociationRules(RuleList, Previewed):
         within: Iterable[Hashable] | Hashable = None,
         *,
         direction: Direction | None = None,
+        allow_for: Iterable[Allowance] | None = None,
         threads: int | None = None,
     ) -> NDArray[np.float64]:
         """Each rule's p-value on `data`, by its own `test`, or else `SignificantRulesInducer`'s.
@@ -186,18 +187,22 @@ class AssociationRules(RuleList, Previewed):
         vote of the data's customers. It is not corrected for the number of rules, and is 0 where a
         float cannot hold it.
 
-        For sequential rules it says whether the order matters: it is the one-sided sign test of the
-        sequences that hold the rule's pattern but not its reverse, against the converse.
+        Sequential rules get the test of order that `SequentialRulesInducer.get_findings` makes.
 
         Parameters
         ----------
         data : Table, list of baskets or Sequences
             Without weights; for instance, rows that were held out. Every rule must have one item
             on the right.
-        stratify, within, direction
+        stratify, within, direction, allow_for
             As for the inducer. They replace that part of the rules' own test.
         """
-        given = {"stratify": stratify, "within": within, "direction": direction}
+        given = {
+            "stratify": stratify,
+            "within": within,
+            "direction": direction,
+            "allow_for": allow_for,
+        }
         changes = {name: value for name, value in given.items() if value is not None}
         order, by_test, data = self._by_test(data)
         parts = [
@@ -211,36 +216,47 @@ class AssociationRules(RuleList, Previewed):
         measure: IntervalMeasure = "confidence",
         level: float = 0.95,
         *,
+        within: Iterable[Hashable] | Hashable = None,
+        picked: bool | None = None,
         threads: int | None = None,
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The arrays ``low, high``: each rule's confidence interval for a measure in `data`.
 
         They allow for repeat customers, and are NaN where too few customers show their variance.
-        Each holds for a rule that was chosen without this data; the best rules of a search are
-        flattered by it.
 
         Parameters
         ----------
         data : Table or list of baskets
         measure : {"support", "confidence", "lift", "relative_risk", "odds_ratio"}
         level : float
+        within : list of columns or periods, optional
+            An odds ratio or relative risk is then adjusted for these, by Mantel and Haenszel's
+            method. By default they are those of the rule's test, and ``[]`` gives the crude ratio.
+        picked : bool, optional
+            Whether the rules were picked on this data, which flatters them. The intervals are then
+            wide enough to hold for all possible rules at once. By default that is done if the data
+            has repeat customers, and gives the rules the counts that they have.
         """
         self._kind.check_has_rows("intervals")
         order, by_test, rows = self._by_test(data)
         parts = [
-            intervals(own, table_for(test, rows), measure, level, _runner(threads))
+            intervals(
+                own, test, table_for(test, rows), measure, level, within, picked, _runner(threads)
+            )
             for test, own in by_test
         ]
         low, high = np.hstack(parts)[:, order]
         return low, high
 
     def compare(self, data: Rows, by: Hashable, *, threads: int | None = None) -> Comparison:
-        """The rules in each group of a table, and whether their confidence differs.
+        """The rules in each group of a table, and whether they differ between those.
 
         `by` is a column or a period, as for `Table.groups`.
         """
         self._kind.check_has_rows("compare")
-        return compared(self, data, by, _runner(threads))
+        order, by_test, rows = self._by_test(data)
+        parts = [(own, test, table_for(test, rows)) for test, own in by_test]
+        return compared(self, parts, order, by, _runner(threads))
 
     def families(self) -> list[AssociationRules]:
         """The rules, grouped so that each finding comes once with its variants.

@@ -53,14 +53,38 @@ STATISTICS = {
             greater_is_better=False,
         ),
         Statistic(
+            "adjusted_odds_ratio",
+            "The odds ratio among {row}s of the same group, by Mantel and Haenszel's method.",
+            "a test within groups",
+            neutral=1,
+            is_shown=True,
+        ),
+        Statistic(
+            "adjusted_relative_risk",
+            "The relative risk among {row}s of the same group, by the same method.",
+            "a test within groups",
+            neutral=1,
+        ),
+        Statistic(
             "n_customers",
-            "The number of different customers whose {row}s hold all of the items.",
+            "The number of different known customers whose {row}s hold all of the items.",
+            "evaluate, on baskets that have customers",
+        ),
+        Statistic(
+            "n_anonymous",
+            "The number of {row}s that hold all of the items and have no customer.",
             "evaluate, on baskets that have customers",
         ),
         Statistic(
             "revenue",
             "The money spent on the items in the {row}s that hold them all.",
             "evaluate, on baskets that have prices or amounts",
+        ),
+        Statistic(
+            "n_visits",
+            "The number of visits with the right item, in the window after the left. A pair's "
+            "expected, excess and adjusted lift are then about those visits.",
+            "a test of order, on data with dates",
         ),
         Statistic(
             "wait",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Literal, cast
 
 import attrs
@@ -11,10 +11,13 @@ import numpy as np
 
 from orangish.common.fields import Field
 from orangish.common.wording import counted
+from orangish.engine.lists import Items
 from orangish.errors import option
+from orangish.items.vocabulary import Vocabulary
 from orangish.rules.names import Quantity
 
 Direction = Literal["positive", "negative"]
+Allowance = Literal["week", "hour", "place"]
 SizeRule = Literal["allowed for", "fixed", "few items", "ignored"]
 
 
@@ -24,8 +27,9 @@ class SignificanceTest:
 
     Attributes
     ----------
-    kind : {"together", "sign"}
-        Whether the items are in one row more than by chance, or their order beats its reverse.
+    kind : {"together", "window", "sign"}
+        Whether the items are in one row more than by chance; or the right side follows the left
+        more than the customers' own rates give; or, without dates, their order beats its reverse.
     direction : {"positive", "negative"}
     alpha : float
         The greatest chance that even one rule of the search passed by luck.
@@ -35,6 +39,8 @@ class SignificanceTest:
         The last three say why the size of rows played no part.
     within : tuple of str
         The columns and periods in which compared rows agree.
+    allow_for : tuple of {"week", "hour", "place"}
+        Those whose rates of the right item the rule had to beat.
     by_customer : bool
         Whether each customer had one vote.
     level : str or None
@@ -43,12 +49,13 @@ class SignificanceTest:
         The bins were cut by looking at the class, or the rule has since been counted on other rows.
     """
 
-    kind: Literal["together", "sign"]
+    kind: Literal["together", "window", "sign"]
     direction: Direction = "positive"
     alpha: float
     by: Quantity = "excess"
     size: SizeRule = "fixed"
     within: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...])
+    allow_for: tuple[Allowance, ...] = attrs.field(default=(), converter=tuple[Allowance, ...])
     by_customer: bool = False
     level: str | None = None
     caveat: Literal["bins saw class", "other rows"] | None = None
@@ -59,24 +66,42 @@ class SignificanceTest:
     known_class: bool = attrs.field(default=False, repr=False)  # other rows were left out
     excluded: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...], repr=False)
     wait_unit: Literal["day", "event"] | None = attrs.field(default=None, repr=False)
+    # The notes of an earlier format's file, where they tell of tests that no one record describes.
+    said: tuple[str, ...] = attrs.field(default=(), converter=tuple[str, ...], repr=False)
 
     @property
     def allowed_for(self) -> tuple[str, ...]:
-        """All that cannot explain the rule: ``"size"``, ``"customers"``, columns and periods."""
+        """All that cannot explain the rule: ``"size"``, ``"customers"``, and the names above."""
         flags = {"size": self.size == "allowed for", "customers": self.by_customer}
-        return (*filter(flags.get, flags), *self.within)
+        return (*filter(flags.get, flags), *self.within, *self.allow_for)
 
     @property
     def is_guaranteed(self) -> bool:
         """Whether `alpha` really bounds the chance of a false rule."""
-        return self.caveat is None and self.size != "ignored"
+        return self.caveat is None and self.size != "ignored" and not self.said
 
     def notes(self) -> list[str]:
+        if self.said and self.caveat is None:
+            return list(self.said)
+        calendar = f"the sales of that {in_words(self.allow_for)}"
+        if self.kind == "window":
+            rates = "the customer's own taste for it" + (f", {calendar}," if self.allow_for else "")
+            return [
+                f"Tested the order of {counted(self.n_tests, 'possible rule')}. The later item had "
+                f"to beat {rates} and its rate just before the earlier one.",
+                self._guarantee(
+                    "customers are independent",
+                    ", by a normal approximation that simulations support",
+                ),
+            ]
         if self.kind == "sign":
             return [
                 f"Tested the order of {counted(self.n_tests, 'possible rule')}. "
                 + self._guarantee("sequences are independent", "")
-                + " Seasons and new products also put events in order."
+                + (
+                    " Without dates, the calendar is not allowed for, so a season or a new "
+                    "product may explain a rule."
+                )
             ]
         assumption = "rows are independent (and not the same customers' again and again)"
         if self.by_customer:
@@ -91,6 +116,7 @@ class SignificanceTest:
         )
         return [
             self._method(),
+            *([f"Each row was also compared with {calendar}."] if self.allow_for else []),
             *([heavy] if self.n_heavy else []),
             self._guarantee(assumption, scope),
         ]
@@ -129,8 +155,30 @@ class SignificanceTest:
         )
 
 
-def fingerprint(label: Hashable) -> str:
-    """How a test knows an excluded item again, without its name going wherever the rules go."""
+def in_words(allowances: Sequence[str], joint: str = "and") -> str:
+    """Such as "week, day and place"."""
+    *first, last = [
+        word for name in allowances for word in ([name, "day"] if name == "week" else [name])
+    ] or [""]
+    return f"{', '.join(first)} {joint} {last}" if first else last
+
+
+def fingerprints(vocabulary: Vocabulary, excluding: Sequence[Hashable]) -> list[str]:
+    """How a test knows excluded items again, without their names going wherever the rules go."""
+    # A whole column is known by its name too, as other data may have further values in it.
+    columns = {each.name for each in vocabulary.columns}.intersection(excluding)
+    labels = (vocabulary.labels[item] for item in vocabulary.resolve(excluding, "excluding"))
+    return sorted(map(_fingerprint, {*columns, *labels}))
+
+
+def with_fingerprints(vocabulary: Vocabulary, excluded: Sequence[str]) -> Items:
+    named = [*vocabulary.labels, *(each.name for each in vocabulary.columns)] if excluded else []
+    return vocabulary.resolve(
+        [each for each in named if _fingerprint(each) in excluded], "excluding"
+    )
+
+
+def _fingerprint(label: Hashable) -> str:
     return hashlib.blake2b(str(label).encode(errors="replace"), digest_size=8).hexdigest()
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import math
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any, Self, TypedDict, Unpack, overload
 
@@ -10,6 +12,7 @@ import attrs
 import numpy as np
 
 from orangish.associate.base import NO_DATA, Inducer
+from orangish.associate.constraints import Constraints
 from orangish.associate.options import Labels, Option, optional
 from orangish.associate.refusals import lower_size, raise_threshold, refusing_too_many
 from orangish.common import checks
@@ -22,10 +25,13 @@ from orangish.engine.sequences.mining import PatternQuery, mine_patterns
 from orangish.engine.sequences.timeline import Timeline
 from orangish.engine.significance.best import SCORES, Score
 from orangish.errors import InvalidType, InvalidValue, option
+from orangish.rules.analysis.calendar import Calendar, allowances, check_known
+from orangish.rules.analysis.order import USUAL_WINDOW, waits
 from orangish.rules.arrays import RuleArrays
 from orangish.rules.ranking import best_first
 from orangish.rules.rules import AssociationRules
-from orangish.sequences.order import OrderTest
+from orangish.rules.tested import Allowance, SignificanceTest, fingerprints
+from orangish.sequences.order import LONGEST, SignSearch, WindowSearch
 from orangish.sequences.patterns import Patterns
 from orangish.sequences.splitting import rule_arrays, sides_of
 
@@ -41,6 +47,7 @@ class SequentialOptions(TypedDict, total=False):
     min_gap: Wait | None
     max_gap: Wait | None
     max_span: Wait | None
+    allow_for: Iterable[Allowance] | None
     left_from: Labels | None
     right_from: Labels | None
     containing: Labels | None
@@ -88,6 +95,8 @@ class SequentialRulesInducer(Inducer, keywords=SequentialOptions):
         ``timedelta``. Where the data has no times, ``max_gap=1`` means the very next event.
     max_span : number or timedelta, optional
         Greatest time from the first matched event to the last.
+    allow_for : list of {"week", "hour", "place"}, optional
+        For `get_findings`, as for `SignificantRulesInducer`.
     left_from, right_from, containing : collection of labels, optional
         The items allowed in a rule's earlier events and in its last, and those that it must hold.
     excluding, result_limit, threads, progress : optional
@@ -108,6 +117,7 @@ class SequentialRulesInducer(Inducer, keywords=SequentialOptions):
     min_gap = optional(_wait)
     max_gap = optional(_wait)
     max_span = optional(_wait)
+    allow_for = optional(allowances)
 
     @overload
     def __new__(cls, **options: Unpack[SequentialOptions]) -> Self: ...
@@ -145,33 +155,65 @@ class SequentialRulesInducer(Inducer, keywords=SequentialOptions):
     ) -> AssociationRules:
         """Find the rules whose order chance does not explain, the best `by` a measure first.
 
-        If order played no part in the data, the chance of any finding would be at most `alpha`.
-        Unless they are set, `max_size` is 2, and `support` is as low as could pass the test.
+        Where the sequences have dates, the later item must beat, within `max_gap` of the earlier,
+        both its rate in those weeks and places and the customer's own taste for it. `max_gap` is
+        then 30 days unless it is set. Without dates, a pattern must be commoner than its reverse.
 
-        The rules have statistics. `expected` is the mean count of a pattern and its reverse, from
-        which `excess` and `adjusted_lift` follow. `wait` is the median time of the last step.
+        If order played no part in the data, the chance of any finding would be at most `alpha`.
+        Unless they are set, `max_size` is 2, and `support` is as low as could pass the test. The
+        rules have the statistics of their test, and `wait`, the median time of the last step.
         """
-        sequences, max_size = as_sequences(data), self.max_size or 2
-        timeline = self._timeline(sequences)
-        has_threshold = self.min_count is not None or self.support is not None
-        least = self._min_count(sequences) if has_threshold else 1
-        test = OrderTest.of(
-            timeline, checks.share("alpha", alpha), least, max_size, self.max_events
+        sequences, max_size, runner = as_sequences(data), self.max_size or 2, self.runner()
+        by = checks.one_of(*SCORES)("by", by)
+        if not 0 < checks.share("alpha", alpha) < 1:
+            raise InvalidValue(option("alpha") + f" must lie between 0 and 1, not {alpha:g}.")
+        if max_size > LONGEST:
+            raise InvalidValue(
+                "The test of order takes a " + option("max_size") + f" up to {LONGEST}."
+            )
+        if sequences.has_dates and self.max_gap is None:
+            least_gap = self.min_gap if isinstance(self.min_gap, timedelta) else timedelta()
+            windowed = copy.copy(self).set_params(max_gap=least_gap + USUAL_WINDOW)
+            return windowed.get_findings(sequences, alpha, by)
+        check_known(sequences.events, self.allow_for)
+        timeline, calendar = (
+            self._timeline(sequences),
+            Calendar.of(sequences.events, self.allow_for if sequences.has_dates else ()),
         )
-        tree = self._mine(timeline, test.min_count, max_size)
+        has_threshold = self.min_count is not None or self.support is not None
+        least, vocabulary = (
+            self._min_count(sequences) if has_threshold else 1,
+            sequences.events.vocabulary,
+        )
+        search: SignSearch | WindowSearch
+        if sequences.has_dates:
+            on_right = Constraints(vocabulary, None, self.right_from, None, False).on_right
+            search = WindowSearch.of(
+                timeline, calendar.codes, alpha, max_size, self.max_events, on_right, runner
+            )
+        else:
+            search = SignSearch.of(timeline, alpha, least, max_size, self.max_events)
+        tree = self._mine(search.timeline, max(least, search.min_count), max_size)
         nodes = self._rule_nodes(tree, sequences)
-        passed, statistics = test.passing(tree, nodes[2], self.runner())
+        passed, statistics = search.passing(tree.take(nodes[2]), tree.counts[nodes[2]], runner)
         left, right, whole = (each[passed] for each in nodes)
+        statistics["wait"] = waits(timeline, tree.take(whole), runner)
         arrays = attrs.evolve(
             self._arrays(tree, (left, right, whole), sequences), statistics=statistics
         )
-        order = best_first(
-            {name: arrays.measure(name) for name in (checks.one_of(*SCORES)("by", by), "p_value")}
+        test = SignificanceTest(
+            kind="window" if sequences.has_dates else "sign",
+            alpha=alpha,
+            by=by,
+            allow_for=calendar.allowed,
+            by_customer=sequences.keys is not None,
+            n_tests=search.n_tests,
+            excluded=fingerprints(vocabulary, self.excluding or ()),
+            wait_unit="event" if timeline.times is None else "day" if sequences.has_dates else None,
         )
-        notes = [*([] if len(order) else [test.why_empty()]), *sequences.notes]
-        return AssociationRules.from_arrays(
-            arrays.take(order).passing(test.record(sequences, by)), notes
-        )
+        ranked = arrays.take(best_first({name: arrays.measure(name) for name in (by, "p_value")}))
+        notes = [*search.notes(is_empty=not len(ranked)), *calendar.notes, *sequences.notes]
+        return AssociationRules.from_arrays(ranked.passing(test), notes)
 
     def _limits(self, sequences: Sequences) -> TimeLimits:
         waits = [None if wait == math.inf else wait for wait in (self.max_gap, self.max_span)]

@@ -1,37 +1,34 @@
-"""The test of order, corrected for all patterns that a search could have found."""
+"""The two searches for order, each corrected for all the rules that it could have found."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
+from statistics import NormalDist
 
 import attrs
 import numpy as np
-from numpy.typing import NDArray
 
 from orangish.common.wording import counted
-from orangish.data.sequences import Sequences
-from orangish.engine.itemsets.tree import PrefixTree
-from orangish.engine.lists import Positions
+from orangish.engine.lists import Counts, ItemLists, Items, Mask, Positions
 from orangish.engine.running import Runner
-from orangish.engine.sequences.matching import one_way_counts
+from orangish.engine.sequences.followers import significant_pairs
 from orangish.engine.sequences.timeline import Timeline
-from orangish.errors import InvalidValue, option
-from orangish.rules.analysis.order import sign_statistics, sign_test, waits
-from orangish.rules.names import Quantity
-from orangish.rules.tested import SignificanceTest
+from orangish.rules.analysis.order import in_window, sign_statistics, steps_of, window_statistics
+from orangish.rules.measures import Floats
 
-_LONGEST = 10  # items; the correction for longer patterns leaves nothing to find
+LONGEST = 10  # items; the correction for longer patterns leaves nothing to find
+_MOST_ITEMS = 2000  # whose pairs are tested, since the work grows as the square of a customer's
 
 
 @attrs.frozen(eq=False)
-class OrderTest:
+class SignSearch:
     """Bonferroni's correction over the patterns of those items that are common enough to pass.
 
     Which items those are does not depend on the order of events, so the guarantee still holds.
     """
 
-    timeline: Timeline
+    timeline: Timeline  # to be mined
     alpha: float
     min_count: int
     n_tests: int
@@ -39,13 +36,7 @@ class OrderTest:
     @classmethod
     def of(
         cls, timeline: Timeline, alpha: float, min_count: int, max_size: int, max_events: int | None
-    ) -> OrderTest:
-        if not 0 < alpha < 1:
-            raise InvalidValue(option("alpha") + f" must lie between 0 and 1, not {alpha:g}.")
-        if max_size > _LONGEST:
-            raise InvalidValue(
-                "The test of order takes a " + option("max_size") + f" up to {_LONGEST}."
-            )
+    ) -> SignSearch:
         counts = timeline.item_counts()
         while True:
             n_tests = _n_patterns(
@@ -57,36 +48,126 @@ class OrderTest:
             min_count += 1
 
     def passing(
-        self, tree: PrefixTree, nodes: Positions, runner: Runner
-    ) -> tuple[Positions, dict[str, NDArray[np.float64]]]:
-        """The positions of the nodes that pass, and their statistics."""
-        patterns = tree.take(nodes)
-        forward, backward = one_way_counts(self.timeline, patterns, runner)
-        passed = np.flatnonzero(sign_test(forward, backward) * self.n_tests <= self.alpha)
-        statistics = sign_statistics(tree.counts[nodes[passed]], forward[passed], backward[passed])
-        return passed, statistics | {"wait": waits(self.timeline, patterns.take(passed), runner)}
+        self, patterns: ItemLists, counts: Counts, runner: Runner
+    ) -> tuple[Positions, dict[str, Floats]]:
+        """The positions of the patterns that pass, and their statistics."""
+        statistics = sign_statistics(self.timeline, patterns, counts, runner)
+        passed = np.flatnonzero(statistics["p_value"] * self.n_tests <= self.alpha)
+        return passed, {name: values[passed] for name, values in statistics.items()}
 
-    def record(self, sequences: Sequences, by: Quantity) -> SignificanceTest:
-        return SignificanceTest(
-            kind="sign",
-            alpha=self.alpha,
-            by=by,
-            by_customer=sequences.keys is not None,
-            n_tests=self.n_tests,
-            wait_unit="event"
-            if sequences.event_times is None
-            else "day"
-            if sequences.has_dates
-            else None,
+    def notes(self, is_empty: bool) -> list[str]:
+        if not is_empty:
+            return []
+        if not self.n_tests:
+            return [
+                f"No item is in {counted(self.min_count, 'sequence')}, the fewest that could pass."
+            ]
+        tested = counted(self.n_tests, "possible rule")
+        return [
+            f"Of {tested}, none that the options allow is commoner than its reverse by more "
+            "than chance explains."
+        ]
+
+
+@attrs.frozen(eq=False)
+class WindowSearch:
+    """Every pair of common items is tested against the customers' own rates.
+
+    A longer rule must consist of steps that pass, and also pass the sign test, with half of alpha.
+    """
+
+    timeline: Timeline  # to be mined: with only the items of the pairs that pass
+    min_count: int
+    n_tests: int
+    _whole: Timeline
+    _calendar: Items
+    _pairs: Counts  # each as left * n_items + right
+    _longer: SignSearch | None
+    _n_left_out: int
+
+    @classmethod
+    def of(
+        cls,
+        timeline: Timeline,
+        calendar: Items,
+        alpha: float,
+        max_size: int,
+        max_events: int | None,
+        on_right: Mask,
+        runner: Runner,
+    ) -> WindowSearch:
+        longer = (
+            SignSearch.of(timeline, alpha / 2, 1, max_size, max_events) if max_size > 2 else None
+        )
+        # Only customers who come back say anything about order.
+        by_item, repeats = timeline.events_by_item, np.diff(timeline.starts) > 1
+        buyers = ItemLists(
+            by_item.offsets,
+            np.where(repeats, np.arange(len(timeline)), -1)[timeline.sequence_of[by_item.items]],
+        )
+        n_buyers, least = buyers.normalized().sizes, 1
+        while True:  # a z needs at least z² customers who have the pattern
+            n_items = min(int((n_buyers >= least).sum()), _MOST_ITEMS)
+            n_tests = n_items * (n_items - 1)
+            z = -NormalDist().inv_cdf(alpha / (2 if longer else 1) / max(n_tests, 2))
+            if least >= z * z:
+                break
+            least += 1
+        items = np.argsort(-n_buyers, kind="stable")[:n_items].astype(np.int32)
+        rights = items if longer else items[on_right[items]]
+        lefts, rights = significant_pairs(in_window(timeline), calendar, items, rights, z, runner)
+        is_used = np.bincount(np.append(lefts, rights), minlength=timeline.n_items) > 0
+        events = timeline.events.recoded(np.where(is_used, np.arange(timeline.n_items), -1))
+        pairs, n_left_out = (
+            lefts * np.int64(timeline.n_items) + rights,
+            int((n_buyers >= least).sum()) - n_items,
+        )
+        return cls(
+            attrs.evolve(timeline, events=events),
+            max(int(z * z), 1),
+            n_tests,
+            timeline,
+            calendar,
+            pairs,
+            longer,
+            n_left_out,
         )
 
-    def why_empty(self) -> str:
-        if not self.n_tests:
-            return (
-                f"No item is in {counted(self.min_count, 'sequence')}, the fewest that could pass."
+    def passing(
+        self, patterns: ItemLists, counts: Counts, runner: Runner
+    ) -> tuple[Positions, dict[str, Floats]]:
+        owners, lefts, rights = steps_of(patterns)
+        is_link = np.isin(lefts * np.int64(self._whole.n_items) + rights, self._pairs)
+        passed = np.setdiff1d(np.arange(len(patterns)), owners[~is_link])
+        if self._longer:
+            long = passed[patterns.sizes[passed] > 2]
+            failed = np.delete(
+                long, self._longer.passing(patterns.take(long), counts[long], runner)[0]
             )
-        tested = counted(self.n_tests, "possible rule")
-        return f"Of {tested}, none is commoner than its reverse by more than chance explains."
+            passed = np.setdiff1d(passed, failed)
+        return passed, window_statistics(
+            self._whole, self._calendar, patterns.take(passed), counts[passed], runner
+        )
+
+    def notes(self, is_empty: bool) -> list[str]:
+        notes = []
+        if is_empty and not self.n_tests:
+            notes.append("Too few customers come back for any order to show.")
+        elif is_empty and len(self._pairs):
+            notes.append(
+                f"The order of {counted(len(self._pairs), 'pair')} is significant, but the "
+                "options allow none."
+            )
+        elif is_empty:
+            notes.append(
+                "No item follows another more often than customers' own habits and chance explain."
+            )
+        if self._n_left_out:
+            notes.append(
+                f"The order was tested for the {_MOST_ITEMS:,} items with the most repeat "
+                f"customers, and not for {self._n_left_out:,} rarer ones."
+            )
+        return notes
 
 
 def _n_patterns(n_items: int, max_size: int, max_events: int) -> int:

@@ -21,7 +21,7 @@ def shop(seed):
         (i, item, customers[i], within[i], 1 + item) for i, row in enumerate(rows) for item in row
     ]
     frame = pd.DataFrame(lines, columns=["basket", "item", "customer", "shop", "price"])
-    return og.read(frame, keep="shop"), rows, within, customers
+    return og.read(frame, keep="shop", place=False), rows, within, customers
 
 
 @pytest.mark.parametrize("direction", ["positive", "negative"])
@@ -103,7 +103,7 @@ def test_an_empty_result_names_the_allowance():
     assert "stratify=False" in SignificantRulesInducer(baskets).notes[-1]
     table = og.Table("titanic")
     table.customers = range(len(table))
-    assert "2,201 groups" in SignificantRulesInducer(table, within="customer").notes[-1]
+    assert "2,201 groups" in str(SignificantRulesInducer(table, within="customer").notes)
 
 
 def test_a_cohort_is_no_shop():

@@ -36,7 +36,7 @@ VALUES = {
     **{"--min-size": 3, "--kind": "maximal", "--only": "later", "--layout": "onehot", "--skip": 9},
     **{"--min-gap": "99d", "--max-gap": "1s", "--max-span": "1s", "--sep": "|", "--joiner": "e"},
     **{"--where": "store=N", "--since": "2024-01-20", "--before": "2024-01-20", "-o": "-"},
-    **{"--exclude": "b", "--max-left": 1, "--max-right": 1},
+    **{"--exclude": "b", "--max-left": 1, "--max-right": 1, "--allow-for": "place"},
 }
 # What these ask for is so already, in that job.
 OF_TABLES = ["--no-customer", "--no-time", "--no-place", "--no-quantity", "--monthfirst"]
@@ -73,11 +73,10 @@ def usual(tmp_path_factory):
         items = {item for item in "acdfgh" if rng.random() < 0.25}
         items |= {b for a, b in ("ab", "cd") if a in items and rng.random() < 0.9}
         items |= {"x"} if {"f", "g"} <= items else set()
-        items |= {
-            item
-            for item, at in zip("pqrst", (0, 1, 2, 3, 4), strict=True)
-            if visit == at and customer % 3 == ord(item) % 2
-        }
+        # Each customer starts at a visit of their own, or the calendar would explain the order.
+        steps = "pq" if customer % 3 else "rs"
+        items |= {item for at, item in enumerate(steps, customer // 3 % 5) if visit == at}
+        items -= {"q"} if customer % 10 == 0 else set()
         day = f"{1 + 5 * visit:02}/01/2024"
         lines += [(order, item, 1, customer, day, "NS"[customer % 2]) for item in sorted(items)]
     columns = ["order", "product", "qty", "customer_id", "date", "store"]

@@ -182,3 +182,37 @@ def test_mistakes_are_refused_at_once(options, words):
 def test_a_table_is_not_read_again():
     with pytest.raises(og.OrangishError, match="Table already"):
         og.discover(og.read("bakery"), customer=False)
+
+
+def test_an_exclusion_holds_at_every_level():
+    def found_without(label):
+        some = og.discover("bakery", catalogue=KINDS, excluding=[label], only="together")
+        rules = some.together.rules
+        assert rules.evaluate(some.table) == rules
+        assert [part[0].n_examples for part in rules.compare(some.table, "Shop").groups.values()]
+        return {tuple(sorted(finding.items)): finding for finding in some.together}
+
+    assert (
+        found_without("Jam")[("Baked", "Spread")].count
+        < found_without("Quiche")[("Baked", "Spread")].count
+    )
+    assert not {"Spread", "Jam", "Clotted cream"} & set().union(*found_without("Spread"))
+
+
+def test_a_group_with_an_items_name_changes_no_offer(tmp_path):
+    kinds = KINDS | {"kind": ["Scone", "Spread", "Spread", "Hot", "Bread", "Hot", "Scone"]}
+    some, plain = (og.discover("bakery", catalogue=each) for each in (kinds, None))
+    some.save(tmp_path / "f.pmml")
+    for rules in (some.together.rules, og.AssociationRules.load(tmp_path / "f.pmml")):
+        assert rules.recommend(["Scone"]) == plain.together.rules.recommend(["Scone"])
+    with pytest.raises(og.OrangishError, match="one level"):
+        some.together.rules.save(tmp_path / "f.pmml")
+    with pytest.raises(og.OrangishError, match="not asked for"):
+        og.discover("bakery", only="later").save(tmp_path / "f.pmml")
+
+
+def test_the_notes_say_which_rows_were_used():
+    some = og.discover("bakery", where={"Shop": "Market"}, since="2024-07-01", excluding="Jam")
+    assert "Used only the rows whose Shop is 'Market', from 2024-07-01." in some.notes
+    assert "excluded by name: 1" in " ".join(some.notes)
+    assert "No item has" in some.about("jam").together.reason

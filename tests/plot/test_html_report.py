@@ -72,7 +72,7 @@ def test_a_finding_says_baskets_customers_strength_and_money(tmp_path):
         f"Clotted cream. That is {first.adjusted_lift:.1f} times as often as in all baskets of "
         f"that size: chance would give {first.expected:.0f}."
     ) in text
-    assert f"{first.n_customers:.0f} different customers" in text
+    assert f"come from {first.n_customers:.0f} customers" in text
     assert f"{first.revenue:,.0f} spent" in text
     assert text.count("Of the ") == len(rules.families())
     assert text.index("Scone → Jam") < text.index("one vote, so") < text.index("Cochran")

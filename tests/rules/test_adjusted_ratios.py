@@ -84,3 +84,32 @@ def test_groups_of_pure_noise_leave_the_adjusted_lift_about_as_it_was(n_wards):
     [plain], [grouped] = mined(frame, **options)[1], mined(frame, within="ward", **options)[1]
     assert plain.adjusted_lift > 1.4
     assert grouped.adjusted_lift == pytest.approx(plain.adjusted_lift, rel=0.02)
+
+
+def test_an_unknown_exposure_is_not_taken_for_none():
+    rng = np.random.default_rng(0)
+    old, smokes = rng.random((2, 4000)) < 0.5
+    ill = rng.random(4000) < np.where(old, 0.2, 0.1) * np.where(smokes, 3, 1)
+    frame = pd.DataFrame({"old": old, "smokes": smokes, "ill": ill}).replace(
+        {True: "y", False: "n"}
+    )
+    frame.loc[rng.random(4000) < 0.4, "smokes"] = None
+    options = {"within": ["old"], "left_from": ["smokes=y"], "right_from": ["ill=y"]}
+    with_gaps, without = (
+        og.SignificantRulesInducer(og.Table(each), **options)[0] for each in (frame, frame.dropna())
+    )
+    assert with_gaps.adjusted_odds_ratio == pytest.approx(without.adjusted_odds_ratio)
+
+
+def test_a_comparison_allows_for_the_rules_own_groups():
+    """Smoking doubles the risk at both sites, but smokers are young at one and old at the other."""
+    rng = np.random.default_rng(0)
+    old, east = rng.random((2, 20_000)) < 0.5
+    smokes = rng.random(20_000) < np.where(old == east, 0.6, 0.1)
+    ill = rng.random(20_000) < np.where(old, 0.3, 0.04) * np.where(smokes, 2, 1)
+    columns = {"old": old, "east": east, "smokes": smokes, "ill": ill}
+    table = og.Table(pd.DataFrame(columns).replace({True: "y", False: "n"}))
+    options = {"within": ["old"], "left_from": ["smokes=y"], "right_from": ["ill=y"]}
+    comparison = og.SignificantRulesInducer(table, **options).compare(table, "east")
+    assert all(1.2 < rules[0].adjusted_lift < 1.7 for rules in comparison.groups.values())
+    assert comparison.link_p_values[0] > 0.05

@@ -29,7 +29,7 @@ def guarantees(rules):
 def test_the_record_survives_every_list_operation(tmp_path):
     tested, mined = Significant(SALES, alpha=0.01, within=["Shop"]), Sparse(SALES, support=0.09)
     test = tested[0].test
-    assert (test.alpha, test.allowed_for) == (0.01, ("size", "customers", "Shop"))
+    assert (test.alpha, test.allowed_for) == (0.01, ("size", "customers", "Shop", "week", "place"))
     (mined + tested).save(tmp_path / "r.parquet")
     edited = mined.copy()
     edited.extend(list(tested))
@@ -177,3 +177,20 @@ def test_a_pickle_names_no_item_that_its_rules_do_not_use():
     assert b"crew" not in pickle.dumps(
         Significant(TITANIC, containing=["sex=female"], max_left=1, right_from=["survived"])
     )
+
+
+def test_another_test_on_the_same_rows_gives_no_guarantee():
+    rules = Significant(og.read("bakery", customer=False))
+    assert not guarantees(rules.evaluate(SALES))
+
+
+def test_old_notes_on_several_tests_stay_with_their_rules():
+    rules = og.AssociationRules.load(SAVED / "two-tests-2.parquet")
+    assert len(guarantees(rules)) == 2
+    assert not guarantees((rules + Sparse(SALES, support=0.09))[len(rules) :])
+
+
+def test_a_column_can_be_excluded_from_offers():
+    rules = Significant(TITANIC, classification_rules=True)
+    assert rules.recommend({"sex": "female"})
+    assert not rules.recommend({"sex": "female"}, excluding=["survived"])

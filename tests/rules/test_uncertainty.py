@@ -80,16 +80,16 @@ def test_two_groups_of_independent_rows_get_fishers_test_and_holms_correction():
         plain.append(2 * min(fisher_exact(cells, side).pvalue for side in ("less", "greater")))
     ranks = np.argsort(np.argsort(plain))
     assert comparison.p_values == pytest.approx(plain * (len(plain) - ranks), rel=1e-9, abs=0)
-    assert list(comparison.to_pandas())[2:] == ["sex=female", "sex=male", "p_value"]
+    assert list(comparison.to_pandas())[2:] == ["sex=female", "sex=male", "p_value", "link_p_value"]
     assert "for 4 of 4 rules" in repr(comparison)
 
 
 def test_many_groups_show_their_extremes_as_text():
     frame = pd.DataFrame(
-        {"shop": [f"<{n % 9}>" for n in range(90)], "a": 1, "b": np.arange(90) % 9 > 0}
+        {"shop": [f"<{n % 9}>" for n in range(270)], "a": 1, "b": np.arange(270) % 18 > 0}
     )
     comparison = RULE.compare(og.Table.from_onehot(frame, keep="shop"), "shop")
-    assert "least in" in repr(comparison)
+    assert "0.500 (15; 1.00x) in <0>" in repr(comparison)
     assert "&lt;0&gt;" in comparison._repr_html_()
 
 
@@ -105,7 +105,8 @@ def test_customers_and_revenue_against_a_loop(seed, monkeypatch):
         items = {*rule.left_items, *rule.right_items}
         held = [i for i, basket in enumerate(baskets) if items <= basket.keys()]
         assert rule.revenue == sum(baskets[i][item] for i in held for item in items)
-        assert rule.n_customers == len({(owners[i], owners[i] is None and i + 1) for i in held})
+        assert rule.n_customers == len({owners[i] for i in held} - {None})
+        assert rule.n_anonymous == sum(owners[i] is None for i in held)
 
 
 def test_families():

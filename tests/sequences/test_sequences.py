@@ -15,14 +15,15 @@ VISITS = [[["printer", "paper"], ["toner, black"], ["ink"]]] * 2
 MONTH = timedelta(days=30)
 
 
-def purchases(n=40):
+def purchases(n=40, stagger=3):
     """Ink follows a printer by nine days. Gin and tonic come in either order."""
     lines = []
     for person in range(n):
         first, second = ("gin", "tonic") if person % 2 else ("tonic", "gin")
         days = {"ink": 10, "printer": 1, first: 0, second: 11}
         for item, day in days.items():
-            lines.append((f"{person}-{day}", f"c{person}", date(2024, 3, 1 + day), item))
+            when = date(2024, 3, 1) + timedelta(days=day + stagger * person)
+            lines.append((f"{person}-{day}", f"c{person}", when, item))
     return pd.DataFrame(lines, columns=["order", "customer", "date", "item"])
 
 
@@ -110,6 +111,19 @@ def test_measures_of_a_table_that_does_not_exist_are_nan():
 
 def test_findings_tell_order_from_taste():
     (rule,) = Inducer().get_findings(og.read(purchases()))
+    assert (str(rule), rule.n_visits, rule.wait) == ("printer -> ink", 40, 9)
+    assert rule.expected == pytest.approx(20, abs=0.5)  # two of four visits follow the printer
+
+
+def test_an_order_that_everyone_has_on_the_same_days_is_the_calendars():
+    table = og.read(purchases(stagger=0))
+    assert not Inducer().get_findings(table)
+    assert "printer -> ink" in map(str, Inducer(allow_for=[]).get_findings(table))
+
+
+def test_times_that_are_numbers_get_the_sign_test():
+    frame = purchases().assign(date=lambda lines: lines.date.map(date.toordinal))
+    (rule,) = Inducer().get_findings(og.read(frame, time="date"))
     assert (str(rule), rule.expected, rule.excess, rule.wait) == ("printer -> ink", 20, 20, 9)
     assert rule.p_value == pytest.approx(0.5**40)
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from orangish.engine.interruptible_sort import stable_order
 from orangish.engine.itemsets.query import LimitExceeded
-from orangish.engine.lists import Counts, ItemLists, Items, offsets_of
+from orangish.engine.lists import Counts, ItemLists, Items, Positions, offsets_of
 
 Order = Literal["sparse", "dense", "classification"]
 Score = Literal["leverage", "lift", "excess", "adjusted_lift"]
@@ -42,6 +42,10 @@ class RankedRules:
     n_left: Counts
     n_right: Counts
     n_both: Counts
+
+    def take(self, positions: Positions) -> RankedRules:
+        counts = self.n_left[positions], self.n_right[positions], self.n_both[positions]
+        return RankedRules(self.lefts.take(positions), self.rights[positions], *counts)
 
 
 class BestRules:

@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.codes import group
 from orangish.engine.control import Control
-from orangish.engine.lists import ItemLists, Items, Mask
+from orangish.engine.lists import Counts, ItemLists, Items, Mask, batches
 from orangish.engine.running import Runner
 from orangish.engine.significance.best import SCORES, BestRules, RankedRules, Ranking, Score
-from orangish.engine.significance.groups import RowGroups
-from orangish.engine.significance.rule_test import RuleTest, Sample
+from orangish.engine.significance.calendar import CalendarTest, by_bit
+from orangish.engine.significance.grouped_rows import GroupedRows
+from orangish.engine.significance.rule_test import RuleTest
 from orangish.engine.significance.search import Root, ThreadSearch
 from orangish.engine.significance.space import SearchSpace
 
 _STEPS_PER_START = 1000
-_RULES_PER_TASK = 256
+_RULES_PER_TASK, _RULES_PER_FIT = 256, 2048
 _WITH_ONE_GROUP: dict[Score, Score] = {"excess": "leverage", "adjusted_lift": "lift"}
 
 
 def significant_rules(
     space: SearchSpace,
-    groups: RowGroups,
+    sample: GroupedRows,
     min_count: int,
     ranking: Ranking,
     runner: Runner,
@@ -33,7 +36,6 @@ def significant_rules(
     """Search one length of left side at a time: short rules are cheap, and raise the bar."""
     rows, allowed = space.rows, space.allowed_right
     critical_values = space.log_critical_values()
-    sample = Sample(rows, len(allowed), groups, len(critical_values))
     lefts, rights = _only(rows, space.allowed_left), _only(rows, allowed)
     best = BestRules(ranking, sample.item_counts)
     # With one group the counts alone give the order, and so they bound it tightly.
@@ -88,7 +90,7 @@ def _search(root: Root, best: BestRules, runner: Runner, description: str) -> bo
 
 
 def p_and_expected(
-    sample: Sample,
+    sample: GroupedRows,
     lefts: ItemLists,
     rights: Items,
     runner: Runner,
@@ -111,3 +113,47 @@ def p_and_expected(
 
     runner.run(work, "Testing rules", len(rights), len(tasks))
     return found[:, 0], found[:, 1]
+
+
+def calendar_log_p(
+    sample: GroupedRows,
+    calendar: Items,
+    lefts: ItemLists,
+    rights: Items,
+    runner: Runner,
+    is_negative: bool,
+) -> NDArray[np.float64]:
+    """The log of each rule's greatest p-value in the vote against the calendar."""
+    codes, found = by_bit(sample, calendar), np.empty(len(rights))
+    by_right = ItemLists(*group(rights, len(sample.item_counts)))
+    # A right item's rules stay together, so that its rates are fitted once, unless they are many.
+    tasks = [
+        by_right[right][start : start + _RULES_PER_FIT]
+        for right in np.flatnonzero(by_right.sizes).tolist()
+        for start in range(0, len(by_right[right]), _RULES_PER_FIT)
+    ]
+
+    def start() -> Callable[[Items], None]:
+        test = CalendarTest(sample, codes, int(lefts.sizes.max(initial=0)), is_negative)
+
+        def vote(some: Items) -> None:
+            found[some] = test.log_p(lefts.take(some), rights[some])
+
+        return vote
+
+    runner.map(start, tasks, "Allowing for the calendar")
+    return found
+
+
+def expected_by_level(
+    sample: GroupedRows, lefts: ItemLists, rights: Items, runner: Runner
+) -> NDArray[np.float64]:
+    """A line for each rule, with its expected count in each level of the sample's `within`."""
+
+    def start() -> Callable[[Counts], NDArray[np.float64]]:
+        test = RuleTest(sample, int(lefts.sizes.max(initial=0)))
+        return lambda some: test.expect_by_level(lefts.take(some), rights[some])
+
+    return np.vstack(
+        runner.map(start, batches(np.ones(len(rights)), _RULES_PER_TASK), "Allowing for size")
+    )

@@ -17,8 +17,8 @@ from orangish.engine.lists import ItemLists, Items, batches, offsets_of
 from orangish.engine.running import Runner
 from orangish.engine.significance.best import BestRules, RankedRules, Ranking
 from orangish.engine.significance.finding import p_and_expected
+from orangish.engine.significance.grouped_rows import GroupedRows
 from orangish.engine.significance.groups import RowGroups
-from orangish.engine.significance.rule_test import Sample
 from orangish.engine.significance.space import SearchSpace
 from orangish.engine.significance.tail import log_factorials
 
@@ -26,20 +26,19 @@ _PAIRS_AT_ONCE = 1 << 18
 
 
 def avoiding_pairs(
-    space: SearchSpace, groups: RowGroups, min_count: int, ranking: Ranking, runner: Runner
+    space: SearchSpace, sample: GroupedRows, min_count: int, ranking: Ranking, runner: Runner
 ) -> RankedRules:
-    """The significant rules with a lift below 1, the greatest shortfall or least lift first."""
-    rows, n_items = space.rows, len(space.allowed_right)
-    sample = Sample(rows, n_items, groups, 1)
+    """The significant rules, the greatest shortfall or least lift first."""
+    rows = space.rows
     best, counts = BestRules(ranking, sample.item_counts), sample.item_counts
     if not space.n_rights or space.n_items < 2:
         return best.result()
     log_critical = space.log_critical_value(1)
-    for left, right in _candidates(space, groups, -log_critical):
+    for left, right in _candidates(space, sample.groups, -log_critical):
         pairs = ItemLists(np.arange(len(left) + 1) * 2, np.column_stack([left, right]).ravel())
         both = count_sets(rows, None, pairs.normalized(), runner)
         shortfall = counts[left] * counts[right] - both * len(rows)
-        is_wanted = (shortfall > 0) & (both >= min_count)
+        is_wanted = ((shortfall > 0) | (sample.n_levels > 1)) & (both >= min_count)
         is_wanted &= space.columns[left] != space.columns[right]
         for members in space.containing:
             is_wanted &= members[left] | members[right]

@@ -7,94 +7,14 @@ from libc.string cimport memcpy, memset
 
 from orangish.engine.control cimport Control
 from orangish.engine.native cimport count_both, lowest_bit
+from orangish.engine.rates cimport Level, prior_count
 from orangish.engine.significance.tail cimport Group, bounds, expected_both
 
 import numpy as np
 
-from orangish.engine.lists import offsets_of
-from orangish.engine.segments import lay_out_segments
-from orangish.engine.significance.tail import log_factorials
 
 # The exponential of anything less is 0 as a double.
 cdef double LOG_UNDERFLOW = -746
-
-
-cdef inline void set_bit(uint64_t *bitset, int64_t bit) noexcept nogil:
-    bitset[bit >> 6] |= (<uint64_t> 1) << (bit & 63)
-
-
-@cython.final
-cdef class Sample:
-    """Rows ordered by size and indexed by item. Threads share it, and only read.
-
-    The kernels' "size" of a row is its place in `RowGroups.places`, which also tells its group.
-    """
-
-    def __init__(self, rows, int64_t n_items, groups, int64_t max_left):
-        self.n_rows = len(rows)
-        self.shift = groups.sizes is not None
-        self.sizes = groups.places(len(rows), max_left)
-        self.rows_by_size = np.argsort(self.sizes, kind="stable").astype(np.int32)
-        self.log_factorials = log_factorials(self.n_rows)
-        self.item_counts = np.bincount(rows.items, minlength=n_items).astype(np.int64)
-        row_bits = self._lay_out_segments()
-        self.is_grouped = self.shift or len(self.segment_sizes) > 1
-        self._index_items(rows, row_bits)
-        if groups.customers is not None:
-            self.customers, self.n_customers = groups.customers, groups.customers.max() + 1
-            self.customer_of_bit = np.zeros(64 * self.words, np.int32)
-            self.customer_of_bit.base[row_bits] = groups.customers[self.rows_by_size.base]
-
-    def _lay_out_segments(self):
-        """Return the bit of each row, in the order of `rows_by_size`."""
-        with_size = np.bincount(self.sizes, minlength=1)
-        occurring = np.flatnonzero(with_size)
-        starts, row_bits = lay_out_segments(with_size[occurring])
-        self.words = starts[len(occurring)]
-        self.segment_starts = starts
-        self.segment_sizes = occurring.astype(np.int64)
-        self.segment_of_size = np.where(with_size, offsets_of(with_size > 0)[1:] - 1, -1)
-        return row_bits
-
-    def _index_items(self, rows, const int64_t[::1] row_bits):
-        # A bitset is kept only where it is no longer than the item's list of bits.
-        common = self.item_counts >= self.words
-        self.line_of_item = np.where(common, offsets_of(common)[1:] - 1, -1)
-        self.bitsets = np.zeros((common.sum(), self.words), np.uint64)
-        self.all_rows = np.zeros(self.words, np.uint64)
-        self.bit_starts = offsets_of(np.where(common, 0, self.item_counts))
-        self.bits = np.empty(self.bit_starts[len(common)], np.int64)
-
-        cdef const int64_t[::1] offsets = rows.offsets
-        cdef const int32_t[::1] items = rows.items
-        cdef int64_t[::1] next_bit = self.bit_starts.copy()
-        cdef int64_t i, entry, row, item
-        with nogil:
-            for i in range(self.n_rows):
-                row = self.rows_by_size[i]
-                set_bit(&self.all_rows[0], row_bits[i])
-                for entry in range(offsets[row], offsets[row + 1]):
-                    item = items[entry]
-                    if self.line_of_item[item] >= 0:
-                        set_bit(&self.bitsets[self.line_of_item[item], 0], row_bits[i])
-                    else:
-                        self.bits[next_bit[item]] = row_bits[i]
-                        next_bit[item] += 1
-
-    cdef const uint64_t *bitset(self, int32_t item, uint64_t *spare) noexcept nogil:
-        """The rows that hold the item. A rare item's are written to `spare`."""
-        cdef int64_t i
-        if self.line_of_item[item] >= 0:
-            return &self.bitsets[self.line_of_item[item], 0]
-        memset(spare, 0, self.words * sizeof(uint64_t))
-        for i in range(self.bit_starts[item], self.bit_starts[item + 1]):
-            set_bit(spare, self.bits[i])
-        return spare
-
-
-cdef inline int64_t count_single_parts(int64_t n_left) noexcept nogil:
-    """The parts beside the whole left side: each item, unless it is the only one."""
-    return 0 if n_left == 1 else n_left
 
 
 @cython.final
@@ -104,7 +24,7 @@ cdef class RuleTest:
     A negative test is the same test of the right item's absence.
     """
 
-    def __init__(self, Sample sample, int64_t max_left, bint is_negative=False):
+    def __init__(self, GroupedRows sample, int64_t max_left, bint is_negative=False):
         self.sample, self.is_negative = sample, is_negative
         self.tail = Tail(sample.log_factorials)
         self.vote = Vote(sample.n_customers)
@@ -112,6 +32,10 @@ cdef class RuleTest:
         self.holding = np.empty((max_left + 1, sample.words), np.uint64)
         self.groups = np.empty((len(sample.segment_sizes), 3), np.int64)
         self.chances = np.empty(len(sample.segment_sizes))
+        self.by_segment = np.empty((len(sample.segment_sizes), 3), np.int64)
+        self.by_size = np.empty((np.max(sample.n_items_in_segment, initial=0) + 1, 4))
+        self.levels = np.empty((sample.n_levels + 1, 3))
+        self.expected_by_level = np.empty(sample.n_levels + 1)
         self.item_bitsets = <const uint64_t **> malloc((max_left + 1) * sizeof(uint64_t *))
         if not self.item_bitsets:
             raise MemoryError
@@ -134,10 +58,24 @@ cdef class RuleTest:
                 if control.should_stop():
                     break
                 whole = self.load(&items[offsets[i]], offsets[i + 1] - offsets[i], rights[i])
-                found[i, 1] = expected_both(&whole)
+                found[i, 1] = self.expected(&whole)
                 if bounds(&whole).low <= log_critical:
                     found[i, 0] = self.greatest_log_p(whole)
                 control.step(1)
+        return found.base
+
+    def expect_by_level(self, lefts, const int32_t[::1] rights):
+        """For each rule, the parts of its expected count in two or more levels of `within`."""
+        cdef const int64_t[::1] offsets = lefts.offsets
+        cdef const int32_t[::1] items = lefts.items
+        cdef double[:, ::1] found = np.zeros((len(rights), self.sample.n_levels))
+        cdef Strata whole
+        cdef int64_t i
+        with nogil:
+            for i in range(len(rights)):
+                whole = self.load(&items[offsets[i]], offsets[i + 1] - offsets[i], rights[i])
+                self.expected(&whole)
+                memcpy(&found[i, 0], &self.expected_by_level[0], found.shape[1] * sizeof(double))
         return found.base
 
     cdef Strata load(self, const int32_t *left, int64_t n_left, int32_t right) noexcept nogil:
@@ -154,30 +92,98 @@ cdef class RuleTest:
             self.item_bitsets[n_left] = spare
         return self._strata(n_left)
 
+    cdef double expected(self, const Strata *whole) noexcept nogil:
+        """The rows that would hold both sides of the rule that was just loaded, by chance.
+
+        In a small group, the rule's own rows make up much of the right item's rate, so any fine
+        `within` would seem to explain the link. So the rate is taken by size alone, and then
+        multiplied by the effect of the row's level, as far as that is more than chance.
+        """
+        if self.sample.n_levels < 2:
+            return expected_both(whole)
+        cdef const uint64_t *right = self.item_bitsets[self.n_left]
+        cdef const int64_t *sizes = &self.sample.n_items_in_segment[0]
+        cdef const uint64_t *rows
+        cdef Group *segments = <Group *> &self.by_segment[0, 0]
+        cdef Level *levels = <Level *> &self.levels[0, 0]
+        cdef int64_t level, segment, held, start, words, n_rows = 0, n_right, others
+        cdef double rate, effect = 1, prior, total = 0
+        # By size: the rows, and those with the right item; then the same by the other items' number.
+        self.by_size[:, :] = 0
+        for segment in range(self.by_segment.shape[0]):
+            start = self.sample.segment_starts[segment]
+            words = self.sample.segment_starts[segment + 1] - start
+            segments[segment] = Group(0, 0, 0)
+            for held in range(self.n_left + 1):
+                rows = &self.holding[held, start]
+                n_rows = count_both(rows, rows, words)
+                if n_rows:
+                    n_right = count_both(rows, right + start, words)
+                    n_right = n_rows - n_right if self.is_negative else n_right
+                    others = sizes[segment] - held * self.sample.shift
+                    self.by_size[others, 2] += n_rows
+                    self.by_size[others, 3] += n_right
+                    segments[segment].rows += n_rows
+                    segments[segment].right += n_right
+            segments[segment].left = n_rows
+            self.by_size[sizes[segment], 0] += segments[segment].rows
+            self.by_size[sizes[segment], 1] += segments[segment].right
+        for level in range(self.sample.n_levels):
+            levels[level] = Level(0, 0, 0)
+            for segment in range(self.sample.level_starts[level], self.sample.level_starts[level + 1]):
+                rate = self.by_size[sizes[segment], 1] / self.by_size[sizes[segment], 0]
+                levels[level].observed += segments[segment].right
+                levels[level].expected += segments[segment].rows * rate
+                levels[level].variance += segments[segment].rows * rate * (1 - rate)
+        prior = prior_count(levels, self.sample.n_levels)
+        for level in range(self.sample.n_levels):
+            if prior < INFINITY:
+                effect = (levels[level].observed + prior) / (levels[level].expected + prior)
+            self.expected_by_level[level] = 0
+            for segment in range(self.sample.level_starts[level], self.sample.level_starts[level + 1]):
+                if segments[segment].left:
+                    others = sizes[segment] - self.n_left * self.sample.shift
+                    rate = min(effect * self.by_size[others, 3] / self.by_size[others, 2], 1)
+                    rate = 1 - rate if self.is_negative else rate
+                    self.expected_by_level[level] += segments[segment].left * rate
+            total += self.expected_by_level[level]
+        return total
+
     cdef bint passes(self, Strata whole, double log_critical) noexcept nogil:
-        """Whether the rule that was just loaded passes for every part."""
+        """Whether the rule that was just loaded passes for every part, with and without size.
+
+        Size alone can mislead. If every order has one main dish, then among orders with equally
+        many other items, those with a given main have one more extra.
+        """
         cdef int64_t part
-        cdef Strata strata = whole
         for part in range(-1, count_single_parts(self.n_left)):
-            if part >= 0:
-                strata = self._strata(part)
-            if (
-                not self.tail.passes(&strata, log_critical)
-                or self._log_p_of_vote(part, log_critical) > log_critical
+            if not self._part_passes(whole if part < 0 else self._strata(part), part, log_critical):
+                return False
+            if self.sample.shift and not self._part_passes(
+                self._strata_without_size(part), part, log_critical
             ):
                 return False
         return True
 
+    cdef bint _part_passes(self, Strata strata, int64_t part, double log_critical) noexcept nogil:
+        return (
+            self.tail.passes(&strata, log_critical)
+            and self._log_p_of_vote(part, log_critical) <= log_critical)
+
     cdef double greatest_log_p(self, Strata whole) noexcept nogil:
         cdef double greatest = LOG_UNDERFLOW
         cdef int64_t part
-        cdef Strata strata = whole
         for part in range(-1, count_single_parts(self.n_left)):
-            if part >= 0:
-                strata = self._strata(part)
-            greatest = max(greatest, self._log_p_of_vote(part, greatest))
-            if bounds(&strata).high > greatest:
-                greatest = max(greatest, self.tail.log_p(&strata))
+            greatest = self._at_least(whole if part < 0 else self._strata(part), part, greatest)
+            if self.sample.shift:
+                greatest = self._at_least(self._strata_without_size(part), part, greatest)
+        return greatest
+
+    cdef double _at_least(self, Strata strata, int64_t part, double greatest) noexcept nogil:
+        """The log of the greater of the part's two p-values, unless `greatest` is more."""
+        greatest = max(greatest, self._log_p_of_vote(part, greatest))
+        if bounds(&strata).high > greatest:
+            greatest = max(greatest, self.tail.log_p(&strata))
         return greatest
 
     cdef double _log_p_of_vote(self, int64_t part, double low_enough) noexcept nogil:
@@ -234,6 +240,30 @@ cdef class RuleTest:
             if group.right:
                 strata.groups[strata.count] = group
                 strata.count += 1
+        return strata
+
+    cdef Strata _strata_without_size(self, int64_t part) noexcept nogil:
+        """The groups by `within` alone, for the part whose groups were made last."""
+        cdef Strata strata = Strata(<Group *> &self.groups[0, 0], 0, 0)
+        cdef const uint64_t *right = self.item_bitsets[self.n_left]
+        cdef const uint64_t *rows
+        cdef Group group
+        cdef int64_t level, segment, first, end, start, words, held, n_right = 0
+        for level in range(self.sample.n_levels):
+            first, end = self.sample.level_starts[level], self.sample.level_starts[level + 1]
+            start = self.sample.segment_starts[first]
+            words, group = self.sample.segment_starts[end] - start, Group(0, 0, 0)
+            for held in range(1 + (self.n_left if part < 0 else 1)):  # the last hold the whole part
+                rows = &self.holding[held, start]
+                group.left, n_right = count_both(rows, rows, words), count_both(rows, right + start, words)
+                group.rows += group.left
+                group.right += n_right
+            for segment in range(first, end):
+                self.chances[segment] = <double> group.right / group.rows if group.right else 0
+            if group.left and group.right:
+                strata.groups[strata.count] = group
+                strata.count += 1
+                strata.both += n_right
         return strata
 
     cdef void _split_context(self, int64_t first, int64_t end) noexcept nogil:

@@ -6,13 +6,13 @@ from numpy.typing import NDArray
 
 from orangish.engine.control import Control
 from orangish.engine.lists import ItemLists, Items
-from orangish.engine.significance.rule_test import Sample
+from orangish.engine.significance.grouped_rows import GroupedRows
 
 @final
 class Root:
     def __init__(
         self,
-        sample: Sample,
+        sample: GroupedRows,
         lefts: ItemLists,
         rights: ItemLists,
         control: Control,

@@ -16,9 +16,10 @@ from orangish.engine.significance.dense cimport bitsets_pay, make_dense, project
 from orangish.engine.significance.projection cimport (
     Branch, Counter, Projection, SideItems, Tally, branch_of, list_by_row, project, release, tally,
 )
-from orangish.engine.significance.rule_test cimport RuleTest, Sample
+from orangish.engine.significance.rule_test cimport RuleTest
+from orangish.engine.significance.grouped_rows cimport GroupedRows
 from orangish.engine.significance.sieve cimport Sieve, grid_pays
-from orangish.engine.significance.tail cimport Group, Strata, bounds, expected_both
+from orangish.engine.significance.tail cimport Group, Strata, bounds
 
 import numpy as np
 
@@ -34,7 +35,7 @@ cdef class CounterSpace:
     cdef Counter counter
     cdef tuple arrays
 
-    def __init__(self, Sample sample):
+    def __init__(self, GroupedRows sample):
         cdef int64_t n_rows = sample.n_rows, n_items = len(sample.item_counts)
         cdef double[::1] row_evidence = np.empty(n_rows)
         cdef uint8_t[::1] tallies = np.zeros(n_items * sizeof(Tally), np.uint8)
@@ -80,7 +81,7 @@ cdef class Root:
     `meets` has for each item a bit for each requirement that it meets, and a rule needs `required`.
     """
 
-    cdef Sample sample
+    cdef GroupedRows sample
     cdef int64_t n_left
     cdef double log_critical
     cdef Thresholds thresholds
@@ -92,7 +93,7 @@ cdef class Root:
     cdef readonly int64_t n_starts
 
     def __init__(
-        self, Sample sample, lefts, rights, Control control, *,
+        self, GroupedRows sample, lefts, rights, Control control, *,
         n_left, log_critical, min_count, by, least_score, columns, meets, required,
     ):
         cdef const int64_t[::1] item_counts = sample.item_counts
@@ -103,7 +104,8 @@ cdef class Root:
         self.columns, self.meets, self.required = columns, meets, required
         self.thresholds = Thresholds(
             sample.n_rows, &item_counts[0], &self.columns[0], min_count, by, least_score,
-            -log_critical - EVIDENCE_MARGIN, sample.shift, sample.is_grouped, &log_factorials[0])
+            -log_critical - EVIDENCE_MARGIN, sample.shift, sample.is_grouped,
+            sample.n_levels < 2, &log_factorials[0])
 
         items = np.arange(len(item_counts), dtype=np.int32)
         cdef Projection whole = Projection(
@@ -158,7 +160,7 @@ cdef class ThreadSearch:
     cdef uint8_t[::1] holds_right
 
     def __init__(self, Root root, Control control, keep):
-        cdef Sample sample = root.sample
+        cdef GroupedRows sample = root.sample
         self.root = root
         self.control = control
         self.keep = keep
@@ -281,8 +283,11 @@ cdef class ThreadSearch:
             return 0
         strata.both = both
         self._group_right(branch.parent, right, strata)
-        if self.n_left == 1 and self._score(branch, item, strata) < self.thresholds.least_score:
-            return 0  # the last item is the whole left side, so its groups give the score
+        if (
+            self.n_left == 1 and self.thresholds.needs_lift
+            and self._score(branch, item, strata) < self.thresholds.least_score
+        ):
+            return 0  # the last item is the whole left side, and its groups alone give the score
         if bounds(strata).low <= self.root.log_critical and self._wins_vote(branch, right, strata):
             self._judge(branch, item)
         return 0
@@ -325,9 +330,9 @@ cdef class ThreadSearch:
 
     cdef double _score(self, const Branch *branch, int32_t right, const Strata *whole) noexcept nogil:
         if self.thresholds.by == EXCESS:
-            return whole.both - expected_both(whole)
+            return whole.both - self.test.expected(whole)
         if self.thresholds.by == ADJUSTED_LIFT:
-            return whole.both / expected_both(whole)
+            return whole.both / self.test.expected(whole)
         return best_score(
             &self.thresholds, branch.n_rows, self.thresholds.item_counts[right], whole.both)
 

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.engine.lists import ItemLists, Items, Mask
+from orangish.engine.significance.grouped_rows import GroupedRows
+from orangish.engine.significance.groups import RowGroups
 
 USUAL_MAX_LEFT = 3
 
@@ -53,6 +55,10 @@ class SearchSpace:
             return []
         longest = min(self.max_left, int(self.rows.sizes.max()) - 1)
         return [self.log_critical_value(n_left) for n_left in range(1, longest + 1)]
+
+    def grouped(self, groups: RowGroups) -> GroupedRows:
+        longest = max(len(self.log_critical_values()), 1)
+        return GroupedRows(self.rows, len(self.allowed_right), groups, longest)
 
     def log_critical_value(self, n_left: int) -> float:
         n_rules = self.max_left * self.n_rights * math.comb(self.n_items - 1, n_left)

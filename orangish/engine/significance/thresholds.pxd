@@ -16,8 +16,9 @@ cdef struct Thresholds:
     Score by
     double least_score
     double least_evidence  # that of the critical value, less a margin for rounding
-    int64_t shift  # as in Sample
+    int64_t shift  # as in GroupedRows
     bint is_grouped
+    bint needs_lift  # without `within`, no rule with a lift of 1 or less can pass
     const double *log_factorials
 
 
@@ -43,7 +44,7 @@ cdef inline bint is_wanted(
     cdef int64_t right = thresholds.item_counts[item]
     return (
         both >= thresholds.min_count
-        and both * thresholds.n_rows > left * right
+        and (both * thresholds.n_rows > left * right or not thresholds.needs_lift)
         and best_score(thresholds, left, right, both) >= thresholds.least_score)
 
 

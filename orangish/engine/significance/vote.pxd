@@ -14,6 +14,7 @@ cdef class Vote:
     cdef Ballot *ballots  # by customer; all zero between votes
     cdef int32_t[::1] voters
     cdef int64_t n_voters
+    cdef bint is_sharp
 
     cdef void add_row(self, int32_t customer, bint holds_right, double chance) noexcept nogil
     cdef double log_p(self, double low_enough) noexcept nogil

@@ -3,10 +3,13 @@
 A vote is the share of a customer's rows that hold the right item, so it lies between 0 and 1. Its
 mean by chance is known. Of all such variables a coin's toss has the greatest moment generating
 function, which bounds the tail of the sum (Hoeffding, 1963).
+
+That bound is some ten times the coins' true tail. A sharp vote gives that tail instead, by the
+saddlepoint approximation (Bahadur and Rao, 1960). It is no strict bound, and rests on simulation.
 """
 
 cimport cython
-from libc.math cimport log, log1p
+from libc.math cimport M_PI, log, log1p, sqrt
 from libc.stdint cimport uint8_t
 
 import numpy as np
@@ -19,7 +22,8 @@ cdef int MOST_STEPS = 200
 cdef class Vote:
     """One thread's room to count votes."""
 
-    def __init__(self, int64_t n_customers):
+    def __init__(self, int64_t n_customers, bint is_sharp=False):
+        self.is_sharp = is_sharp
         cdef uint8_t[::1] memory = np.zeros((n_customers + 1) * sizeof(Ballot), np.uint8)
         self.memory, self.ballots = memory, <Ballot *> &memory[0]
         self.voters = np.empty(n_customers + 1, np.int32)
@@ -56,7 +60,7 @@ cdef class Vote:
 
     cdef double _chernoff(self, double total) noexcept nogil:
         """The bound for coins with the voters' own chances, at the odds that make it least."""
-        cdef double odds = 1, chance, shortfall, slope, scale, result = 0
+        cdef double odds = 1, chance, shortfall, slope = 0, scale, result = 0
         cdef int64_t i, step
         # The tilted mean is concave in the odds, so Newton's steps rise to the root. Any odds give
         # a true bound, which matters where all votes are 1 and the root is at infinity.
@@ -72,4 +76,6 @@ cdef class Vote:
             odds += shortfall / slope
         for i in range(self.n_voters):
             result += log1p(self.ballots[self.voters[i]].chance * (odds - 1))
+        if self.is_sharp:  # the tilted variance is the slope times the odds
+            result -= log(max(1, (1 - 1 / odds) * sqrt(2 * M_PI * slope * odds)))
         return result - total * log(odds)

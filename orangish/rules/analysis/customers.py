@@ -106,18 +106,24 @@ class RowFinder:
 def customers_and_revenue(
     sets: ItemLists, transactions: Transactions, runner: Runner
 ) -> dict[str, NDArray[np.float64]]:
-    """Those of the two statistics that the rows can give."""
+    """Those of `n_customers`, `n_anonymous` and `revenue` that the rows can give."""
     customers, has_money = customer_codes(transactions), "money" in transactions.entry_columns
     if customers is None and not has_money:
         return {}
     units = np.arange(len(transactions)) if customers is None else customers
     finder = RowFinder(transactions, sets.items, units)
-    n_customers, revenue = np.empty((2, len(sets)))
+    n_known = 0 if customers is None else len(transactions.row_columns["customer"].compact().values)
+    n_units, n_anonymous, revenue = np.empty((3, len(sets)))
 
     def count(some: Positions) -> None:
         found, _, revenue[some] = finder.of(sets.take(some))
-        n_customers[some] = found.sizes
+        n_units[some] = found.sizes
+        n_anonymous[some] = np.diff(offsets_of(found.items >= n_known)[found.offsets])
 
     finder.in_chunks(count, [sets], runner)
-    known = {"n_customers": n_customers} if customers is not None else {}
+    known = (
+        {}
+        if customers is None
+        else {"n_customers": n_units - n_anonymous, "n_anonymous": n_anonymous}
+    )
     return known | ({"revenue": revenue} if has_money else {})

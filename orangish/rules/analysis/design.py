@@ -1,8 +1,8 @@
-"""What a test of significance allows for on a given table: size, groups and customers."""
+"""What a test of significance allows for on a given table: size, groups, customers, calendar."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import attrs
 import numpy as np
@@ -14,8 +14,9 @@ from orangish.engine.significance.groups import RowGroups, sizes_vary
 from orangish.errors import InvalidValue
 from orangish.items.transactions import Transactions
 from orangish.items.variables import Binned
+from orangish.rules.analysis.calendar import Calendar
 from orangish.rules.analysis.customers import customer_codes
-from orangish.rules.tested import SizeRule
+from orangish.rules.tested import Allowance, SizeRule
 
 _FEWEST_ITEMS_FOR_SIZE = 5
 _MOST_COHORT_COLUMNS = 12
@@ -36,6 +37,9 @@ class Design:
         Customers with so many rows that each is a group apart, or they would set the usual rates.
     saw_class : bool
         Whether bins were cut by looking at the class.
+    calendar : Calendar
+    named_groups : array or None
+        Each row's group by `within` alone.
     """
 
     groups: RowGroups
@@ -43,6 +47,8 @@ class Design:
     within: tuple[str, ...]
     n_heavy: int
     saw_class: bool
+    calendar: Calendar
+    named_groups: Counts | None
 
     @classmethod
     def of(
@@ -51,10 +57,12 @@ class Design:
         n_left_out: int,
         stratify: bool | None,
         within: Sequence[Hashable],
+        allow_for: Iterable[Allowance] | None,
     ) -> Design:
         """`mined` has the table's rows without the `n_left_out` items that play no part."""
         size = _size_rule(mined, n_left_out, stratify)
         keys = [checked_groups(mined, by, "within").codes for by in within]
+        named_groups = joint_codes(keys) if keys else None
         customers, n_heavy = repeat_customers(mined), 0
         if customers is not None:
             n_rows = np.bincount(customers)
@@ -64,7 +72,15 @@ class Design:
         sizes = mined.rows.sizes if size == "allowed for" else None
         groups = RowGroups(sizes, joint_codes(keys) if keys else None, customers)
         names = tuple(str(getattr(by, "name", by)) for by in within)
-        return cls(groups, size, names, n_heavy, saw_class(mined))
+        return cls(
+            groups,
+            size,
+            names,
+            n_heavy,
+            saw_class(mined),
+            Calendar.of(mined, allow_for),
+            named_groups,
+        )
 
 
 def repeat_customers(transactions: Transactions) -> Items | None:

@@ -1,8 +1,11 @@
-"""Whether a rule's confidence is the same in every group of rows.
+"""Whether a rule's confidence is the same in every group of rows, and whether the link is.
 
 Each group is tested against the others by Fisher's exact test. For repeat customers, the counts are
 first divided by a design effect (Rao and Scott, 1981). Bonferroni's correction covers the groups,
 and Holm's the rules.
+
+Confidence also falls where the right side just sells less. So the link differs only if the lift
+moves the same way too, by a binomial test.
 """
 
 from __future__ import annotations
@@ -25,9 +28,12 @@ _CELLS_AT_ONCE = 1 << 20
 
 
 def p_values_of_no_difference(
-    compact: RuleArrays, rows: Transactions, groups: Codes, runner: Runner
+    compact: RuleArrays, rows: Transactions, groups: Codes, expected: Floats, runner: Runner
 ) -> Floats:
-    """`groups` numbers the rows' groups from 0."""
+    """Two lines, for the confidences and for the links, with no correction over the rules.
+
+    `groups` numbers the rows' groups from 0, and `expected` has a column for each.
+    """
     customers = repeat_customers(rows)
     owners = np.zeros_like(groups) if customers is None else customers
     units = joint_codes([owners, groups])
@@ -35,7 +41,7 @@ def p_values_of_no_difference(
     in_group, of_customer = _indicators(groups[first_row]), _indicators(owners[first_row])
     finder = RowFinder(rows, compact.used_items(), units)
     sides = compact.sides.take(compact.left), compact.itemsets()
-    p_values = np.ones(len(compact))
+    p_values = np.ones((2, len(compact)))
 
     def test(chunk: Positions) -> None:
         for some in np.array_split(chunk, 1 + len(chunk) * in_group.shape[1] // _CELLS_AT_ONCE):
@@ -44,10 +50,10 @@ def p_values_of_no_difference(
             effect = np.ones_like(left)
             if customers is not None:
                 effect = _design_effects(by_unit[0], by_unit[1], in_group, of_customer)
-            p_values[some] = _least_p_value(left, both, effect)
+            p_values[:, some] = _least_p_values(left, both, expected[some], effect)
 
     finder.in_chunks(test, sides, runner)
-    return _holm(p_values)
+    return p_values
 
 
 def _indicators(codes: Positions) -> Any:
@@ -97,19 +103,33 @@ def _design_effects(left: Any, both: Any, in_group: Any, of_customer: Any) -> Fl
     return np.fmax(effects, 1)
 
 
-def _least_p_value(left: Floats, both: Floats, effect: Floats) -> Floats:
+def _least_p_values(left: Floats, both: Floats, expected: Floats, effect: Floats) -> list[Floats]:
+    from scipy.special import betainc
+
+    # Where the right side is not sold at all, the rows say nothing about the rule.
+    left = np.where(expected > 0, left, 0)
     other_left, other_both = (each.sum(axis=1, keepdims=True) - each for each in (left, both))
     counts = both, left - both, other_both, other_left - other_both
     a, b, c, d = (np.rint(count / effect).ravel() for count in counts)
     n = a + b + c + d
-    tails = np.fmin(upper_tails(a + b, a + c, a, n), upper_tails(a + b, b + d, b, n))
+    confidence = np.array([upper_tails(a + b, a + c, a, n), upper_tails(a + b, b + d, b, n)])
+    # With one lift for all, the rows with both sides fall in a group as its expected count does.
+    with np.errstate(all="ignore"):
+        share = (expected / expected.sum(axis=1, keepdims=True)).ravel()
+        lift = np.array([betainc(a, c + 1, share), betainc(c, a + 1, 1 - share)])
+    lift[np.array([a, c]) == 0] = 1
     n_groups = np.count_nonzero(left, axis=1)
-    least = np.nan_to_num(tails, nan=1).reshape(left.shape).min(axis=1, initial=1)
     # Two groups make one test, with two tails.
-    return np.where(n_groups > 1, least * 2 * np.where(n_groups == 2, 1, n_groups), 1).clip(max=1)
+    n_tests = 2 * np.where(n_groups == 2, 1, n_groups)
+    tails = (
+        np.nan_to_num(each, nan=1).min(axis=0)
+        for each in (confidence, np.maximum(confidence, lift))
+    )
+    least = (each.reshape(left.shape).min(axis=1, initial=1) for each in tails)
+    return [np.where(n_groups > 1, each * n_tests, 1).clip(max=1) for each in least]
 
 
-def _holm(p_values: Floats) -> Floats:
+def holm(p_values: Floats) -> Floats:
     order, corrected = np.argsort(p_values), np.empty_like(p_values)
     corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return corrected.clip(max=1)

@@ -32,7 +32,8 @@ def with_what_stays(old: RuleArrays, new: RuleArrays, test: SignificanceTest | N
     new = attrs.evolve(new, statistics={**new.statistics, **learnt})
     if test is None:
         return new
-    is_same = "p_value" in new.statistics and all(map(np.array_equal, old.counts, new.counts))
+    p_values = old.measure("p_value"), new.measure("p_value")
+    is_same = all(map(np.array_equal, old.counts, new.counts)) and np.allclose(*p_values, 1e-3, 0)
     return new.passing(test if is_same else attrs.evolve(test, caveat=test.caveat or "other rows"))
 
 
@@ -67,7 +68,8 @@ def check_items_occur(compact: RuleArrays, rows: ItemLists, table: Table) -> lis
         found = "has no items" if theirs is None else f"has items like {theirs!r}"
         raise InvalidValue(
             f"None of the rules' items occurs in the data: the rules have items like {example!r}, "
-            f"and the data {found}. Read both in the same way, with labels of the same type."
+            f"and the data {found}. Read both in the same way, with labels of the same type and "
+            "with any catalogue."
         )
     return [
         f"The data lacks {len(absent):,} of the rules' {counted(len(used), 'item')}, "

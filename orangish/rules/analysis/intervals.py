@@ -7,7 +7,7 @@ the variance is when it is estimated from whole customers (Kish, 1965; Korn and 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -18,11 +18,14 @@ from orangish.engine.lists import Items, Positions
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue, option, warn
 from orangish.items.transactions import Transactions
+from orangish.rules.analysis.adjusted_ratios import RATIOS, adjusted_ratios
 from orangish.rules.analysis.customers import RowFinder
 from orangish.rules.analysis.design import refuse_weights, repeat_customers, saw_class
 from orangish.rules.analysis.evaluation import check_items_occur, counted_on
+from orangish.rules.analysis.p_values import design_on, whole_rows
 from orangish.rules.arrays import RuleArrays
 from orangish.rules.measures import Floats
+from orangish.rules.tested import SignificanceTest
 
 IntervalMeasure = Literal["support", "confidence", "lift", "relative_risk", "odds_ratio"]
 
@@ -41,32 +44,57 @@ _CELLS_OF_COUNTS = np.array([[0, 0, 1, 0], [1, 0, -1, 0], [0, 1, -1, 0], [-1, -1
 
 
 def intervals(
-    arrays: RuleArrays, table: Table, measure: IntervalMeasure, level: float, runner: Runner
+    arrays: RuleArrays,
+    test: SignificanceTest | None,
+    table: Table,
+    measure: IntervalMeasure,
+    level: float,
+    within: Any,
+    picked: bool | None,
+    runner: Runner,
 ) -> tuple[Floats, Floats]:
     from scipy.special import ndtri, stdtrit
 
     checks.one_of(*get_args(IntervalMeasure))("measure", measure)
     if not 0 < checks.number("level", level) < 1:
         raise InvalidValue(option("level", level) + " must lie between 0 and 1, as 0.95 does.")
-    refuse_weights(table.weights)
-    rows = encoded(arrays.vocabulary, table.store)
-    check_items_occur(arrays, rows.rows, table)
+    if within and measure not in RATIOS:
+        raise InvalidValue(option("within") + " adjusts only an odds_ratio or a relative_risk.")
+    groups = None
+    if measure in RATIOS and (within := getattr(test, "within", ()) if within is None else within):
+        rows, design, _ = design_on(arrays, test, table, {"within": within, "allow_for": ()})
+        groups = design.named_groups
+    else:
+        refuse_weights(table.weights)
+        rows = encoded(arrays.vocabulary, table.store)
+        check_items_occur(arrays, rows.rows, table)
     counted = counted_on(arrays, rows, runner)
     cells = np.column_stack(counted.counts).astype(float) @ _CELLS_OF_COUNTS.T
     # Half a row in each cell keeps a ratio finite where one is empty (Haldane, 1956).
     padded = cells + 0.5 * (cells == 0).any(axis=1, keepdims=True)
-    effect, quantile = np.ones(len(arrays)), np.full(len(arrays), ndtri(0.5 + level / 2))
+    effect, tail = np.ones(len(arrays)), np.full(len(arrays), (1 - level) / 2)
+    if checks.optional(checks.flag)("picked", picked) is None:
+        is_found_here = all(map(np.array_equal, arrays.counts, counted.counts))
+        is_found_here &= getattr(test, "caveat", None) != "other rows"
+        picked = is_found_here and repeat_customers(rows) is not None
+    if picked:
+        tail /= _n_candidates(arrays, table)
     with np.errstate(all="ignore"):
+        quantile = -ndtri(tail)
         if (customers := repeat_customers(rows)) is not None:
             products = _products_by_customer(arrays, rows, customers, runner)
             effect, n_customers = _design_effect(measure, cells, products)
-            quantile = stdtrit(n_customers - 1, 0.5 + level / 2)
+            quantile = -stdtrit(n_customers - 1, tail)
         value = counted.measure(measure)
         if measure in _SHARES:
             low, high = _wilson(value, cells @ _FACTORS[measure][1][1] / effect, quantile)
         else:
             log_value, gradient = _log_and_gradient(measure, padded)
-            margin = quantile * np.sqrt(effect * (gradient**2 * padded).sum(axis=1))
+            variance = (gradient**2 * padded).sum(axis=1)
+            if groups is not None:
+                value, variance = adjusted_ratios(arrays, rows, groups, runner)[measure]
+                log_value = np.log(value)
+            margin = quantile * np.sqrt(effect * variance)
             low = np.minimum(np.exp(log_value - margin), value)
             high = np.maximum(np.exp(log_value + margin), value)
     if saw_class(rows):
@@ -75,6 +103,18 @@ def intervals(
         )
         low[:] = high[:] = np.nan
     return low, high
+
+
+def _n_candidates(arrays: RuleArrays, table: Table) -> Floats:
+    """How many rules of each one's shape the table's items make.
+
+    Intervals that all hold at once hold for whichever rules were picked (Bonferroni).
+    """
+    from scipy.special import comb
+
+    n_items = len(np.unique(whole_rows(table, arrays.vocabulary).rows.items))
+    n_left, n_right = arrays.measure("n_left"), arrays.measure("n_right")
+    return np.asarray(comb(n_items, n_left) * comb(n_items - n_left, n_right)).clip(1, 1e100)
 
 
 def _wilson(share: Floats, n: Floats, quantile: Floats) -> tuple[Floats, Floats]:

@@ -1,14 +1,23 @@
-"""The sign test of order: a pattern against its reverse."""
+"""The tests of order for given patterns: against the customers' own rates, and the sign test."""
 
 from __future__ import annotations
 
-import numpy as np
+import math
+from datetime import timedelta
+from typing import Any
 
-from orangish.engine.lists import Counts, ItemLists
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from orangish.engine.lists import Counts, ItemLists, Items
 from orangish.engine.running import Runner
-from orangish.engine.sequences.matching import median_waits
-from orangish.engine.sequences.timeline import Timeline
+from orangish.engine.sequences.followers import measure_pairs
+from orangish.engine.sequences.matching import median_waits, one_way_counts
+from orangish.engine.sequences.timeline import Timeline, events_of
 from orangish.rules.measures import Floats
+
+USUAL_WINDOW = timedelta(days=30)
 
 
 def sign_test(forward: Counts, backward: Counts) -> Floats:
@@ -18,17 +27,64 @@ def sign_test(forward: Counts, backward: Counts) -> Floats:
     return np.where(forward > 0, bdtrc(forward - 1, forward + backward, 0.5), 1.0)
 
 
-def sign_statistics(counts: Counts, forward: Counts, backward: Counts) -> dict[str, Floats]:
+def sign_statistics(
+    timeline: Timeline, patterns: ItemLists, counts: Counts, runner: Runner
+) -> dict[str, Floats]:
     """If order played no part, a pattern and its reverse would each expect their mean count."""
-    excess = (forward - backward) / 2
+    forward, backward = one_way_counts(timeline, patterns, runner)
+    return _statistics(counts, counts - (forward - backward) / 2.0, sign_test(forward, backward))
+
+
+def window_statistics(
+    timeline: Timeline, calendar: Items, patterns: ItemLists, counts: Counts, runner: Runner
+) -> dict[str, Floats]:
+    """A longer pattern has the sign test's statistics, but no lower p-value than its steps'."""
+    owners, lefts, rights = steps_of(patterns)
+    keys, places = np.unique(lefts * np.int64(timeline.n_items) + rights, return_inverse=True)
+    a, b = np.array(np.divmod(keys, timeline.n_items), np.int32)
+    z, n_visits, expected = measure_pairs(in_window(timeline), calendar, a, b, runner)[places].T
+    first = np.searchsorted(owners, np.arange(len(patterns)))
+    p_values = np.array([math.erfc(each / math.sqrt(2)) / 2 for each in z.tolist()])
+    p_values = np.maximum.reduceat(np.where(lefts == rights, 1, p_values), first) if len(z) else z
+    found = _statistics(n_visits[first], expected[first], p_values) | {"n_visits": n_visits[first]}
+    if len(longer := np.flatnonzero(patterns.sizes > 2)):
+        signs = sign_statistics(timeline, patterns.take(longer), counts[longer], runner)
+        signs["p_value"] = np.maximum(signs["p_value"], p_values[longer])
+        for name, values in found.items():
+            values[longer] = signs.get(name, np.nan)
+    return found
+
+
+def in_window(timeline: Timeline) -> Timeline:
+    """For pairs, whose one step is their whole span."""
+    limits = [each for each in (timeline.max_gap, timeline.max_span) if each is not None]
+    return (
+        timeline
+        if timeline.max_span is None
+        else attrs.evolve(timeline, max_gap=min(limits), max_span=None)
+    )
+
+
+def steps_of(patterns: ItemLists) -> tuple[Counts, Items, Items]:
+    """Each item of an event with each of the next event's: their pattern, and the two items."""
+    events, starts = events_of(patterns)
+    pattern_of = np.repeat(np.arange(len(patterns)), np.diff(starts))[events.owners()]
+    leads = np.flatnonzero(events.owners() + 1 < starts[pattern_of + 1])
+    following = events.take(events.owners()[leads] + 1)
+    leads = leads[following.owners()]
+    return pattern_of[leads], events.items[leads], following.items
+
+
+def _statistics(
+    observed: NDArray[Any], expected: NDArray[Any], p_values: Floats
+) -> dict[str, Floats]:
     with np.errstate(all="ignore"):
-        lift = counts / (counts - excess)
-    p_value = sign_test(forward, backward)
+        lift = observed / expected
     return {
-        "expected": counts - excess,
-        "excess": excess,
+        "expected": expected,
+        "excess": observed - expected,
         "adjusted_lift": lift,
-        "p_value": p_value,
+        "p_value": p_values,
     }
 
 

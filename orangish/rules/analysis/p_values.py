@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import Any, get_args
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,18 +15,20 @@ from orangish.data.domain import domain_of, vocabulary_of
 from orangish.data.matching import encoded
 from orangish.data.selection import columns_among, row_values
 from orangish.data.table import Table
-from orangish.engine.lists import ItemLists
 from orangish.engine.running import Runner
-from orangish.engine.significance.finding import p_and_expected
+from orangish.engine.significance.finding import calendar_log_p, p_and_expected
+from orangish.engine.significance.grouped_rows import GroupedRows
 from orangish.engine.significance.groups import RowGroups
-from orangish.engine.significance.rule_test import Sample
 from orangish.errors import InvalidValue, warn
 from orangish.items.transactions import Transactions
 from orangish.items.vocabulary import NO_ITEM, Vocabulary
+from orangish.rules.analysis.adjusted_ratios import adjusted_ratios
+from orangish.rules.analysis.calendar import allowances, check_known
 from orangish.rules.analysis.design import Design, refuse_weights
 from orangish.rules.analysis.evaluation import check_items_occur, counted_on
 from orangish.rules.arrays import RuleArrays
-from orangish.rules.tested import Direction, SignificanceTest, fingerprint
+from orangish.rules.measures import Floats
+from orangish.rules.tested import Direction, SignificanceTest, in_words, with_fingerprints
 
 
 def retested(
@@ -38,63 +41,119 @@ def retested(
     only_p: bool = False,
 ) -> dict[str, NDArray[np.float64]]:
     """The statistics of `test`, or of the inducer's default one, with the user's `changes`."""
-    options: dict[str, Any] = {"stratify": None, "within": (), "direction": "positive"}
-    if test is not None:
-        options.update(stratify=test.size == "allowed for", within=test.within)
-        options.update(direction=test.direction)
-    options.update(changes)
-    stratify = checks.optional(checks.flag)("stratify", options["stratify"])
-    direction = checks.one_of(*get_args(Direction))("direction", options["direction"])
-    within = checks.labels("within", options["within"])
     _check_single_rights(compact)
-    refuse_weights(table.weights)
-    own, whole = encoded(compact.vocabulary, table.store), _whole_rows(table, compact.vocabulary)
-    check_items_occur(compact, own.rows, table)
-    left_out: list[Hashable] = [*columns_among(table.domain, within)]
-    if test is not None and test.excluded:
-        named = [*whole.vocabulary.labels, *(each.name for each in whole.vocabulary.columns)]
-        left_out += [label for label in named if fingerprint(label) in test.excluded]
-    if test is not None and test.known_class:
-        classes = row_values(whole, compact.vocabulary.columns[-1].name, "class_var")
-        own, whole = (each.take(np.flatnonzero(classes.codes != EMPTY)) for each in (own, whole))
-    items = whole.vocabulary.resolve(left_out, "within")
-    design = Design.of(whole.without(items) if len(items) else whole, len(items), stratify, within)
+    own, design, direction = design_on(compact, test, table, changes)
     if design.saw_class and only_p:
         warn(
             "The bins were cut by looking at the class of these rows, so the p-values of rules "
             "about the class are too small. Test on other rows."
         )
-    arrays = compact if only_p else counted_on(compact, own, runner)
-    return tested_statistics(arrays, own.rows, design.groups, direction, runner)
+    if only_p:
+        for note in [] if "allow_for" in changes else notes_on_lacking(test, table):
+            warn(note)
+        return statistics_of_test(
+            compact, own, attrs.evolve(design, named_groups=None), direction, runner
+        )
+    return statistics_of_test(counted_on(compact, own, runner), own, design, direction, runner)
 
 
-def tested_statistics(
-    arrays: RuleArrays, rows: ItemLists, groups: RowGroups, direction: Direction, runner: Runner
+def notes_on_lacking(test: SignificanceTest | None, table: Table) -> list[str]:
+    """On what the rules' test allowed for, and this table does not tell."""
+    known, allowed = table.store.baskets.row_columns, test.allowed_for if test else ()
+    times = known.get("time")
+    has_dates = times is not None and times.dtype.kind == "M"
+    has = {
+        "customers": "customer" in known,
+        "week": has_dates,
+        "hour": has_dates and bool((times > times.astype("datetime64[D]")).any()),
+        "place": "place" in known,
+    }
+    lacking = [name for name in has if name in allowed and not has[name]]
+    if not lacking:
+        return []
+    return [
+        f"These rows do not tell their {in_words(lacking, 'or')}, which the rules' test allowed "
+        "for. So their p-values here may be too small."
+    ]
+
+
+def design_on(
+    compact: RuleArrays, test: SignificanceTest | None, table: Table, changes: Mapping[str, Any]
+) -> tuple[Transactions, Design, Direction]:
+    """The rows that the test uses, in the rules' items; its design on those; and its direction."""
+    options: dict[str, Any] = {
+        "stratify": None,
+        "within": (),
+        "direction": "positive",
+        "allow_for": None,
+    }
+    if test is not None:
+        options.update(stratify=test.size == "allowed for", within=test.within)
+        options.update(direction=test.direction, allow_for=test.allow_for)
+    options.update(changes)
+    stratify = checks.optional(checks.flag)("stratify", options["stratify"])
+    direction = checks.one_of(*get_args(Direction))("direction", options["direction"])
+    within = checks.labels("within", options["within"])
+    allow_for = checks.optional(allowances)("allow_for", options["allow_for"])
+    refuse_weights(table.weights)
+    own, whole = encoded(compact.vocabulary, table.store), whole_rows(table, compact.vocabulary)
+    check_items_occur(compact, own.rows, table)
+    check_known(own, allow_for if "allow_for" in changes else None)
+    if test is not None and test.known_class:
+        classes = row_values(whole, compact.vocabulary.columns[-1].name, "class_var")
+        own, whole = (each.take(np.flatnonzero(classes.codes != EMPTY)) for each in (own, whole))
+    items = whole.vocabulary.resolve(columns_among(table.domain, within), "within")
+    items = np.union1d(items, with_fingerprints(whole.vocabulary, test.excluded if test else ()))
+    design = Design.of(
+        whole.without(items) if len(items) else whole, len(items), stratify, within, allow_for
+    )
+    return own, design, direction
+
+
+def statistics_of_test(
+    arrays: RuleArrays,
+    rows: Transactions,
+    design: Design,
+    direction: Direction,
+    runner: Runner,
+    searched: tuple[GroupedRows, Floats] | None = None,
 ) -> dict[str, NDArray[np.float64]]:
-    """What the test gives for rules with one item on the right. Excess needs these rows' counts."""
+    """What the test gives for rules with one item on the right. Excess needs these rows' counts.
+
+    A search has laid out the rows already, and has the logs of the votes against the calendar.
+    """
     lefts, rights = arrays.sides.take(arrays.left), arrays.sides.take(arrays.right).items
     left, right, both, n = arrays.counts
     log_p = expected = excess = np.zeros(len(arrays))
     if len(rows) and len(arrays):
-        used = np.bincount(arrays.sides.items, minlength=len(arrays.vocabulary)) > 0
-        rows = rows.recoded(np.where(used, np.arange(len(used)), NO_ITEM))
-        sample = Sample(rows, len(used), groups, int(lefts.sizes.max()))
-        log_p, expected = p_and_expected(
-            sample, lefts, rights, runner, is_negative=direction == "negative"
-        )
-        expected = left - expected if direction == "negative" else expected
+        is_negative, codes = direction == "negative", design.calendar.codes
+        sample = searched[0] if searched else grouped_for(arrays, rows, design.groups)
+        log_p, expected = p_and_expected(sample, lefts, rights, runner, is_negative=is_negative)
+        if len(codes):
+            voted = (
+                searched[1]
+                if searched
+                else calendar_log_p(sample, codes, lefts, rights, runner, is_negative)
+            )
+            log_p = np.maximum(log_p, voted)
+        expected = left - expected if is_negative else expected
         excess = both - expected
         if not sample.is_grouped:  # as one division, so that equal values come out equal
             expected, excess = left * right / n, (both * n - left * right) / n
     with np.errstate(all="ignore"):
         adjusted_lift = both / expected
-    p_value = np.exp(log_p)
-    return {
-        "expected": expected,
-        "excess": excess,
-        "adjusted_lift": adjusted_lift,
-        "p_value": p_value,
-    }
+    found = {"expected": expected, "excess": excess, "adjusted_lift": adjusted_lift}
+    if design.named_groups is not None:
+        ratios = adjusted_ratios(arrays, rows, design.named_groups, runner)
+        found |= {f"adjusted_{name}": values for name, (values, _) in ratios.items()}
+    return found | {"p_value": np.exp(log_p)}
+
+
+def grouped_for(compact: RuleArrays, rows: Transactions, groups: RowGroups) -> GroupedRows:
+    """The rows laid out with only the rules' items."""
+    used = np.bincount(compact.sides.items, minlength=len(compact.vocabulary)) > 0
+    lists = rows.rows.recoded(np.where(used, np.arange(len(used)), NO_ITEM))
+    return GroupedRows(lists, len(used), groups, int(compact.measure("n_left").max(initial=1)))
 
 
 def _check_single_rights(arrays: RuleArrays) -> None:
@@ -107,7 +166,7 @@ def _check_single_rights(arrays: RuleArrays) -> None:
         )
 
 
-def _whole_rows(table: Table, vocabulary: Vocabulary) -> Transactions:
+def whole_rows(table: Table, vocabulary: Vocabulary) -> Transactions:
     """The rows in the table's own items, as those that the rules never met add to a row's size."""
     if vocabulary.scheme != "values":
         return encoded(vocabulary_of(table.domain, "presence"), table.store)

@@ -35,6 +35,9 @@ class RuleKind(Protocol):
     def noun(self, vocabulary: Vocabulary) -> str:
         """What the four counts count."""
 
+    def deadline(self, vocabulary: Vocabulary) -> str:
+        """Words to follow the right side, such as " within 30 days"."""
+
     def events(self, left: Labels) -> tuple[Labels, ...]:
         """A left side's plain labels, one event after another."""
 

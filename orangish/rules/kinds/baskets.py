@@ -19,12 +19,12 @@ from orangish.errors import InvalidValue
 from orangish.items.variables import Binned
 from orangish.items.vocabulary import Vocabulary
 from orangish.rules.analysis.evaluation import check_items_occur, measured_on
-from orangish.rules.analysis.p_values import retested
+from orangish.rules.analysis.p_values import notes_on_lacking, retested
 from orangish.rules.arrays import RuleArrays
 from orangish.rules.kinds.base import Labels, Matcher, RuleKind
 from orangish.rules.measures import Floats, are_possible
 from orangish.rules.names import Quantity
-from orangish.rules.tested import SignificanceTest
+from orangish.rules.tested import SignificanceTest, with_fingerprints
 
 _CHUNK = 1 << 22  # baskets times recommendations, asked of the index at once
 
@@ -36,6 +36,9 @@ class BasketKind(RuleKind):
 
     def noun(self, vocabulary: Vocabulary) -> str:
         return "row" if vocabulary.columns else "basket"
+
+    def deadline(self, vocabulary: Vocabulary) -> str:
+        return ""
 
     def events(self, left: Labels) -> tuple[Labels, ...]:
         return (left,) if left else ()
@@ -77,6 +80,7 @@ class BasketKind(RuleKind):
             statistics = retested(arrays, test, table, {}, runner)
         except InvalidValue as error:  # the counts do not need the columns that the test does
             return arrays, [*notes, "The test was not repeated. " + error.message]
+        notes += notes_on_lacking(test, table)
         return attrs.evolve(arrays, statistics={**statistics, **arrays.statistics}), notes
 
     def p_values(
@@ -92,7 +96,8 @@ class BasketKind(RuleKind):
         ]
 
     def may_recommend(self, arrays: RuleArrays) -> Mask:
-        return np.asarray(arrays.measure("lift") > 1 + arrays.rounding)
+        """Of several levels only the first does, since an item and a group may have one name."""
+        return np.asarray((arrays.measure("lift") > 1 + arrays.rounding) & arrays.at_first_level())
 
     def matcher(self, ranked: RuleArrays) -> Matcher:
         return _Index(ranked)
@@ -103,7 +108,9 @@ def table_for(test: SignificanceTest | None, data: Data) -> Table:
     table = as_table(cast(Rows, data))
     if test is None or test.level not in table.store.baskets.vocabulary.groups:
         return table
-    return table.at_level(cast(str, test.level))
+    baskets = table.store.baskets
+    baskets = baskets.without(with_fingerprints(baskets.vocabulary, test.excluded))
+    return table.with_store(table.store.with_baskets(baskets)).at_level(cast(str, test.level))
 
 
 class _Index:

@@ -3,32 +3,48 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
+from datetime import timedelta
 from itertools import groupby
 from typing import Any, cast
 
 import attrs
 import numpy as np
 
-from orangish.common.wording import counted
+from orangish.common import checks
+from orangish.common.wording import counted, days_text
 from orangish.data.arguments import Data, as_sequences
 from orangish.data.encoding import WeightId
 from orangish.data.sequences import Sequences, TimeLimits
 from orangish.data.table import Table
-from orangish.engine.lists import ItemLists, Mask, Positions, batches, offsets_of, starts_run
+from orangish.engine.lists import (
+    Counts,
+    ItemLists,
+    Mask,
+    Positions,
+    batches,
+    offsets_of,
+    starts_run,
+)
 from orangish.engine.running import Runner
 from orangish.engine.sequences.matcher import PatternMatcher
-from orangish.engine.sequences.matching import count_patterns, one_way_counts, sequences_with
+from orangish.engine.sequences.matching import count_patterns, sequences_with
 from orangish.engine.sequences.timeline import Timeline, events_of, patterns_of
 from orangish.errors import InvalidType, InvalidValue
 from orangish.items.vocabulary import Vocabulary
-from orangish.rules.analysis.order import sign_statistics, sign_test, waits
+from orangish.rules.analysis.calendar import Calendar, allowances, check_known
+from orangish.rules.analysis.order import (
+    USUAL_WINDOW,
+    sign_statistics,
+    waits,
+    window_statistics,
+)
 from orangish.rules.arrays import RuleArrays, used_sides
 from orangish.rules.kinds.base import Labels, Matcher, RuleKind
 from orangish.rules.kinds.baskets import table_for
 from orangish.rules.kinds.steps import SequenceVocabulary, plain_label, steps_before
 from orangish.rules.measures import Floats, are_ordered
 from orangish.rules.names import Quantity
-from orangish.rules.tested import SignificanceTest
+from orangish.rules.tested import SignificanceTest, with_fingerprints
 
 _RULES_TIMES_HISTORIES = 1 << 24  # matched at once
 
@@ -41,6 +57,10 @@ class SequenceKind(RuleKind):
     def noun(self, vocabulary: Vocabulary) -> str:
         return "sequence"
 
+    def deadline(self, vocabulary: Vocabulary) -> str:
+        gap = cast(SequenceVocabulary, vocabulary).limits.max_gap
+        return f" within {days_text(gap / timedelta(1))}" if isinstance(gap, timedelta) else ""
+
     def events(self, left: Labels) -> tuple[Labels, ...]:
         return tuple(tuple(map(plain_label, run)) for _, run in groupby(left, steps_before))
 
@@ -49,7 +69,8 @@ class SequenceKind(RuleKind):
 
     def check_has_rows(self, asker: str) -> None:
         raise InvalidType(
-            f"{asker} is for rules about baskets or rows, and these are sequential. They have "
+            f"{asker} is for rules about baskets or rows, and these are sequential. In "
+            "Python, they have "
             "evaluate, p_values, recommend and families, and are saved whole as .parquet."
         )
 
@@ -77,7 +98,7 @@ class SequenceKind(RuleKind):
         both = count_patterns(timeline, whole, runner)
         statistics = {}
         if test is not None:
-            statistics = sign_statistics(both, *one_way_counts(timeline, whole, runner))
+            statistics = _tested(matching, whole, both, test, {}, runner)
             statistics["wait"] = waits(timeline, whole, runner)
         new = arrays.recounted(of_sides[arrays.left], of_sides[arrays.right], both, len(timeline))
         return attrs.evolve(new, statistics=statistics), notes
@@ -90,10 +111,18 @@ class SequenceKind(RuleKind):
         changes: Mapping[str, Any],
         runner: Runner,
     ) -> Floats:
-        _refuse({name: value for name, value in changes.items() if value != "positive"})
+        _refuse(
+            {
+                name: value
+                for name, value in changes.items()
+                if name != "allow_for" and value != "positive"
+            }
+        )
         matching, _ = _matching(arrays, test, data)
         patterns = matching.patterns(arrays.itemsets())
-        return sign_test(*one_way_counts(matching.timeline, patterns, runner))
+        return _tested(
+            matching, patterns, np.zeros(len(patterns), np.int64), test, changes, runner
+        )["p_value"]
 
     def may_recommend(self, arrays: RuleArrays) -> Mask:
         """Lift compares "later" with "ever", so a good rule often has one below 1."""
@@ -101,6 +130,28 @@ class SequenceKind(RuleKind):
 
     def matcher(self, ranked: RuleArrays) -> Matcher:
         return NextItems(ranked)
+
+
+def _tested(
+    matching: Matching,
+    patterns: ItemLists,
+    counts: Counts,
+    test: SignificanceTest | None,
+    changes: Mapping[str, Any],
+    runner: Runner,
+) -> dict[str, Floats]:
+    """By the rules' own test, or else that of `get_findings`, if the sequences have dates."""
+    timeline, sequences = matching.timeline, matching.sequences
+    allow_for = checks.optional(allowances)("allow_for", changes.get("allow_for"))
+    check_known(sequences.events, allow_for)
+    if not sequences.has_dates or (test and test.kind == "sign" and allow_for is None):
+        return sign_statistics(timeline, patterns, counts, runner)
+    if timeline.max_gap is None and (test is None or test.kind == "sign"):
+        timeline = attrs.evolve(timeline, max_gap=np.timedelta64(USUAL_WINDOW))
+    calendar = Calendar.of(
+        sequences.events, test.allow_for if test and allow_for is None else allow_for
+    )
+    return window_statistics(timeline, calendar.codes, patterns, counts, runner)
 
 
 def _refuse(options: Mapping[str, Any]) -> None:
@@ -112,12 +163,15 @@ def _refuse(options: Mapping[str, Any]) -> None:
 class Matching:
     """Some rules' items among those of some sequences. One more item stands for any they lack."""
 
+    sequences: Sequences
     timeline: Timeline
     new_item: Positions
     steps: Positions
 
     @classmethod
-    def of(cls, vocabulary: SequenceVocabulary, sequences: Sequences) -> Matching:
+    def of(
+        cls, vocabulary: SequenceVocabulary, sequences: Sequences, excluded: Sequence[str] = ()
+    ) -> Matching:
         limits, own = vocabulary.limits, sequences.events.vocabulary
         if limits.counts_events:
             events = sequences.events.with_row_column("time", None)
@@ -132,8 +186,9 @@ class Matching:
             limits = TimeLimits()  # a single event breaks none
         found = map(own.find, map(plain_label, vocabulary.labels))
         new_item = np.array([len(own) if item is None else item for item in found], np.int32)
-        timeline = attrs.evolve(sequences.timeline(limits), n_items=len(own) + 1)
-        return cls(timeline, new_item, vocabulary.steps)
+        timeline = sequences.timeline(limits, with_fingerprints(own, excluded))
+        timeline = attrs.evolve(timeline, n_items=len(own) + 1)
+        return cls(sequences, timeline, new_item, vocabulary.steps)
 
     def patterns(self, lists: ItemLists) -> ItemLists:
         """Sides, or whole rules, as patterns of the sequences' items."""
@@ -149,7 +204,7 @@ def _matching(
 ) -> tuple[Matching, list[str]]:
     sequences = as_sequences(table_for(test, data) if isinstance(data, Table) else data)
     vocabulary = cast(SequenceVocabulary, compact.vocabulary)
-    matching = Matching.of(vocabulary, sequences)
+    matching = Matching.of(vocabulary, sequences, test.excluded if test else ())
     used = compact.used_items()
     absent = used[matching.new_item[used] == len(sequences.events.vocabulary)]
     labels = list(dict.fromkeys(plain_label(vocabulary.labels[item]) for item in absent))

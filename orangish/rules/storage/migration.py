@@ -12,6 +12,7 @@ from orangish.common.fields import EMPTY, Field
 from orangish.rules.arrays import RuleArrays
 from orangish.rules.tested import SignificanceTest, SizeRule
 
+_OF_TESTS = ("Rules were judged", "Tested the order", "If rows are", "If customers are")
 _SIZE_RULES: dict[str, SizeRule] = {
     "allows for the size of rows": "allowed for",
     "With so few items": "few items",
@@ -26,13 +27,14 @@ def header_of_version_3(header: dict[str, Any], n_rules: int) -> dict[str, Any]:
 
 
 def with_test_of_notes(arrays: RuleArrays, notes: list[str]) -> tuple[RuleArrays, list[str]]:
-    """Version 2 told of the test only in its first notes, and gave the tested rules a p-value.
+    """These versions told of a test only in their notes. Version 2 gave tested rules a p-value.
 
-    A record is made from those notes only if it writes them again to the letter.
+    The record that is made from the notes must write them again to the letter. If it does not, it
+    just holds them, so that they stay with the rules that they are about.
     """
-    is_tested = ~np.isnan(arrays.measure("p_value"))
+    is_tested = ~np.isnan(arrays.statistics.get("p_value", np.zeros(len(arrays))))
     text, signs = " ".join(notes[:3]), set(np.sign(arrays.measure("excess")[is_tested]))
-    n_searches = sum(note.startswith(("Rules were judged", "Tested the", "If ")) for note in notes)
+    n_searches = sum(note.startswith(_OF_TESTS) for note in notes)
 
     def number(pattern: str, usual: float) -> float:
         found = re.search(pattern.replace("#", r"(\d[\d,]*(?:\.\d+)?(?:e-\d+)?)"), text)
@@ -52,6 +54,9 @@ def with_test_of_notes(arrays: RuleArrays, notes: list[str]) -> tuple[RuleArrays
     )
     own = test.notes()
     if len(signs) != 1 or notes[: len(own)] != own or n_searches > len(own):
+        own = [note for note in notes if note.startswith(_OF_TESTS) or "passes by luck" in note]
+        test = attrs.evolve(test, direction="positive", within=(), said=own)
+    if not own:
         return arrays, notes
     tests = Field(np.where(is_tested, 0, EMPTY).astype(np.int32), [test])
-    return attrs.evolve(arrays, tests=tests), notes[len(own) :]
+    return attrs.evolve(arrays, tests=tests), [note for note in notes if note not in own]

@@ -162,7 +162,7 @@ def load_parquet(path: Path) -> Saved:
         if len(table) or metadata[_CHECKSUM_KEY] != _checksum(header, [each[0] for each in lists]):
             raise ValueError("it fails its checksum")
         return Saved(
-            [with_test_of_notes(*lists[0])] if version == 2 else lists, described["findings"]
+            [with_test_of_notes(*lists[0])] if version < 3 else lists, described["findings"]
         )
     except (
         pa.ArrowException,

@@ -54,11 +54,12 @@ def save_pmml(arrays: RuleArrays, path: Path) -> None:
     kind_of(arrays.vocabulary).check_has_rows("PMML")
     if (
         np.ndim(arrays.n_examples)
+        or not arrays.at_first_level().all()
         or not (are_possible(*arrays.counts) & (arrays.n_applies_left > 0)).all()
     ):
         raise InvalidValue(
-            "PMML needs rules that were all counted on the same rows, and whose left sides occur "
-            "there. Count them with evaluate, or save them as .parquet."
+            "PMML needs rules that were all counted on the same rows at one level, and whose left "
+            "sides occur there. Count them with evaluate, or save them as .parquet."
         )
     with replacing(path) as file:
         file.writelines(

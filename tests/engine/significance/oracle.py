@@ -4,7 +4,7 @@ import math
 import random
 from collections import Counter, defaultdict
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
 from statistics import fmean
 
 
@@ -60,15 +60,44 @@ def margins(group):
     return len(group), sum(row[1] for row in group), sum(row[2] for row in group)
 
 
+def shrunk_ratios(levels):
+    """For levels of (observed, expected, variance), the ratios as far as they beat chance."""
+    beyond = sum((o - e) ** 2 - v for o, e, v in levels)
+    _, total, variance = map(sum, zip(*levels, strict=True))
+    if beyond <= 0 or not variance:
+        return [1] * len(levels)
+    prior = variance / total * sum(e**2 for _, e, _ in levels) / beyond
+    return [(o + prior) / (e + prior) for o, e, _ in levels]
+
+
 def expected(rows, left, right, stratify, within=None):
-    groups = map(margins, groups_of(rows, left, left, right, stratify, within))
-    return sum(Fraction(a * y, n) for n, a, y in groups)
+    """The right item's rate by size, times the effect of the row's level of `within`."""
+    levels, within = list(dict.fromkeys(within or [0])), within or [0] * len(rows)
+
+    def rates(part):
+        groups = groups_of(rows, part, part, right, stratify)
+        return {
+            row[0]: Fraction(margins(group)[2], len(group)) for group in groups for row in group
+        }
+
+    by_size, totals = rates(frozenset()), []
+    for level in levels:
+        own = [i for i in by_size if within[i] == level]
+        chances = [by_size[i] for i in own]
+        totals.append(
+            (sum(right in rows[i] for i in own), sum(chances), sum(p * (1 - p) for p in chances))
+        )
+    effect = dict(zip(levels, shrunk_ratios(totals), strict=True))
+    return sum(
+        min(rate * effect[within[i]], 1) for i, rate in rates(left).items() if left <= rows[i]
+    )
 
 
 def p_values(rows, left, right, stratify, within=None, customers=None, negative=False):
     """One for each part of the left side and each test. Rows and `left` are sets."""
-    for part in {frozenset(left), *(frozenset([item]) for item in left)}:
-        groups = groups_of(rows, left, part, right, stratify, within)
+    parts = {frozenset(left), *(frozenset([item]) for item in left)}
+    for part, by_size in product(parts, {stratify, False}):
+        groups = groups_of(rows, left, part, right, by_size, within)
         groups = [[(i, a, y != negative) for i, a, y in group] for group in groups]
         yield tail(map(margins, groups), sum(a and y for group in groups for _, a, y in group))
         if customers:
@@ -99,7 +128,8 @@ def significant(rows, stratify=True, alpha=0.05, max_left=3, rights=None, min_co
             left = itemset - {right}
             n_left, n_right = counts[left], counts[frozenset([right])]
             tests = max_left * len(rights) * math.comb(len(items) - 1, len(left))
-            if sign * (both * len(rows) - n_left * n_right) > 0 and all(
+            is_linked = sign * (both * len(rows) - n_left * n_right) > 0
+            if (is_linked or len(set(design.get("within") or ())) > 1) and all(
                 p <= Fraction(str(alpha)) / tests
                 for p in p_values(rows, left, right, stratify, **design)
             ):

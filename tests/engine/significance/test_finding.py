@@ -35,7 +35,11 @@ def runs_of(rows, max_left):
     )
     runner = RecordingRunner()
     significant_rules(
-        space, RowGroups(), 1, Ranking(None, "leverage", "sparse", False, 10**6), runner
+        space,
+        space.grouped(RowGroups()),
+        1,
+        Ranking(None, "leverage", "sparse", False, 10**6),
+        runner,
     )
     return runner.runs
 

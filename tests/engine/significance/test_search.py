@@ -9,14 +9,14 @@ import pytest
 from orangish.engine.control import Control
 from orangish.engine.lists import ItemLists
 from orangish.engine.significance.best import SCORES
+from orangish.engine.significance.grouped_rows import GroupedRows
 from orangish.engine.significance.groups import RowGroups
-from orangish.engine.significance.rule_test import Sample
 from orangish.engine.significance.search import Root, ThreadSearch
 from tests.engine.significance import oracle
 
 
 def root_of(lists, n_items, groups, control, **thresholds):
-    sample = Sample(lists, n_items, groups, thresholds["n_left"])
+    sample = GroupedRows(lists, n_items, groups, thresholds["n_left"])
     free = {"columns": np.arange(n_items, dtype=np.int32), "meets": np.zeros(n_items, np.uint64)}
     return Root(sample, lists, lists, control, min_count=1, required=0, **free, **thresholds)
 
@@ -36,13 +36,13 @@ def searched(rows, n_items, stratify, within, customers, **thresholds):
 
 
 def candidates(rows, n_items, n_left, stratify, within, customers):
-    """Every rule with a lift above 1, with its greatest p-value and its scores."""
+    """Every rule with a lift above 1 or groups that could mask one, with its greatest p-value and its scores."""
     for left in map(frozenset, combinations(range(n_items), n_left)):
         for right in set(range(n_items)) - left:
             a, y, both = (
                 sum(items <= row for row in rows) for items in (left, {right}, left | {right})
             )
-            if both * len(rows) > a * y:
+            if both * len(rows) > a * y or (both and len(set(within or ())) > 1):
                 p = max(oracle.p_values(rows, left, right, stratify, within, customers))
                 counts = a, y, both, len(rows), oracle.expected(rows, left, right, stratify, within)
                 scores = [float(oracle.score(counts, by)) for by in SCORES]

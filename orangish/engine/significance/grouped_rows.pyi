@@ -1,0 +1,16 @@
+from typing import final
+
+from orangish.engine.lists import Counts, ItemLists
+from orangish.engine.significance.groups import RowGroups
+
+@final
+class GroupedRows:
+    def __init__(self, rows: ItemLists, n_items: int, groups: RowGroups, max_left: int) -> None: ...
+    @property
+    def item_counts(self) -> Counts: ...
+    @property
+    def groups(self) -> RowGroups: ...
+    @property
+    def n_levels(self) -> int: ...
+    @property
+    def is_grouped(self) -> bool: ...
