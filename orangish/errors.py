@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 import warnings
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, Self
 
 
 class Mention(NamedTuple):
@@ -72,6 +72,18 @@ def in_python(text: str) -> Message:
 
 class OrangishError(Exception):
     """Base of every error that names a mistake and its remedy."""
+
+    @property
+    def suggestion(self) -> dict[str, Any]:
+        """For a question about a source, the options of the call to `read` that it shows.
+
+        It is empty if there is no good guess, and for other errors.
+        """
+        return dict(vars(self).get("_suggestion", {}))
+
+    def suggesting(self, options: Mapping[str, Any]) -> Self:
+        self._suggestion = dict(options)
+        return self
 
     @property
     def message(self) -> Message:

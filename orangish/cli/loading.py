@@ -16,7 +16,7 @@ from orangish.data.preparation import Preparation, Prepared
 from orangish.data.sequences import Sequences
 from orangish.data.table import Table
 from orangish.errors import FormatError, InvalidValue, option
-from orangish.formats.files.sequences import has_spmf_sequences
+from orangish.formats.files.basket import has_spmf_sequences
 from orangish.formats.files.text import File
 from orangish.formats.options import ReadOptions
 from orangish.formats.plan import LAYOUTS, as_columns

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.common.codes import renumber
+from orangish.common.codes import first_known, renumber
 
 DONT_KNOW, DONT_CARE = -1, -2  # the codes of Orange's two kinds of unknown cell
 EMPTY = -1
@@ -72,6 +72,23 @@ def joined_fields(parts: Sequence[Field]) -> Field:
         for part, start in zip(parts, starts, strict=False)
     ]
     return Field(np.concatenate([np.empty(0, np.int32), *codes]), values.values)
+
+
+def commonest(keys: Field, cells: Field) -> tuple[Field, int]:
+    """For each key's code, the value that most of its cells have; and how many keys have several.
+
+    Of values that are as common, the one with the lowest code wins.
+    """
+    rows, codes = np.ascontiguousarray(keys.codes), np.ascontiguousarray(cells.codes)
+    usual, differs = first_known(rows, len(keys.values), codes)
+    if differs.any():
+        lines = np.flatnonzero(spread(differs, rows, False) & (codes != EMPTY))
+        width = np.int64(len(cells.values))
+        pairs, counts = np.unique(rows[lines] * width + codes[lines], return_counts=True)
+        pairs = pairs[np.argsort(-counts, kind="stable")]
+        owners, best = np.unique(pairs // width, return_index=True)
+        usual[owners] = pairs[best] % width
+    return Field(usual, cells.values), int(differs.sum())
 
 
 def spread(by_code: NDArray[Any], codes: Codes, empty: object) -> NDArray[Any]:

@@ -39,9 +39,15 @@ def as_frame(store: Store) -> pandas.DataFrame:
     names = numbered_repeats([name for name, _ in columns])
     frame: pandas.DataFrame = pd.DataFrame(
         {name: cells for name, (_, cells) in zip(names, columns, strict=True)},
-        None if keys is None else pd.Index(keys.cells),
+        None if keys is None else _index(pd, keys.cells),
     )
     return frame
+
+
+def _index(pd: Any, keys: list[Any]) -> Any:
+    """Whole numbers in an index with no name would be read back as mere positions."""
+    index = pd.Index(keys)
+    return index.rename("key") if index.dtype.kind == "i" else index
 
 
 def _cells(pd: Any, variable: Descriptor, cells: NDArray[Any]) -> Any:

@@ -16,6 +16,7 @@ from orangish.errors import InvalidValue
 from orangish.formats.plan import Layout, Plan
 from orangish.formats.reading import read_source
 from orangish.formats.sources import peeked_at
+from orangish.items.weights import checked_weights
 
 BUNDLED = {
     "lenses": "lenses.tab",
@@ -44,6 +45,8 @@ def load(
     else:
         parsed, plan = read_source(source, layout, options, **how)
     store, notes = Store.of_parsed(parsed, plan.layout == "onehot"), list(parsed.notes)
+    if (weights := parsed.context.weights) is not None:
+        store.set_row_column("weight", checked_weights(weights, store.n_rows, "weight"))
     if store.domain.variables and store.domain.item_ids:
         notes.append(
             f"The {len(store.domain.item_ids):,} items of the basket column are not mined, "

@@ -105,9 +105,16 @@ def _periods(times: NDArray[Any], period: str) -> Field:
     codes[is_known] = places
     names = list(map(str, starts))
     if period == "week":
-        names = ["{}-W{:02}".format(*day.isocalendar()) for day in starts.tolist()]
+        # A week belongs to the year of its Thursday. Python's dates end at 9999, and NumPy's don't.
+        thursdays = starts + 3 - (starts.astype(np.int64) + 3) % 7
+        years = thursdays.astype("datetime64[Y]")
+        weeks = (thursdays - years).astype(np.int64) // 7 + 1
+        names = [f"{year}-W{week:02}" for year, week in zip(years, weeks, strict=True)]
     elif period == "quarter":
-        names = [f"{day.year}Q{(day.month + 2) // 3}" for day in starts.tolist()]
+        months = starts.astype("datetime64[M]")
+        names = [
+            f"{each.astype('datetime64[Y]')}Q{each.astype(int) % 12 // 3 + 1}" for each in months
+        ]
     merged = field_of(names)
     return Field(spread(merged.codes, codes, EMPTY), merged.values)
 

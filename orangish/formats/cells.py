@@ -1,5 +1,6 @@
 """Rows of cells as integer codes: the form between formats and layouts."""
 
+import re
 import sys
 from collections.abc import Hashable, Sequence
 from functools import partial
@@ -15,6 +16,8 @@ from orangish.errors import FormatError
 from orangish.formats import limits
 from orangish.formats.files.scanner import Scanner
 from orangish.formats.parsed import Baskets
+
+_UNIT_SEPARATOR = "\x1f"
 
 
 @attrs.frozen(eq=False)
@@ -69,6 +72,17 @@ class Grid:
                 f"{name}, line {self.lines[row]} has {self.widths[row]} cells, but the header "
                 f"has {n_columns}. " + remedy
             )
+
+
+def with_plain_separator(text: str, sep: str) -> tuple[str, str]:
+    """The scanner splits at one byte, so any longer separator is replaced, outside quotes."""
+    if len(sep.encode()) == 1:
+        return text, sep
+    if '"' not in text:
+        return text.replace(sep, _UNIT_SEPARATOR), _UNIT_SEPARATOR
+    mark = re.escape(sep)
+    quoted_or_mark = rf'((?:(?<={mark})|(?<![^\r\n]))"[^"]*(?:""[^"]*)*")|{mark}'
+    return re.sub(quoted_or_mark, lambda match: match[1] or _UNIT_SEPARATOR, text), _UNIT_SEPARATOR
 
 
 def scan(scanner: Scanner, n_rows: int = sys.maxsize, wanted: Sequence[int] | None = None) -> Grid:

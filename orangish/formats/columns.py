@@ -24,8 +24,23 @@ MISSING_WORDS = frozenset(
     [*UNKNOWN, *_SPREADSHEET_ERRORS, "N/A", "n/a", "NaN", "nan", "NULL", "null", "\\N"]
 )
 
+# Unlike `NA` or `None`, these are the name of no product.
+NULLS = frozenset([*_SPREADSHEET_ERRORS, "NULL", "null", "\\N"])
+
 _UNNAMED = re.compile(r"(unnamed: \d+|__index_level_\d+__|)")
 _BASE_VALUES = ("no", "none", "absent", "normal")
+
+
+class UnreadableColumn(FormatError):
+    """A cell does not fit its column's `role`. A role that was only guessed is then given up."""
+
+    role = ""
+
+    @classmethod
+    def of(cls, role: str, message: str) -> "UnreadableColumn":
+        error = cls(message)
+        error.role = role
+        return error
 
 
 def in_orange_order(values: Iterable[str]) -> list[str]:

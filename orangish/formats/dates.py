@@ -12,22 +12,29 @@ from orangish.common.fields import field_of, spread
 
 TIME_TYPE = "datetime64[us]"
 
-# A zone is dropped: a shop's days and months are those of its own clock.
-_CLOCK = re.compile(
-    r"(?:^|[T ,]+)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AaPp][Mm])?"
-    r"(?: ?(?:Z|[A-Z]{3,4}|[-+]\d\d(?::?\d\d)?))?$"
+CLOCK = re.compile(
+    r"(?:^|[T ,]+)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([AaPp])\.? ?[Mm]\.?)?"
+    r"(?: ?(?:Z|[A-Z]{3,4})?([-+]\d\d(?::?\d\d)?)?)?$"
 )
+_OFFSET = re.compile(r":\d\d(?:[.,]\d+)? ?[A-Z ]*([-+])(\d\d):?(\d\d)?$")
 _PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?")
 _CLEAR = ("%Y %m %d", "%Y %m", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
-_BY_DAYFIRST = {True: ("%d %m %Y", "%d %m %y"), False: ("%m %d %Y", "%m %d %y")}
+_DAY_FIRST, _MONTH_FIRST = ("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y")
+_YEAR_FIRST = ("%y %m %d",)
+_TWO_DIGITS_EACH = re.compile(r"\d\d([-/.])\d\d\1\d\d")
+_WEEKDAY = re.compile(r"^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? ")
+
+# What a number counts from, and in what unit: Excel's days, and Unix time in three precisions.
+_EPOCHS = (("1899-12-30", 86_400e6), ("1970-01-01", 1e6), ("1970-01-01", 1e3), ("1970-01-01", 1.0))
+_EARLIEST, _LATEST = np.datetime64("1980-01-01", "us"), np.datetime64("2060-01-01", "us")
 
 
 class AmbiguousDates(Exception):
-    """The texts fit both day-first and month-first order. The argument is one that differs."""
+    """The texts fit several orders of day, month and year. The argument is one that differs."""
 
 
 def parse_dates(texts: Sequence[str], dayfirst: bool | None = None) -> NDArray[Any]:
-    """Each text as a datetime64, with NaT where it is no date.
+    """Each text as a datetime64 on its own clock, with NaT where it is no date.
 
     Examples
     --------
@@ -41,13 +48,62 @@ def parse_dates(texts: Sequence[str], dayfirst: bool | None = None) -> NDArray[A
             pass
     days, clocks = [], np.zeros(len(texts), "timedelta64[us]")
     for place, text in enumerate(texts):
-        clock = _CLOCK.search(text)
+        clock = CLOCK.search(text)
         days.append(text[: clock.start()] if clock else text)
         if clock:
-            clocks[place] = _since_midnight(*clock.groups(""))
+            clocks[place] = _since_midnight(*clock.groups("")[:4])
     distinct = field_of(days)
     dates = _days([str(day) for day in distinct.values], dayfirst)
     return np.asarray(spread(dates, distinct.codes, "NaT") + clocks)
+
+
+def utc_offsets(texts: Sequence[str]) -> NDArray[Any] | None:
+    """How far each time's clock is ahead of UTC; None if the first and last state no offset."""
+    if not any(map(_OFFSET.search, [*texts[:1], *texts[-1:]])):
+        return None
+    minutes = [
+        int(match[1] + "1") * (60 * int(match[2]) + int(match[3] or 0)) if match else 0
+        for match in map(_OFFSET.search, texts)
+    ]
+    return np.array(minutes, "timedelta64[m]")
+
+
+def dates_of_numbers(numbers: NDArray[Any]) -> NDArray[Any] | None:
+    """Numbers such as 20240314, Excel's days or Unix time as dates; None unless all can be.
+
+    Examples
+    --------
+    >>> [str(dates_of_numbers(np.array([n]))[0])[:10] for n in (20240314, 45365, 1710374400)]
+    ['2024-03-14', '2024-03-14', '2024-03-14']
+    """
+    is_known = ~np.isnan(numbers)
+    known = numbers[is_known].astype(np.float64)
+    found = _counted_dates(known) if len(known) else None
+    if found is None:
+        return None
+    dates = np.full(len(numbers), np.datetime64("NaT"), TIME_TYPE)
+    dates[is_known] = found
+    return dates
+
+
+def _counted_dates(numbers: NDArray[np.float64]) -> NDArray[Any] | None:
+    least, most = numbers.min(), numbers.max()
+    if least >= 1900_01_01 and most < 2100_01_01:
+        distinct, places = np.unique(numbers, return_inverse=True)
+        texts = [
+            f"{each // 10000:.0f}-{each // 100 % 100:02.0f}-{each % 100:02g}" for each in distinct
+        ]
+        try:
+            return np.array(texts, TIME_TYPE)[places]
+        except ValueError:
+            return None
+    for epoch, unit in _EPOCHS:
+        start = np.datetime64(epoch, "us")
+        low, high = ((each - start).astype(np.int64) / unit for each in (_EARLIEST, _LATEST))
+        if low <= least and most < high:
+            # A fraction of a day is not exact, so it is rounded to the millisecond.
+            return start + np.round(numbers * unit, -3 if unit > 1 else 0).astype("timedelta64[us]")
+    return None
 
 
 def _since_midnight(hours: str, minutes: str, seconds: str, half: str) -> Any:
@@ -55,27 +111,45 @@ def _since_midnight(hours: str, minutes: str, seconds: str, half: str) -> Any:
     if hour > (12 if half else 24) or int(minutes) > 59 or second >= 61:
         return np.timedelta64("NaT")
     if half:
-        hour = hour % 12 + (12 if half.lower() == "pm" else 0)
+        hour = hour % 12 + (12 if half in "Pp" else 0)
     return round(((hour * 60 + int(minutes)) * 60 + second) * 1e6)
 
 
 def _days(texts: list[str], dayfirst: bool | None) -> NDArray[Any]:
-    def in_order(first_is_day: bool) -> NDArray[Any]:
-        formats = (*_BY_DAYFIRST[first_is_day], *_CLEAR)
-        return np.array([_day(text, formats) for text in texts], TIME_TYPE)
+    """In the order of day, month and year that reads the most texts."""
+    orders = {None: [_DAY_FIRST, _MONTH_FIRST], True: [_DAY_FIRST], False: [_MONTH_FIRST]}[dayfirst]
+    if not dayfirst and texts and all(map(_TWO_DIGITS_EACH.fullmatch, texts)):
+        orders.append(_YEAR_FIRST)
+    readings = {
+        order: np.array([_day(text, (*order, *_CLEAR)) for text in texts], TIME_TYPE)
+        for order in orders
+    }
+    fewest = min(np.isnat(days).sum() for days in readings.values())
+    readings = {order: days for order, days in readings.items() if np.isnat(days).sum() == fewest}
+    if _YEAR_FIRST in readings and len(readings) > 1 and not fewest:
+        readings = _with_likely_years(readings, may_ask=dayfirst is None and "-" in texts[0])
+    first, *others = readings.values()
+    for other in others:
+        if (differ := (first != other) & ~np.isnat(first) & ~np.isnat(other)).any():
+            raise AmbiguousDates(texts[differ.argmax()])
+    return first
 
-    if dayfirst is not None:
-        return in_order(dayfirst)
-    day_first, month_first = in_order(True), in_order(False)
-    lead = np.isnat(month_first).sum() - np.isnat(day_first).sum()
-    differ = (day_first != month_first) & ~np.isnat(day_first) & ~np.isnat(month_first)
-    if not lead and differ.any():
-        raise AmbiguousDates(texts[differ.argmax()])
-    return day_first if lead >= 0 else month_first
+
+def _with_likely_years(readings: dict[Any, NDArray[Any]], may_ask: bool) -> dict[Any, NDArray[Any]]:
+    """Days that are read as years scatter the dates over decades, so the shorter span is right.
+
+    Where the spans are alike, only dashes leave a doubt: `13/02/24` seldom starts with its year.
+    """
+    own = {_YEAR_FIRST: readings[_YEAR_FIRST]}
+    others = {order: days for order, days in readings.items() if order != _YEAR_FIRST}
+    span, other_span = np.ptp(own[_YEAR_FIRST]), min(np.ptp(days) for days in others.values())
+    if 2 * span < other_span:
+        return own
+    return readings if may_ask and 2 * other_span >= span else others
 
 
 def _day(text: str, formats: Sequence[str]) -> datetime | None:
-    spaced = re.sub(r"[-/., ]+", " ", text).strip()
+    spaced = re.sub(r"[-/., 年月日]+", " ", _WEEKDAY.sub("", text)).strip()
     for each in formats:
         try:
             return datetime.strptime(spaced, each)

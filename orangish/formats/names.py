@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 from orangish.formats.columns import is_unnamed, loose
 
@@ -14,6 +15,7 @@ EXPORTS: dict[str, dict[str, Any]] = {
         "item": "Lineitem name",
         "quantity": "Lineitem quantity",
         "price": "Lineitem price",
+        "discount": "Lineitem discount",
         "customer": "Email",
         "time": "Created at",
     },
@@ -47,7 +49,7 @@ def _joined(stems: str, endings: str) -> list[str]:
     return [stem + end.strip("-") for end in endings.split() for stem in stems.split()]
 
 
-# For each role, the names that say so, without case or punctuation, the clearest first.
+# For each role, the names that say so plainly, without case or punctuation, the clearest first.
 ROLE_NAMES = {
     "basket": [
         *_joined("basket transaction invoice order receipt bill cart session", "id no - number nr"),
@@ -71,9 +73,43 @@ ROLE_NAMES = {
         ),
         *["date", "createdat"],
     ],
-    "price": ["unitprice", "price", "priceeach", "priceperunit", "itemprice", "productprice"],
-    "amount": ["linetotal", "lineamount", "salesvalue", "netsales", "salesamount", "revenue"],
 }
+
+# What any other name hints at, by the first pattern that its words fit. A hint only chooses among
+# the columns that the data allows. "other" is for what can pass for a role, as a cost does for a
+# price. Where values show nothing, as for a place or a discount, other languages' words are here.
+_ID = r"( ?(id|no|nr|num|number|code|key|ref|name|uuid))*$"
+_HINTS = {
+    "void": r"^(is |was )?(line |item |order )?(is )?(void(ed)?|cancell?ed|refunded|storn(o|iert))"
+    r"( at| on| date| flag)?$",
+    "status": r"status$",
+    "currency": r"currency( code)?$",
+    "discount": r"^(?!.*(after|before|with|code|name|type|reason|price| id$))"
+    r".*(discounts?\b|\bdisc$|rabat|descuento|desconto|remise|sconto|korting|скидк)",
+    "other": r"^(?!.*\b(in|ex)(cl?\w*)? |.*\b(after|before|with|without) )(.* )?"
+    r"((unit|total)?costs?|cogs|cost[eo]|custo|profit|margin|tax(es)?|vat|ship(ping|ped)?|shipdate"
+    r"|freight|fees?|tips?|weight|refund(ed)?|return(ed)?|due|delivery|birth|dob|age|rating|score"
+    r"|size|year|month|week|weekday|hour|zip|zipcode|postal|postcode|phone|cashier|employee|staff"
+    r"|salesperson|seller|supplier|vendor|in stock|on hand)\b",
+    "time": r"(date|datetime|timestamp|datum)( |$)|\b(time|dt|ts|day)$|^(created|ordered) (at|on)$"
+    r"|^(date|fecha|data)\b",
+    "quantity": r"quantit|qty|\b(units|pieces|pcs)( sold)?$",
+    "price": r"price(?!.*(id|code|list|type)$)",
+    "amount": r"(total|amount|revenue|turnover|\b(sales?|line|net|gross) ?(value|sales)|\bsales)( \w+)?$",
+    "item": r"(item|product|article|sku|stock ?code)s?( ?(description|title|desc|list))?" + _ID,
+    "customer": r"(customer|\bcust|client|household|member|user|patient|buyer|visitor|shopper"
+    r"|loyalty( card)?)( e ?mail)?" + _ID + "|^e ?mail$",
+    "place": r"(store|branch|shop|outlet|location|country|filiale?|tienda|sucursal|loja|magasin"
+    r"|negozio|sklep|магазин|门店|店舗)" + _ID,
+    "basket": r"(basket|transaction|\btrans|\btxn|invoice|order|receipt|bill|cart|session|ticket"
+    r"|check)" + _ID,
+}
+_HINT_PATTERNS = {role: re.compile(pattern) for role, pattern in _HINTS.items()}
+_IN_BRACKETS = re.compile(r"[(\[].*?[)\]]")
+_BETWEEN_WORDS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+
+# Of several columns of money, what was paid is the best, and a price before discounts the worst.
+NET, USUAL, OTHER, GROSS = range(4)
 _ROLE_OF = {name: role for role, names in ROLE_NAMES.items() for name in names}
 _CODE_WORDS = frozenset(
     "id code no nr number key sku zip zipcode postcode store shop branch region department aisle "  # noqa: SIM905
@@ -99,6 +135,46 @@ def _squeezed(name: Hashable) -> str:
 
 def role_of(name: Hashable) -> str | None:
     return _ROLE_OF.get(_squeezed(name))
+
+
+@lru_cache(maxsize=1024)
+def _phrase(name: Hashable) -> str:
+    """A name's words in any script, without a unit in brackets: `Price (EUR)` is `price`."""
+    bare = _IN_BRACKETS.sub("", normalize("NFKC", str(name)))
+    return " ".join(_BETWEEN_WORDS.sub(" ", bare).lower().split())
+
+
+@lru_cache(maxsize=1024)
+def hint_of(name: Hashable) -> str | None:
+    """The role that a name speaks for, plainly or by one of its words."""
+    phrase = _phrase(name)
+    found = (role for role, pattern in _HINT_PATTERNS.items() if pattern.search(phrase))
+    return role_of(phrase) or next(found, None)
+
+
+def rank_of(role: str, name: Hashable) -> int:
+    """The plainer a name says that its column has this role, the lower."""
+    plain, squeezed = ROLE_NAMES[role], _squeezed(_phrase(name))
+    return plain.index(squeezed) if squeezed in plain else len(plain)
+
+
+def money_rank(name: Hashable) -> int:
+    phrase = _phrase(name)
+    if re.search(r"\b(net|final|paid|discounted|after)", phrase):
+        return NET
+    if re.search(r"\b(gross|list|original|regular|base|retail|before)", phrase):
+        return GROSS
+    is_usual = re.fullmatch(r"(unit|line|item|row)? ?(price|total|amount)|sales|revenue", phrase)
+    return USUAL if is_usual else OTHER
+
+
+def names_a_date(name: Hashable) -> bool:
+    """Whether numbers under this name may be dates. Under `time` or `day` they may be any count."""
+    return (
+        hint_of(name) == "time"
+        and _phrase(name) not in ("time", "day")
+        and not _phrase(name).endswith((" time", " day"))
+    )
 
 
 def column_for(role: str, names: Sequence[Hashable]) -> int | None:

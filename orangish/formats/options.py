@@ -47,6 +47,7 @@ class RowOptions(FileOptions, total=False):
     place: Hashable
     keep: Iterable[Hashable] | Hashable
     dayfirst: bool | None
+    as_dates: bool | None
 
 
 class KeyedOptions(RowOptions, total=False):
@@ -56,9 +57,20 @@ class KeyedOptions(RowOptions, total=False):
 class BasketOptions(KeyedOptions, total=False):
     item: Any
     joiner: str | bool | None
+    status: Any
+    weight: Hashable
 
 
-class ReadOptions(BasketOptions, total=False):
+class LineOptions(RowOptions, total=False):
+    """What only purchase lines have, beside the arguments of `Table.from_long`."""
+
+    item_code: Hashable
+    discount: Hashable
+    discount_rate: Hashable
+    status: Any
+
+
+class ReadOptions(BasketOptions, LineOptions, total=False):
     quantity: Hashable
     price: Hashable
     amount: Hashable
@@ -135,4 +147,5 @@ _CHECKS: dict[str, Check[Any]] = {
     "names": _names,
     "joiner": _joiner,
     "dayfirst": checks.flag,
+    "as_dates": checks.flag,
 }

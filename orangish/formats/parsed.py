@@ -65,6 +65,7 @@ class Context:
     times: NDArray[Any] | None = None  # datetime64 with NaT, or numbers with NaN
     kept: Sequence[Column] = ()
     places: Field | None = None  # their column is among the kept ones too
+    weights: NDArray[Any] | None = None
 
 
 @attrs.frozen(eq=False)

@@ -127,6 +127,16 @@ class JoinedSheet(Sheet):
         found = self._of_each("dates", column)
         return None if found is None else np.concatenate(found)
 
+    def utc_offsets(self, column: int) -> NDArray[Any] | None:
+        found = self._of_each("utc_offsets", column)
+        return None if found is None else np.concatenate(found)
+
+    def files(self) -> Field:
+        """The part that each row comes from."""
+        numbers = np.arange(len(self.parts), dtype=np.int32)
+        names = numbered_repeats([part.name for part in self.parts])
+        return Field(np.repeat(numbers, list(map(len, self.parts))), names)
+
     def categories(self, column: int) -> Sequence[Hashable] | None:
         found = self._of_each("categories", column)
         return None if found is None else list(dict.fromkeys(chain(*found)))

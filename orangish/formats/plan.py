@@ -17,13 +17,18 @@ LAYOUTS: dict[Layout, str] = {
 }
 
 FILE_OPTIONS = ("encoding", "sep", "sheet", "skip", "header", "drop_lines")
-CONTEXT_OPTIONS = ("customer", "time", "place", "keep", "dayfirst")
+CONTEXT_OPTIONS = ("customer", "time", "place", "keep", "dayfirst", "as_dates")
+MONEY_OPTIONS = ("quantity", "price", "amount", "discount", "discount_rate")
 ROLE_OPTIONS: dict[Layout, tuple[str, ...]] = {
-    "baskets": ("basket", "item", "joiner", *CONTEXT_OPTIONS),
-    "long": ("basket", "item", "quantity", "price", "amount", *CONTEXT_OPTIONS),
+    "baskets": ("basket", "item", "joiner", "status", "weight", *CONTEXT_OPTIONS),
+    "long": ("basket", "item", "item_code", *MONEY_OPTIONS, "status", *CONTEXT_OPTIONS),
     "onehot": ("basket", "names", *CONTEXT_OPTIONS),
     "table": ("class_var", *CONTEXT_OPTIONS),
 }
+
+NO_COLUMNS = ("joiner", "names", "dayfirst", "as_dates")  # of those, the ones that name none
+# These may be part of a basket's key although they are no columns: a line's date, and its file.
+DAY, FILE = "day", "file"
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -38,9 +43,11 @@ class Plan:
     layout : {"baskets", "long", "onehot", "table"}
     encoding, sep, sheet, skip, header, drop_lines
         How the file was turned into columns.
-    basket, item, quantity, price, amount, customer, time, place, keep, class_var
+    basket, item, item_code, quantity, price, amount, discount, discount_rate, status
         The columns in each role.
-    joiner, names, dayfirst
+    customer, time, place, weight, keep, class_var
+        Likewise.
+    joiner, names, dayfirst, as_dates
     """
 
     layout: Layout
@@ -52,10 +59,15 @@ class Plan:
     drop_lines: Sequence[int] = ()
     basket: Any = None
     item: Any = None
+    item_code: Hashable = None
     joiner: str | bool | None = None
     quantity: Hashable = None
     price: Hashable = None
     amount: Hashable = None
+    discount: Hashable = None
+    discount_rate: Hashable = None
+    status: Any = None
+    weight: Hashable = None
     class_var: Hashable = None
     names: Sequence[Hashable] | None = None
     customer: Hashable = None
@@ -63,6 +75,7 @@ class Plan:
     place: Hashable = None
     keep: Sequence[Hashable] = ()
     dayfirst: bool | None = None
+    as_dates: bool | None = None
     source: str = attrs.field(default="data", eq=False)  # as it is written in a call
 
     @property

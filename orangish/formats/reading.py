@@ -10,25 +10,35 @@ import attrs
 
 from orangish.common import checks
 from orangish.common.wording import counted, listed
-from orangish.errors import FormatError, InvalidType, InvalidValue, option
-from orangish.formats.columns import with_class
+from orangish.errors import FormatError, InvalidType, InvalidValue, OrangishError, option
+from orangish.formats.columns import UnreadableColumn, find_columns, with_class
 from orangish.formats.files.delimited import Page
 from orangish.formats.guessing.planning import Planner
+from orangish.formats.guessing.questions import Question
 from orangish.formats.layouts.baskets import read_baskets
-from orangish.formats.layouts.context import ContextReader, UnreadableColumn
+from orangish.formats.layouts.context import ContextReader
 from orangish.formats.layouts.in_memory import (
     baskets_of_flags,
     baskets_of_lists,
     is_matrix_of_flags,
 )
-from orangish.formats.layouts.long import read_long
+from orangish.formats.layouts.long import key_columns, read_long
 from orangish.formats.layouts.onehot import read_onehot
 from orangish.formats.layouts.table import read_table
 from orangish.formats.mentions import AS_BASKETS, AS_LONG, AS_ONEHOT, AS_TABLE
 from orangish.formats.options import check_layout_takes, checked_options
 from orangish.formats.parsed import Baskets, Columns
 from orangish.formats.parts import JoinedSheet, joined_baskets
-from orangish.formats.plan import FILE_OPTIONS, LAYOUTS, ROLE_OPTIONS, Layout, Plan
+from orangish.formats.plan import (
+    DAY,
+    FILE_OPTIONS,
+    LAYOUTS,
+    NO_COLUMNS,
+    ROLE_OPTIONS,
+    Layout,
+    Plan,
+    as_columns,
+)
 from orangish.formats.sheet import ColumnsSheet, Sheet, ValuesSheet
 from orangish.formats.sources import Parts, is_path, open_parts
 
@@ -38,7 +48,8 @@ _READERS: dict[Layout, Callable[[Sheet, Plan], Baskets | Columns]] = {
     "onehot": read_onehot,
     "table": read_table,
 }
-_GIVEN_UP_IF_UNREADABLE = ("time", "price", "amount")
+_GIVEN_UP_IF_UNREADABLE = ("time", "price", "amount", "discount", "discount_rate")
+_MOST_LISTED = 200
 _OF_LISTS = Plan(layout="baskets")
 
 
@@ -65,18 +76,60 @@ def read_source(
     if not isinstance(parts, Parts):
         return _read_in_memory(parts, layout, given, guarded, threads)
     written = _as_written(source)
-    if _are_declared(parts, layout, given, guarded):
-        parsed, plan = _read_declared(parts, layout, given, written)
-    else:
-        planner, layout, sheet, settled = _as_one_sheet(parts, layout, given, written, guarded)
-        roles = planner.roles(layout, sheet, needed, with_context=not guarded or layout == "long")
-        parsed, plan = _obey(sheet, Plan(layout=layout, source=written, **(settled | roles)), given)
-        if layout == "table" and guarded and planner.evident_layout() == "long":
-            note = "Read each line as a row. To group lines into baskets, use " + AS_LONG + "."
-            parsed = attrs.evolve(parsed, notes=[*parsed.notes, note])
+
+    def works(options: Mapping[str, Any]) -> bool:
+        others = {name: value for name, value in options.items() if name != "layout"}
+        try:
+            _read_parts(parts, options["layout"], others, written, False, ())
+        except (OrangishError, Question):
+            return False
+        return True
+
+    try:
+        parsed, plan = _read_parts(parts, layout, given, written, guarded, needed)
+    except Question as question:
+        raise question.as_error(written, works) from None
     if isinstance(parsed, Baskets):
         parsed = attrs.evolve(parsed, notes=[*parsed.notes, *_notes_on_alike_labels(parsed.labels)])
     return parsed, plan
+
+
+def _read_parts(
+    parts: Parts,
+    asked: Layout | None,
+    given: dict[str, Any],
+    written: str,
+    guarded: bool,
+    needed: Sequence[Hashable],
+) -> tuple[Baskets | Columns, Plan]:
+    if _are_declared(parts, asked, given, guarded):
+        return _read_declared(parts, asked, given, written)
+    planner, layout, sheet, settled = _as_one_sheet(parts, asked, given, written, guarded)
+    roles, notes = planner.roles(layout, sheet, needed, is_asked=asked is not None, guarded=guarded)
+    parsed, plan = _obey(sheet, Plan(layout=layout, source=written, **(settled | roles)), given)
+    if layout == "table" and guarded and planner.evident_layout == "long":
+        notes.append("Read each line as a row. To group lines into baskets, use " + AS_LONG + ".")
+    if unread := _unread_columns(sheet, plan):
+        notes.append(
+            f"Left {counted(len(unread), 'column')} unread: {listed(unread, _MOST_LISTED)}."
+        )
+    return attrs.evolve(parsed, notes=[*parsed.notes, *notes]), plan
+
+
+def _unread_columns(sheet: Sheet, plan: Plan) -> list[Hashable]:
+    """In the other layouts, every column with no role is an item or an attribute."""
+    if plan.layout not in ("long", "baskets") or not as_columns(plan.item):
+        return []
+    used = {
+        column
+        for role in ROLE_OPTIONS[plan.layout]
+        if role not in ("basket", *NO_COLUMNS)
+        for column in find_columns(sheet.names, getattr(plan, role), role, sheet.name)
+    }
+    key = key_columns(sheet, plan.basket, has_time=True)
+    return [
+        name for column, name in enumerate(sheet.names) if column not in used and column not in key
+    ]
 
 
 def read_sheet(source: Any, named: Any, options: Mapping[str, Any]) -> Sheet:
@@ -263,7 +316,14 @@ def _obey(sheet: Sheet, plan: Plan, given: Mapping[str, Any]) -> tuple[Baskets |
         if error.role in given or error.role not in _GIVEN_UP_IF_UNREADABLE:
             raise
         note = f"Read no {error.role}. " + error.message
-        parsed, plan = _obey(sheet, attrs.evolve(plan, **cast(Any, {error.role: False})), given)
+        lost = [error.role]
+        if error.role.startswith("discount"):  # money without its discount would be wrong
+            lost += [role for role in ("price", "amount") if role not in given]
+        if error.role == "time" and DAY in as_columns(plan.basket):
+            raise
+        parsed, plan = _obey(
+            sheet, attrs.evolve(plan, **cast(Any, dict.fromkeys(lost, False))), given
+        )
         return attrs.evolve(parsed, notes=[*parsed.notes, note]), plan
 
 

@@ -1,6 +1,7 @@
 """Named columns, read on request: what layouts need of a file or frame, whatever its format."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple, cast
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from orangish.common.fields import EMPTY, Field, field_of
 from orangish.common.labels import is_missing
 from orangish.errors import InvalidType
+from orangish.formats.columns import NULLS
 from orangish.formats.mentions import AS_BASKETS
 from orangish.formats.parsed import Baskets, Columns
 from orangish.formats.python_lists import encode_lists
@@ -61,6 +63,33 @@ class Sheet(ABC):
     def dates(self, column: int) -> NDArray[Any] | None:
         """A column of a type for dates, as datetime64 on the local clock; else None."""
         return None
+
+    def utc_offsets(self, column: int) -> NDArray[Any] | None:
+        """For `dates` in a time zone, how far each one's clock is ahead of UTC; else None."""
+        return None
+
+    def head(self, n_rows: int) -> list[Field]:
+        """The first rows of every column, as text."""
+        self.prefetch(range(len(self.names)))
+        return [self._head_of(column, n_rows) for column in range(len(self.names))]
+
+    def _head_of(self, column: int, n_rows: int) -> Field:
+        try:
+            return self.field(column).take(slice(n_rows)).compact().mapped(as_text)
+        except InvalidType:  # its cells are collections
+            return Field(np.full(min(n_rows, len(self)), EMPTY, np.int32), [])
+
+    def labels(self, column: int) -> Field:
+        """A column of keys or items. In text, `7.0` is the `7` that pandas wrote as a float."""
+        field = self.field(column)
+        if not (field.values and isinstance(field.values[0], str)):
+            return field
+        if not NULLS.isdisjoint(field.values):
+            field = field.mapped(lambda each: None if each in NULLS else each)
+        lines = "\n".join(cast(list[str], field.values)) + "\n" if self.is_text else ""
+        if ".0\n" in lines and not re.search(r"[^\d\n.]|\.(?!0\n)", lines):
+            return field.mapped(lambda each: str(each).removesuffix(".0"))
+        return field
 
     def nonzero(self, column: int) -> tuple[NDArray[Any], NDArray[Any]] | None:
         """The rows and values of the cells of `numbers` that are not zero."""

@@ -128,6 +128,13 @@ class ArrowSheet(Sheet):
                 cells = require("pyarrow.compute", f"Reading {self.name}").local_timestamp(cells)
             return np.asarray(cells.to_numpy(), TIME_TYPE)
 
+    def utc_offsets(self, column: int) -> NDArray[Any] | None:
+        if getattr(self._type(column), "tz", None) in (None, "UTC"):
+            return None
+        with self._reading():
+            instants = np.asarray(self._read(self.names[column]).to_numpy(), TIME_TYPE)
+        return np.asarray(self.dates(column) - instants)
+
     def categories(self, column: int) -> Sequence[Hashable] | None:
         if not self.arrow.types.is_dictionary(self._type(column)):
             return None

@@ -11,13 +11,17 @@ from numpy.typing import NDArray
 from orangish.common.fields import EMPTY, Codes, Field, field_of, spread
 from orangish.common.wording import counted, listed
 from orangish.errors import FormatError, option
-from orangish.formats.cells import Grid, baskets_of, kept_offsets, scan
+from orangish.formats.cells import Grid, baskets_of, kept_offsets, scan, with_plain_separator
 from orangish.formats.files.scanner import Scanner, clean
 from orangish.formats.files.text import File
 from orangish.formats.parsed import Baskets
 
 _MOST_TITLE_LINES = 5
-_SPMF_START = re.compile(r"\s*(?:[#%].*\s+)*@(?:CONVERTED_FROM|ITEM=)")
+_SPMF_START = re.compile(
+    r"\s*(?:[#%].*\s+)*@(?:CONVERTED_FROM|ITEM=)|\s*(?:[#%@].*\s+)+\d+(?: +-?\d+)+ *(?![^\r\n])"
+)
+_SPMF_SEQUENCE = re.compile(r"\s*(?:[#%@].*\s+)*+[^\r\n,;]*[ \t]-1[ \t]+-2[ \t]*(?![^\r\n])")
+_NUMBERS_FIRST = re.compile(r"\s*(?:[#%@].*\s+)*+\d[\d \t]*(?![^\r\n])")
 _SPMF_NAME = re.compile(r"(?<![^\r\n])@ITEM=(-?\d+)=([^\r\n]*)")
 _SPMF_COMMENT = re.compile(r"(?<![^\r\n])[@#%][^\r\n]*")
 
@@ -25,7 +29,8 @@ _SPMF_COMMENT = re.compile(r"(?<![^\r\n])[@#%][^\r\n]*")
 def read_dat(file: File) -> Baskets:
     """FIMI's format. SPMF adds comments, and lines such as `@ITEM=1=tea` that name the items."""
     text = file.text()
-    names = spmf_names(text) if is_spmf(text) else None
+    has_comments = _NUMBERS_FIRST.match(text) and any(mark in text for mark in "#%@")
+    names = spmf_names(text) if has_comments or is_spmf(text) else None
     grid = _scan(file, text if names is None else without_spmf_comments(text), " ")
     items = Field(grid.codes, grid.values)
     if names is not None:
@@ -40,7 +45,12 @@ def read_dat(file: File) -> Baskets:
 
 
 def is_spmf(text: str) -> bool:
-    return bool(_SPMF_START.match(text))
+    return bool(_SPMF_START.match(text)) or has_spmf_sequences(text)
+
+
+def has_spmf_sequences(text: str) -> bool:
+    """SPMF ends each event with -1, and each sequence with -2."""
+    return bool(_SPMF_SEQUENCE.match(text))
 
 
 def spmf_names(text: str) -> dict[str, str]:
@@ -71,6 +81,7 @@ def title_doubts(baskets: Baskets, grid: Grid) -> list[str]:
             or last[0].startswith(("#", "@", "%"))
             or ("".join(following).isdigit() and not "".join(last).isdigit())
             or (n_rows == 1 and len(last) >= grid.widths.max() and len(grid) > 10)
+            or (len(last) == n_rows == 1 and len(baskets.codes) > 10 * len(baskets.labels))
         )
         top, rest = np.split(baskets.codes, [baskets.offsets[n_rows]])
         if stands_out and len(top) and len(rest) and rest.min() > top.max():
@@ -84,7 +95,8 @@ def title_doubts(baskets: Baskets, grid: Grid) -> list[str]:
 
 
 def _scan(file: File, text: str, usual_sep: str) -> Grid:
-    grid = scan(Scanner(text, file.name, file.sep or usual_sep, False))
+    text, sep = with_plain_separator(text, file.sep or usual_sep)
+    grid = scan(Scanner(text, file.name, sep, False))
     if not len(grid):
         raise FormatError(f"{file.name} is empty: it holds no basket.")
     if file.sep is None and grid.widths.max() == 1:

@@ -13,7 +13,7 @@ from orangish.common.fields import Codes, Field
 from orangish.common.wording import counted
 from orangish.errors import FormatError
 from orangish.formats import limits
-from orangish.formats.cells import Grid, scan
+from orangish.formats.cells import Grid, scan, with_plain_separator
 from orangish.formats.files.scanner import Scanner
 from orangish.formats.mentions import AS_BASKETS
 from orangish.formats.numbers import decimal_mark
@@ -41,7 +41,13 @@ class Page:
     utf8: bytes = attrs.field(default=attrs.Factory(lambda page: page.text.encode(), True))
 
     def scanner(self, dropped: Sequence[int] = ()) -> Scanner:
-        return Scanner(self.utf8, self.name, self.sep, True, dropped)
+        text, sep = self._scannable
+        return Scanner(text, self.name, sep, True, dropped)
+
+    @cached_property
+    def _scannable(self) -> tuple[bytes, str]:
+        text, sep = with_plain_separator(self.text, self.sep)
+        return self.utf8 if text is self.text else text.encode(), sep
 
     @cached_property
     def _top(self) -> Grid:
@@ -141,6 +147,9 @@ class TextSheet(Sheet):
     def field(self, column: int) -> Field:
         self.prefetch([column])
         return self._fields[column]
+
+    def head(self, n_rows: int) -> list[Field]:
+        return scan(self.scanner(), n_rows).columns(self.name, len(self.names))
 
     def plain_numbers(self, columns: Sequence[int]) -> dict[int, PlainNumbers]:
         # Only the columns that start with a number are tried, which keeps the array small.

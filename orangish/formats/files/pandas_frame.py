@@ -72,6 +72,12 @@ class PandasSheet(Sheet):
             series = series.dt.tz_localize(None)
         return None if not isinstance(series.dtype, np.dtype) else np.asarray(series, TIME_TYPE)
 
+    def utc_offsets(self, column: int) -> NDArray[Any] | None:
+        series = self._series(column)
+        if getattr(series.dtype, "tz", None) is None:
+            return None
+        return np.asarray(series.dt.tz_localize(None) - series.dt.tz_convert(None))
+
     def nonzero(self, column: int) -> tuple[NDArray[Any], NDArray[Any]] | None:
         array = self._series(column).array
         if hasattr(array, "sp_index") and array.dtype.kind in "biuf" and not array.fill_value > 0:

@@ -7,8 +7,9 @@ import numpy as np
 
 from orangish.common.fields import EMPTY, Field, spread
 from orangish.errors import FormatError
-from orangish.formats.cells import Grid, baskets_of, kept_offsets, scan
+from orangish.formats.cells import Grid, baskets_of, kept_offsets, scan, with_plain_separator
 from orangish.formats.files.basket import (
+    has_spmf_sequences,
     spmf_names,
     title_doubts,
     with_spmf_names,
@@ -19,15 +20,8 @@ from orangish.formats.files.text import File
 from orangish.formats.guessing.separator import text_and_separator
 from orangish.formats.parsed import Events
 
-_SPMF_SEQUENCE = re.compile(r"(?<![^\r\n])[^\r\n,;]*[ \t]-1[ \t]+-2[ \t]*(?![^\r\n])")
 _SPMF_TIME = re.compile(r"<(\d+(?:\.\d+)?)>")
 _END_OF_EVENT, _END_OF_SEQUENCE = "-1", "-2"
-
-
-def has_spmf_sequences(text: str) -> bool:
-    """SPMF ends each event with -1, and each sequence with -2."""
-    first = re.search(r"(?<![^\r\n])[ \t]*[\d<][^\r\n]*", text)
-    return bool(first and _SPMF_SEQUENCE.match(first[0]))
 
 
 def read_sequences(file: File) -> Events:
@@ -48,6 +42,7 @@ def read_sequences(file: File) -> Events:
 
 
 def _scanned(file: File, text: str, sep: str) -> Grid:
+    text, sep = with_plain_separator(text, sep)
     grid = scan(Scanner(text, file.name, sep, sep != " "))
     if not len(grid):
         raise FormatError(f"{file.name} is empty: it holds no sequence.")

@@ -69,10 +69,10 @@ class File:
     @sep.validator
     def _check_sep(self, _: object, sep: object) -> None:
         if sep is not None and not (
-            isinstance(sep, str) and len(sep) == 1 and sep.isascii() and sep not in '"\r\n\0'
+            isinstance(sep, str) and sep and set(sep).isdisjoint('"\r\n\0')
         ):
             raise InvalidValue(
-                option("sep", sep) + " is not a separator. Give one character, such as ';'."
+                option("sep", sep) + " is not a separator. Give one such as ';' or '::'."
             )
 
     @property

@@ -2,35 +2,35 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Mapping, Sequence
-from functools import cached_property, partial
-from itertools import chain
-from typing import Any, cast
+from functools import cached_property
+from typing import Any
 
 import attrs
 
-from orangish.common.flags import are_flags
-from orangish.common.wording import counted, listed
+from orangish.common.wording import listed
 from orangish.errors import FormatError, option
-from orangish.formats.columns import find_columns, is_position, loose
+from orangish.formats.columns import find_columns, loose
 from orangish.formats.files.delimited import Page, TextSheet
 from orangish.formats.guessing import questions, roles
+from orangish.formats.guessing.heading import Heading
+from orangish.formats.guessing.joined import mixing_columns
 from orangish.formats.guessing.layout import evident_layout
-from orangish.formats.guessing.lines import (
-    has_two_header_lines,
-    header_row,
-    lines_to_drop,
-    unlike_its_rows,
-)
+from orangish.formats.guessing.long import LongPlanner
+from orangish.formats.guessing.questions import Question
 from orangish.formats.guessing.sample import Sample
 from orangish.formats.layouts.table import PREFIX
-from orangish.formats.names import column_for, known_export, role_of, words
 from orangish.formats.numbers import is_number
-from orangish.formats.plan import ROLE_OPTIONS, Layout, as_columns
+from orangish.formats.parts import JoinedSheet
+from orangish.formats.plan import MONEY_OPTIONS, NO_COLUMNS, ROLE_OPTIONS, Layout, as_columns
 from orangish.formats.sheet import Sheet, as_text
 
-_NUMBERED_NAME = re.compile(r"column\d+")
+_IMPLIED_BY: dict[Layout, Sequence[str]] = {
+    "table": ["class_var"],
+    "onehot": ["names"],
+    "baskets": ["joiner", "weight"],
+    "long": [*MONEY_OPTIONS, "item_code"],
+}
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -42,27 +42,17 @@ class Planner:
     source: str
 
     @cached_property
-    def _named(self) -> list[Any]:
-        """The columns that the user has given, by name or position."""
-        options = ("basket", "item", "class_var", "customer", "time", "price", "amount", "quantity")
-        return [each for name in options for each in as_columns(self.given.get(name))]
-
-    @cached_property
-    def _header_row(self) -> int:
-        if not isinstance(self.content, Page) or "header" in self.given:
-            return 0
-        return header_row(
-            self.content,
-            [each for name in ("basket", "item") for each in as_columns(self.given.get(name))],
-        )
+    def _heading(self) -> Heading:
+        assert isinstance(self.content, Page)
+        return Heading(self.content, self.given)
 
     @cached_property
     def sample(self) -> Sample:
-        """The names and first rows, as they are if the text has a header."""
-        sheet = self.content
-        if isinstance(sheet, Page):
-            sheet = self._sheet_with(self._lines(self.given.get("header", True)))
-        return Sample(list(map(as_text, sheet.names)), sheet.sample())
+        return self._heading.sample if isinstance(self.content, Page) else Sample.of(self.content)
+
+    def sheet(self, layout: Layout) -> tuple[Sheet, dict[str, Any]]:
+        """The columns, and for a text the options that say which lines they come from."""
+        return self._heading.sheet(layout) if isinstance(self.content, Page) else (self.content, {})
 
     @cached_property
     def _list_column(self) -> int | None:
@@ -83,6 +73,7 @@ class Planner:
             )
         return found[0] if found else None
 
+    @cached_property
     def evident_layout(self) -> Layout | None:
         sample = self.sample
         if isinstance(self.content, Page) and self.given.get("header") is False:
@@ -91,37 +82,55 @@ class Planner:
 
     def layout(self) -> Layout:
         """The layout that the options imply or the sample shows, or else a question."""
-        for layout, names in (
-            ("table", ["class_var"]),
-            ("onehot", ["names"]),
-            ("baskets", ["joiner"]),
-            ("long", ["quantity", "price", "amount"]),
-        ):
+        for layout, names in _IMPLIED_BY.items():
             if any(self.given.get(name, False) is not False for name in names):
-                return cast(Layout, layout)
-        found = self.evident_layout()
-        if found != "long" and self._list_column is not None:
+                return layout
+        found = self.evident_layout
+        if self._list_column is not None and (
+            found != "long" or not self.sample.purchases.baskets.n_pairs
+        ):
             return "baskets"
         if "item" in self.given or ("basket" in self.given and found != "onehot"):
-            return "baskets" if found == "baskets" and self._has_rows_of_items() else "long"
-        if found is None:
-            raise questions.ask_for_layout(*self._asking)
-        return found
+            return "baskets" if self._has_rows_of_items() else "long"
+        return found or self._layout_to_try()
 
     def _has_rows_of_items(self) -> bool:
         """Whether the column that the user calls `item` is the joined one, or there are several."""
         items = find_columns(self.sample.names, self.given.get("item"), "item", self.content.name)
-        return len(items) != 1 or self.sample.joiner(items[0]) is not None
-
-    @property
-    def _asking(self) -> tuple[str, str, Sample, Mapping[str, Any], bool]:
+        if self.evident_layout == "baskets":
+            return len(items) != 1 or self.sample.joiner(items[0]) is not None
         return (
-            self.content.name,
-            self.source,
-            self.sample,
-            self.given,
-            isinstance(self.content, Page),
+            "basket" not in self.given
+            and self.evident_layout is None
+            and items == mixing_columns(self.sample)[:1]
         )
+
+    def _layout_to_try(self) -> Layout:
+        """More lines than the sample has may yet prove to be purchases."""
+        sample, options = self.sample, {}
+        if (mixing := mixing_columns(sample)) and not sample.names_are_data:
+            options = {
+                "layout": "baskets",
+                "item": sample.names[mixing[0]],
+                "joiner": sample.joiner(mixing[0]),
+            }
+        elif len(sample.names) > 1 and sample.fits and sample.rows:
+            if (
+                not isinstance(self.content, Page)
+                or "header" in self.given
+                or not sample.names_are_data
+            ):
+                return "long"
+            sheet = Heading(self.content, {**self.given, "header": False}).sheet("long")[0]
+            guess = LongPlanner(sheet, Sample.of(sheet), self.given).guess()
+            options = _as_call(sheet, {role: guess.roles[role] for role in ("basket", "item")})
+            options = options and options | {"header": False}
+        raise self._question(questions.LAYOUT, options)
+
+    def _question(self, finding: str, options: Mapping[str, Any]) -> Question:
+        is_text = isinstance(self.content, Page)
+        columns = questions.columns_of(self.sample, is_text)
+        return Question(self.content.name, finding, columns, options and {**options, **self.given})
 
     def refuse_other_layouts(self, asked: Layout) -> None:
         """The guard of `Table` and `from_*`, which stops data that evidently has another layout."""
@@ -136,199 +145,97 @@ class Planner:
         )
         if not refused or is_declared or ({"item", "joiner"} & self.given.keys()):
             return
-        found = self.evident_layout()
+        found = self.evident_layout
         if found in refused and (found != "onehot" or len(self.sample.rows) > 1):
             raise questions.other_layout(self.content.name, self.source, found, asked, self.sample)
 
-    def sheet(self, layout: Layout) -> tuple[Sheet, dict[str, Any]]:
-        """The columns, and for a text the options that say which lines they come from."""
-        if not isinstance(self.content, Page):
-            return self.content, {}
-        lines = self._lines(self._has_header(layout))
-        sheet = self._sheet_with(lines)
-        if self._header_row and lines["header"]:
-            sheet.notes.append(
-                f"Skipped {counted(self._header_row, 'title line')} above the header on line "
-                f"{sheet.header_line}."
-            )
-        if layout == "baskets" and lines["header"] and "header" not in self.given:
-            sheet.notes.append(f"Read line {sheet.header_line} as a header: {listed(sheet.names)}.")
-        if lines["header"] and "header" not in self.given:
-            sheet.notes += dict.fromkeys(self._dropped.values())
-        return sheet, lines
-
-    def _sheet_with(self, lines: Mapping[str, Any]) -> TextSheet:
-        assert isinstance(self.content, Page)
-        return TextSheet(self.content, lines["skip"], lines["header"], lines["drop_lines"])
-
-    def _lines(self, header: bool | int) -> dict[str, Any]:
-        assert isinstance(self.content, Page)
-        skip, dropped = self.given.get("skip", 0), list(self.given.get("drop_lines", ()))
-        if header and "header" not in self.given:
-            header = 2 if self._n_header_lines == 2 else True
-            dropped = sorted({*dropped, *self._dropped})
-            if self._header_row:
-                skip = self.content.lines[self._header_row] - 1
-        return {"skip": skip, "header": header, "drop_lines": dropped}
-
-    @cached_property
-    def _n_header_lines(self) -> int:
-        assert isinstance(self.content, Page)
-        names, *rows = self.content.rows[self._header_row :]
-        return 2 if has_two_header_lines(Sample(names, rows)) else 1
-
-    @cached_property
-    def _dropped(self) -> dict[int, str]:
-        assert isinstance(self.content, Page)
-        return lines_to_drop(self.content, self._header_row, self._n_header_lines)
-
-    def _has_header(self, layout: Layout) -> bool | int:
-        assert isinstance(self.content, Page)
-        if "header" in self.given:
-            return cast(int, self.given["header"])
-        sample, known = self.sample, set(map(loose, self.sample.names))
-        texts = [each for each in self._named if isinstance(each, str)]
-        if texts and known >= set(map(loose, texts)):
-            return True
-        if texts and all(map(_NUMBERED_NAME.fullmatch, texts)):
-            return False
-        if layout == "baskets":
-            are_titles = set(chain(*self.content.rows[: self._header_row])).isdisjoint(
-                sample.places
-            )
-            return are_titles and roles.is_header_of_baskets(sample, self.content)
-        ask = partial(
-            questions.ask_for_header,
-            self.content.name,
-            self.content.lines[self._header_row],
-            sample,
-        )
-        if layout == "onehot" and not (
-            are_flags(sample.names) and (sample.names_are_data or len(known) < len(sample.names))
-        ):
-            return True
-        if layout == "onehot" and "names" in self.given:
-            return False
-        if layout == "onehot" or (
-            sample.names_are_data
-            and not texts
-            and any(name for name in sample.names if not PREFIX.match(name))
-        ):
-            raise ask("seems to have no header")
-        # A position must never cost a line, so here a header has to show itself.
-        if (
-            any(map(is_position, self._named))
-            and not texts
-            and not (unlike_its_rows(sample) or any(map(role_of, sample.names)))
-        ):
-            raise ask("may or may not have a header")
-        return True
-
     def roles(
-        self, layout: Layout, sheet: Sheet, needed: Sequence[Hashable], with_context: bool
-    ) -> dict[str, Any]:
-        """The columns in each role. Without `with_context`, no time or customer is guessed."""
-        names = list(map(as_text, sheet.names))
+        self,
+        layout: Layout,
+        sheet: Sheet,
+        needed: Sequence[Hashable],
+        *,
+        is_asked: bool,
+        guarded: bool,
+    ) -> tuple[dict[str, Any], list[str]]:
+        """The columns in each role, and notes. `is_asked` says that the user gave the layout.
+
+        A `guarded` reader guesses times and customers only among purchase lines.
+        """
         given = {name: self.given[name] for name in ROLE_OPTIONS[layout] if name in self.given}
-        taken = {
-            column
-            for name in given.keys()
-            - {"joiner", "names", "dayfirst", "keep", "customer", "time", "place"}
-            for column in find_columns(sheet.names, given[name], name, sheet.name)
-        }
-        guessed = self._own_roles(layout, sheet, names, taken)
-        if with_context and (layout != "baskets" or guessed["item"]):
-            guessed |= self._context(layout, names, guessed)
-        found = {role: _by_name(sheet.names, role, columns) for role, columns in guessed.items()}
         wanted = set(map(loose, needed)) if layout != "table" else set()
         also = [name for name in sheet.names if loose(name) in wanted]
-        given["keep"] = list(dict.fromkeys([*given.get("keep", ()), *found.get("keep", ()), *also]))
-        if layout == "long" and (
-            (found | given)["basket"] is False or (found | given)["item"] is False
-        ):
-            raise questions.ask_for_columns(*self._asking)
-        return found | given
-
-    def _own_roles(
-        self, layout: Layout, sheet: Sheet, names: list[str], taken: set[int]
-    ) -> dict[str, Any]:
-        if layout == "table":
-            return {}
+        sample, notes = self._sample_of(sheet), []
         if layout == "long":
-            free = ["" if index in taken else name for index, name in enumerate(names)]
-            export = known_export(names)
-            return {
-                "basket": None
-                if "basket" in self.given
-                else export.get("basket", roles.basket_key(Sample(free, sheet.sample()))),
-                "item": export.get("item", column_for("item", free)),
-                "quantity": export.get("quantity", column_for("quantity", free)),
-            }
-        sample = Sample(names, sheet.sample())
+            guess = LongPlanner(
+                sheet, sample, given | {"keep": [*given.get("keep", ()), *also]}
+            ).guess()
+            if guess.question is not None:
+                is_open = not (is_asked or given or self.evident_layout)
+                finding = guess.question or (questions.LAYOUT if is_open else questions.COLUMNS)
+                raise self._question(finding, _as_call(sheet, guess.roles))
+            guessed, notes = guess.roles, guess.notes
+        else:
+            guessed = self._of_rows(layout, sheet, sample, given, with_context=not guarded)
+        found = {role: _by_name(sheet.names, role, columns) for role, columns in guessed.items()}
+        given["keep"] = list(dict.fromkeys([*given.get("keep", ()), *found.get("keep", ()), *also]))
+        return found | given, notes
+
+    def _sample_of(self, sheet: Sheet) -> Sample:
+        is_same = sheet is self.content or (
+            not isinstance(sheet, JoinedSheet)
+            and list(map(as_text, sheet.names)) == self.sample.names
+        )
+        return self.sample if is_same else Sample.of(sheet)
+
+    def _of_rows(
+        self,
+        layout: Layout,
+        sheet: Sheet,
+        sample: Sample,
+        given: Mapping[str, Any],
+        with_context: bool,
+    ) -> dict[str, Any]:
+        """The roles in the layouts where a line is a whole row."""
+        taken = {
+            role: find_columns(sheet.names, given[role], role, sheet.name)
+            for role in given
+            if role not in (*NO_COLUMNS, "class_var", "keep")
+        }
+        if layout == "table":
+            return (
+                roles.roles_in_table(sample, sheet, given.get("class_var")) if with_context else {}
+            )
         if layout == "onehot":
-            return roles.roles_in_onehot(sample, sheet.keys() is not None)
+            return roles.roles_in_onehot(sample, taken, sheet.keys() is not None, with_context)
         if isinstance(sheet, TextSheet) and not sheet.n_header:
-            sample = Sample([""] * len(names), sample.rows)
-            joined = roles.joined_column(sample)
-            if joined is None:
-                return {"basket": None, "item": None, "joiner": None}
-            return {
-                "basket": 0 if joined else None,
-                "item": [joined],
-                "joiner": sample.joiner(joined),
-            }
-        found = roles.roles_in_baskets(sample, sheet.is_text, self._list_column)
-        if "item" in self.given:
-            items = find_columns(sheet.names, self.given["item"], "item", sheet.name)
-            is_joined = len(items) == 1 and (
-                found["item"] == items
-                or roles.joined_column(Sample([""], [[cell] for cell in sample.column(items[0])]))
-                is not None
+            return roles.roles_without_header(Sample([""] * len(sample.names), sample.rows), taken)
+        found = roles.roles_in_baskets(sample, taken, sheet.is_text, self._list_column)
+        if with_context and found["item"]:
+            found |= roles.roles_beside_baskets(
+                sample, found | taken, self._list_column is not None
             )
-            found |= {
-                "item": items,
-                "joiner": sample.joiner(items[0])
-                if is_joined and items[0] != self._list_column
-                else None,
-            }
         return found
 
-    def _context(self, layout: Layout, names: list[str], own: Mapping[str, Any]) -> dict[str, Any]:
-        customer = column_for("customer", names)
-        if layout != "long" and customer is not None:
-            # Among attributes, `member` may be yes or no, and `patient_id` may number the rows.
-            is_an_id = known_export(names) or (
-                len(words(names[customer])) > 1 and not self.sample.is_unique(customer)
-            )
-            customer = (
-                customer if is_an_id and names[customer] != self.given.get("class_var") else None
-            )
-        found: dict[str, Any] = {"customer": customer}
-        if layout in ("long", "baskets"):
-            found["time"], found["place"] = roles.time_columns(names), column_for("place", names)
-        if layout == "long" and not {"price", "amount"} & self.given.keys():
-            found |= self._money(names, own)
-        return found
 
-    def _money(self, names: list[str], own: Mapping[str, Any]) -> dict[str, Any]:
-        price, amount = column_for("price", names), column_for("amount", names)
-        columns = price, own["item"], own["quantity"]
-        may_be_total = amount is None and None not in columns and not known_export(names)
-        if may_be_total and roles.is_line_total(self.sample, *cast(Any, columns)):
-            amount = price
-        return {"price": price if amount is None else None, "amount": amount}
+def _as_call(sheet: Sheet, found: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that read purchase lines so, or none if the basket or the item is unknown."""
+    if not (found["basket"] and found["item"]):
+        return {}
+    return {"layout": "long"} | {role: _by_name(sheet.names, role, found[role]) for role in found}
 
 
 def _by_name(names: Sequence[Hashable], role: str, columns: Any) -> Any:
     """A guess as the user would give it: by name where that is unambiguous, and False for none."""
-    if role == "joiner":
+    if role in NO_COLUMNS:
         return columns or False
 
-    def named(column: int) -> Hashable:
+    def named(column: int | str) -> Hashable:
+        if isinstance(column, str):
+            return column
         return names[column] if names.count(names[column]) == 1 and names[column] != "" else column
 
-    if not isinstance(columns, list):
-        return False if columns is None else named(columns)
-    if role == "keep" or len(columns) > 1:
-        return list(map(named, columns))
-    return named(columns[0]) if columns else False
+    found = list(map(named, as_columns(columns)))
+    if role == "keep" or len(found) > 1:
+        return found
+    return found[0] if found else False

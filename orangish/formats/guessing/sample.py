@@ -6,13 +6,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import zip_longest
 
 import attrs
 
+from orangish.common.fields import field_of
 from orangish.common.flags import are_flags
+from orangish.formats.guessing.profile import Profile, profiles
+from orangish.formats.guessing.purchases import Purchases
 from orangish.formats.names import stem_of
 from orangish.formats.numbers import NO_NUMBER, is_number
-from orangish.formats.sheet import Rows
+from orangish.formats.sheet import Rows, Sheet, as_text
 
 JOINERS = ",;|"
 _MOST_COLUMNS_COMPARED = 50
@@ -24,7 +28,22 @@ class Sample:
 
     names: list[str]
     rows: Rows
+    decimal: str | None = None
     _columns: dict[int, list[str]] = attrs.field(factory=dict, init=False)
+
+    @classmethod
+    def of(cls, sheet: Sheet) -> Sample:
+        return cls(list(map(as_text, sheet.names)), sheet.sample(), sheet.decimal)
+
+    @cached_property
+    def profiles(self) -> list[Profile]:
+        columns = list(zip_longest(self.names, *self.rows, fillvalue=""))[: len(self.names)]
+        return profiles(self.names, [field_of(cells[1:]) for cells in columns], self.decimal)
+
+    @cached_property
+    def purchases(self) -> Purchases:
+        """The likeliest reading of the rows as purchase lines."""
+        return Purchases(self.profiles)
 
     def column(self, index: int) -> list[str]:
         """A column's cells, without the empty ones."""
@@ -88,8 +107,9 @@ class Sample:
 
     def joiner(self, index: int) -> str | None:
         """The character that joins items in the most cells of a column."""
-        counts = {mark: sum(mark in cell for cell in self.column(index)) for mark in JOINERS}
-        return max(counts, key=counts.__getitem__) if any(counts.values()) else None
+        cells = self.column(index)
+        marks = filter("".join(cells).__contains__, JOINERS)
+        return max(marks, key=lambda mark: sum(mark in cell for cell in cells), default=None)
 
 
 def _looks_like(cell: str, column: list[str]) -> bool:

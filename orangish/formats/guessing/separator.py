@@ -31,6 +31,15 @@ def spaces_between_codes(lines: list[str]) -> str | None:
     return " " if 2 * len(codes) > len(lines) and any(" " in line for line in codes) else None
 
 
+def run_of_marks(lines: list[str]) -> str | None:
+    """`::`, `||` and the like are in no name, so the same number in every line makes columns."""
+    found = re.search(r"[:|~^]{2,}", lines[0]) if len(lines) > 1 else None
+    if found is None or {line.count(found[0]) for line in lines} != {lines[0].count(found[0])}:
+        return None
+    # Between bars, two in a row are an empty cell.
+    return None if "|" in lines[0].replace(found[0], "") and "|" in found[0] else found[0]
+
+
 def bars_in_every_line(lines: list[str]) -> str | None:
     """Items seldom hold a bar, so the same number in every line makes columns."""
     counts = {line.count("|") for line in lines}
@@ -44,4 +53,4 @@ def in_most_lines(lines: list[str]) -> str | None:
     return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
 
-RULES = (spaces_between_codes, bars_in_every_line, in_most_lines)
+RULES = (spaces_between_codes, run_of_marks, bars_in_every_line, in_most_lines)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from itertools import chain
+from itertools import chain, compress
 from typing import cast
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from orangish.common.fields import EMPTY, Field, field_of, joined_fields
-from orangish.common.wording import counted, listed
+from orangish.common.wording import listed
 from orangish.errors import InvalidValue, option
 from orangish.formats import limits
 from orangish.formats.cells import baskets_of, scan
@@ -18,25 +19,30 @@ from orangish.formats.columns import find_columns
 from orangish.formats.files.basket import title_doubts, with_amounts
 from orangish.formats.files.delimited import TextSheet
 from orangish.formats.files.scanner import clean
-from orangish.formats.layouts.context import ContextReader
+from orangish.formats.layouts.context import ContextReader, Grouping
+from orangish.formats.layouts.money import numbers_in
+from orangish.formats.layouts.status import kept_lines, void_lines
 from orangish.formats.parsed import Baskets
 from orangish.formats.parts import JoinedSheet, joined_baskets
 from orangish.formats.plan import Plan
 from orangish.formats.sheet import Sheet, as_text
 
 _LIST_ITEM = re.compile(r"""\s*(?:'([^']*)'|"([^"]*)"|([^,]+))""")
-_TIMES = r"(\d+(?:\.\d+)?) ?\u00d7\s+"  # a number, the multiplication sign and a space
-_WITH_QUANTITY = re.compile(_TIMES + "(.+)", re.DOTALL)
+_TIMES = r"-?\d+(?:\.\d+)? ?[\u00d7x]\s+"  # a number, a multiplication sign or x, and a space
+_WITH_QUANTITY = re.compile(r"(-?\d+(?:\.\d+)?) ?([\u00d7x])\s+(.+)", re.DOTALL)
 
 
 def read_baskets(sheet: Sheet, plan: Plan) -> Baskets:
     key = find_columns(sheet.names, plan.basket, "basket", sheet.name)
     items = find_columns(sheet.names, plan.item, "item", sheet.name)
     context = ContextReader(sheet, plan)
-    others = [*key, *context.columns]
+    status, weight = (
+        find_columns(sheet.names, getattr(plan, role), role, sheet.name)
+        for role in ("status", "weight")
+    )
+    others = [*key, *status, *weight, *context.columns]
     if len(key) > 1:
         raise InvalidValue(option("basket") + " takes one column where each line is a basket.")
-    n_ignored = len(sheet.names) - len({*others, *items}) if items else 0
     if plan.joiner and not items:
         items = [column for column in range(len(sheet.names)) if column not in others]
     if len(items) == 1 and (found := sheet.lists(items[0])):
@@ -60,12 +66,27 @@ def read_baskets(sheet: Sheet, plan: Plan) -> Baskets:
         )
     if key:
         notes.append(f"Read column {sheet.names[key[0]]!r} as the baskets' keys.")
-    if n_ignored:
-        notes.append(f"Ignored {counted(n_ignored, 'column')} beside the items.")
     keys = sheet.field(key[0]).cells if key else sheet.keys()
-    known = context.read()
+    kept, dropped = kept_lines(void_lines(sheet, plan, None))
+    grouping = None
+    if not isinstance(kept, slice):
+        baskets, keys = _only(baskets, kept), keys and list(compress(keys, kept))
+        grouping = Grouping(np.arange(len(kept), dtype=np.int32), len(kept), kept)
+    known = context.read(grouping)
+    if weight:
+        known = attrs.evolve(known, weights=numbers_in(sheet, weight[0], "weight")[kept])
     return attrs.evolve(
-        baskets, keys=keys, context=known, notes=[*sheet.notes, *notes, *context.notes]
+        baskets, keys=keys, context=known, notes=[*sheet.notes, *notes, *dropped, *context.notes]
+    )
+
+
+def _only(baskets: Baskets, kept: NDArray[np.bool_]) -> Baskets:
+    sizes = np.diff(baskets.offsets)
+    cells = np.repeat(kept, sizes)
+    return baskets_of(
+        np.append(0, np.cumsum(sizes[kept])),
+        Field(baskets.codes[cells], baskets.labels),
+        None if baskets.quantities is None else baskets.quantities[cells],
     )
 
 
@@ -111,26 +132,28 @@ def _of_text(sheet: TextSheet, items: list[int], others: list[int]) -> Baskets:
 
 
 def _split(field: Field, joiner: str) -> Baskets:
-    """Cells such as `tea, jam`, or `['tea', 'jam']` as pandas saves a list."""
+    """Cells such as `tea, jam`, `2x tea, 1x jam`, or `['tea', 'jam']` as pandas saves a list."""
     texts = [as_text(value) for value in field.values]
+    are_counted = all(map(_WITH_QUANTITY.match, texts))
     if all(text[0] + text[-1] in ("[]", "{}", "()") for text in texts):
         parts = [list(map("".join, _LIST_ITEM.findall(text[1:-1]))) for text in texts]
-    elif all(map(_WITH_QUANTITY.match, texts)):  # then a name may hold the joiner
-        parts = [
-            re.split(rf"{re.escape(joiner)}\s*(?={_TIMES.replace('(', '(?:', 1)})", text)
-            for text in texts
-        ]
+    elif are_counted:  # then a name may hold the joiner
+        parts = [re.split(rf"{re.escape(joiner)}\s*(?={_TIMES})", text) for text in texts]
     else:
         parts = [text.split(joiner) for text in texts]
     parts.append([])
     rows = [parts[code] for code in field.codes.tolist()]
     cells = field_of(chain.from_iterable(rows)).mapped(lambda text: clean(str(text)))
     offsets = np.cumsum([0, *map(len, rows)], dtype=np.int64)
-    matches = [_WITH_QUANTITY.fullmatch(str(cell)) for cell in cells.values]
+    # Among names with no quantity, the x of `2x zoom` is part of a name.
+    matches = [
+        match if match and (are_counted or match[2] != "x") else None
+        for match in (_WITH_QUANTITY.fullmatch(str(cell)) for cell in cells.values)
+    ]
     if not any(matches):
         return baskets_of(offsets, cells)
     labels = [
-        match[2] if match else cell for match, cell in zip(matches, cells.values, strict=True)
+        match[3] if match else cell for match, cell in zip(matches, cells.values, strict=True)
     ]
     return with_amounts(
         offsets,

@@ -11,28 +11,16 @@ from numpy.typing import NDArray
 from orangish.common.codes import first_known
 from orangish.common.fields import Codes, Field, spread
 from orangish.common.wording import counted, listed
-from orangish.errors import FormatError, InvalidValue, option
+from orangish.errors import InvalidValue, option
 from orangish.formats.columns import MISSING_WORDS, coded_column, find_columns
-from orangish.formats.dates import TIME_TYPE, AmbiguousDates, parse_dates
-from orangish.formats.numbers import NO_NUMBER, is_number, parse_numbers
+from orangish.formats.dates import TIME_TYPE
+from orangish.formats.layouts.times import in_true_order, times_of_lines
 from orangish.formats.parsed import Column, Context
 from orangish.formats.plan import Plan
 from orangish.formats.sheet import Sheet, as_text
 
 _NEVER = np.iinfo(np.int64).max
 _NOBODY = frozenset(["guest", "anonymous", "unknown", "none"])
-
-
-class UnreadableColumn(FormatError):
-    """A cell does not fit its column's `role`. A role that was only guessed is then given up."""
-
-    role = ""
-
-    @classmethod
-    def of(cls, role: str, message: str) -> UnreadableColumn:
-        error = cls(message)
-        error.role = role
-        return error
 
 
 @attrs.frozen(eq=False)
@@ -69,7 +57,7 @@ class ContextReader:
     def read(self, grouping: Grouping | None = None) -> Context:
         self.sheet.prefetch(self.columns)
         customers = self._customers(grouping) if self.customer else None
-        times = self._times(grouping) if self.time else None
+        times = self._times(grouping, customers) if self.time else None
         fields = {
             column: self._first_known(self.sheet.field(column), column, grouping).compact()
             for column in self.keep
@@ -92,7 +80,7 @@ class ContextReader:
 
     def _customers(self, grouping: Grouping | None) -> Field:
         (column,) = self.customer
-        field = self.sheet.field(column)
+        field = self.sheet.labels(column)
         nobody = [
             each
             for each in field.values
@@ -105,69 +93,26 @@ class ContextReader:
             field = field.mapped(lambda each: None if each in nobody else each)
         return self._first_known(field, column, grouping).compact()
 
-    def _times(self, grouping: Grouping | None) -> NDArray[Any]:
-        times = self._times_of_lines()
-        if grouping is None:
-            return times
-        # As whole numbers, since NumPy is slow to gather dates. NaT is the least, and must lose.
-        numbers = (
-            times
-            if times.dtype.kind == "f"
-            else np.where(np.isnat(times), _NEVER, times.view(np.int64))
-        )
-        earliest = np.full(grouping.n_rows + 1, np.nan if times.dtype.kind == "f" else _NEVER)
-        np.fmin.at(earliest, grouping.row_of_line, numbers)  # lines with no row go to the last
-        earliest = earliest[:-1][grouping.is_left]
-        return (
-            earliest
-            if times.dtype.kind == "f"
-            else np.where(earliest == _NEVER, np.datetime64("NaT"), earliest.view(TIME_TYPE))
-        )
+    def _times(self, grouping: Grouping | None, customers: Field | None) -> NDArray[Any]:
+        times, offsets = times_of_lines(self.sheet, self.time, self.plan)
+        earliest = _earliest(times, grouping)
+        if offsets is None:
+            return earliest
+        return in_true_order(earliest, earliest - _earliest(times - offsets, grouping), customers)
 
-    def _times_of_lines(self) -> NDArray[Any]:
-        sheet, column = self.sheet, self.time[0]
-        times = sheet.dates(column)
-        if times is None and len(self.time) == 1 and (numbers := sheet.numbers(column)) is not None:
-            return numbers.astype(np.float64)
-        if times is None:
-            times = self._parsed(column, "", may_be_numbers=len(self.time) == 1)
-        if len(self.time) == 2:
-            clocks = self._parsed(self.time[1], "1970-01-01 ", may_be_numbers=False)
-            since_midnight = np.where(
-                np.isnat(clocks), np.timedelta64(0), clocks - np.datetime64(0, "us")
-            )
-            return np.asarray(times.astype("datetime64[D]") + since_midnight, TIME_TYPE)
+
+def _earliest(times: NDArray[Any], grouping: Grouping | None) -> NDArray[Any]:
+    if grouping is None:
         return times
-
-    def _parsed(self, column: int, prefix: str, may_be_numbers: bool) -> NDArray[Any]:
-        name = self.sheet.names[column]
-        field = self.sheet.field(column)
-        if not (self.sheet.is_text and NO_NUMBER.isdisjoint(field.values)):
-            field = field.mapped(lambda each: None if as_text(each) in NO_NUMBER else as_text(each))
-        texts = [prefix + str(each) for each in field.values]
-        if may_be_numbers and texts and all(map(is_number, texts)):
-            return spread(parse_numbers(texts, self.sheet.decimal).values, field.codes, np.nan)
-        try:
-            times = parse_dates(texts, self.plan.dayfirst)
-        except AmbiguousDates as error:
-            raise UnreadableColumn.of(
-                "time",
-                f"In column {name!r} of {self.sheet.name}, {error.args[0]!r} could have the day or "
-                "the month first, and no date in it decides. Say which with "
-                + option("dayfirst", True)
-                + " or "
-                + option("dayfirst", False)
-                + ".",
-            ) from None
-        if np.isnat(times).any():
-            code = int(np.isnat(times).argmax())
-            raise UnreadableColumn.of(
-                "time",
-                f"{self.sheet.place(field.first_row(code))}: {field.values[code]!r:.60} in column "
-                f"{name!r} is no date or time that fits the others. "
-                "Correct it, or write dates as 2024-12-31.",
-            )
-        return spread(times, field.codes, "NaT")
+    are_dates = times.dtype.kind == "M"
+    # As whole numbers, since NumPy is slow to gather dates. NaT is the least, and must lose.
+    numbers = np.where(np.isnat(times), _NEVER, times.view(np.int64)) if are_dates else times
+    earliest = np.full(grouping.n_rows + 1, _NEVER if are_dates else np.nan)
+    np.fmin.at(earliest, grouping.row_of_line, numbers)  # lines with no row go to the last
+    earliest = earliest[:-1][grouping.is_left]
+    if not are_dates:
+        return earliest
+    return np.where(earliest == _NEVER, np.datetime64("NaT"), earliest.view(TIME_TYPE))
 
 
 def _kept(name: str, field: Field) -> Column:

@@ -8,77 +8,81 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common.codes import IntegerCodes, group
-from orangish.common.fields import EMPTY, Field, spread
+from orangish.common.fields import EMPTY, Field, commonest, spread
 from orangish.common.wording import counted
 from orangish.errors import InvalidValue, option
 from orangish.formats.cells import baskets_of
-from orangish.formats.columns import MISSING_WORDS, find_column, find_columns
-from orangish.formats.layouts.context import ContextReader, Grouping, UnreadableColumn
-from orangish.formats.numbers import NO_NUMBER, parse_numbers
+from orangish.formats.columns import MISSING_WORDS, find_column, find_columns, loose
+from orangish.formats.layouts.context import ContextReader, Grouping
+from orangish.formats.layouts.money import MoneyReader
+from orangish.formats.layouts.status import kept_lines, void_lines
+from orangish.formats.layouts.times import days_of
 from orangish.formats.parsed import Baskets
-from orangish.formats.plan import Plan, as_columns
+from orangish.formats.parts import JoinedSheet
+from orangish.formats.plan import DAY, FILE, Plan, as_columns
 from orangish.formats.sheet import Sheet
 
 
 def read_long(sheet: Sheet, plan: Plan) -> Baskets:
-    key_columns, item_column, quantity, money = _columns(sheet, plan)
-    context = ContextReader(sheet, plan)
-    sheet.prefetch([*key_columns, item_column, *quantity, *money, *context.columns])
+    context, money = ContextReader(sheet, plan), MoneyReader(sheet, plan)
+    key, item = _key_and_item(sheet, plan, context.time)
+    code, status = (
+        find_columns(sheet.names, getattr(plan, role), role, sheet.name)
+        for role in ("item_code", "status")
+    )
+    own = [column for column in key if isinstance(column, int)]
+    sheet.prefetch([*own, item, *code, *status, *money.columns.values(), *context.columns])
 
-    parts = [sheet.field(column) for column in key_columns]
-    all_keys, items = _joint_key(parts), sheet.field(item_column)
-    key_name = " or ".join(repr(sheet.names[column]) for column in key_columns)
+    parts = [_key_part(sheet, column, context.time) for column in key]
+    all_keys, items, quantities = _joint_key(parts), sheet.labels(item), money.quantities()
+    key_name = " or ".join(repr(sheet.names[each] if each in own else each) for each in key)
     reasons = {
         f"with no {key_name}": all_keys.codes == EMPTY,
-        f"with no {sheet.names[item_column]!r}": items.codes == EMPTY,
+        f"with no {sheet.names[item]!r}": items.codes == EMPTY,
+        **void_lines(sheet, plan, all_keys.codes),
     }
-    amounts = _numbers(sheet, quantity[0], "quantity") if quantity else None
-    if amounts is not None:
-        reasons[f"whose {sheet.names[quantity[0]]!r} is zero or less"] = amounts <= 0
-
-    notes, dropped = [], np.zeros(len(items), bool)
-    for reason, lines in reasons.items():
-        if number := int(np.count_nonzero(lines & ~dropped)):
-            notes.append(f"Dropped {counted(number, 'line')} {reason}.")
-            dropped |= lines
-    kept = ~dropped if dropped.any() else slice(None)
+    if quantities is not None:
+        name = sheet.names[money.columns["quantity"]]
+        reasons[f"whose {name!r} is zero or less"] = quantities <= 0
+    kept, notes = kept_lines(reasons)
     keys, is_left = _kept_keys(all_keys, kept)
     if n_emptied := len(all_keys.values) - len(keys.values):
         notes.append(f"Dropped {counted(n_emptied, 'basket')} with no line left.")
-    if amounts is not None:
-        amounts = _filled(amounts[kept], 1, "Kept {} with no quantity.", notes)
-    paid = None
-    if money:
-        role = "amount" if as_columns(plan.amount) else "price"
-        paid = _filled(
-            _numbers(sheet, money[0], role)[kept],
-            0,
-            f"Counted no money for {{}} with no {role}.",
-            notes,
-        )
-        paid = paid * amounts if role == "price" and amounts is not None else paid
+    quantities, paid = money.of_lines(quantities, kept)
     known = context.read(
         Grouping(np.ascontiguousarray(all_keys.codes), len(all_keys.values), is_left)
     )
+    items = items.take(kept)
+    if code:
+        items = _named_by_code(items, sheet.labels(code[0]).take(kept), sheet.names[code[0]], notes)
 
     offsets, order = group(keys.codes, len(keys.values))
     baskets = baskets_of(
         offsets,
-        Field(items.codes[kept][order], items.values),
-        None if amounts is None else amounts[order],
+        items.take(order),
+        None if quantities is None else quantities[order],
         money=None if paid is None else paid[order],
         keys=keys.values,
-        notes=[*sheet.notes, *notes, *_placeholder_notes(parts), *context.notes],
+        notes=[*sheet.notes, *notes, *money.notes, *_placeholder_notes(parts), *context.notes],
     )
     return attrs.evolve(baskets, context=known)
 
 
-def _columns(sheet: Sheet, plan: Plan) -> tuple[list[int], int, list[int], list[int]]:
-    """Those of the key and of the item, and one or none each for the quantity and the money."""
-    keys, quantity, price, amount = (
-        find_columns(sheet.names, getattr(plan, role), role, sheet.name)
-        for role in ("basket", "quantity", "price", "amount")
-    )
+def key_columns(sheet: Sheet, basket: Any, has_time: bool) -> list[int | str]:
+    """The positions of a key's columns. DAY and FILE stay, unless a column has that name."""
+    others = {DAY} if has_time else set()
+    others |= {FILE} if isinstance(sheet, JoinedSheet) else set()
+    others -= set(map(loose, sheet.names))
+    return [
+        each
+        if isinstance(each, str) and each in others
+        else find_column(sheet.names, each, "basket", sheet.name)
+        for each in as_columns(basket)
+    ]
+
+
+def _key_and_item(sheet: Sheet, plan: Plan, time: list[int]) -> tuple[list[int | str], int]:
+    keys = key_columns(sheet, plan.basket, bool(time))
     item = find_column(sheet.names, plan.item, "item", sheet.name)
     if not keys:
         raise InvalidValue(
@@ -91,25 +95,27 @@ def _columns(sheet: Sheet, plan: Plan) -> tuple[list[int], int, list[int], list[
             + option("item")
             + f" both name the column {plan.item!r}. Name two columns."
         )
-    if len(price + amount) > 1 or len(quantity) > 1:
-        raise InvalidValue(
-            "Give one column as "
-            + option("quantity")
-            + ", and one as either "
-            + option("price")
-            + " or "
-            + option("amount")
-            + "."
-        )
-    return keys, item, quantity, price + amount
+    return keys, item
 
 
-def _filled(numbers: NDArray[Any], value: float, sentence: str, notes: list[str]) -> NDArray[Any]:
-    is_blank = np.isnan(numbers)
-    if not is_blank.any():
-        return numbers
-    notes.append(sentence.format(counted(int(is_blank.sum()), "line")))
-    return np.where(is_blank, value, numbers)
+def _key_part(sheet: Sheet, column: int | str, time: list[int]) -> Field:
+    if isinstance(column, int):
+        return sheet.labels(column)
+    if column == FILE and isinstance(sheet, JoinedSheet):
+        return sheet.files()
+    return days_of(sheet.field(time[0]))
+
+
+def _named_by_code(names: Field, codes: Field, column: object, notes: list[str]) -> Field:
+    """The lines of one code are one item, under the name that most of them have."""
+    usual, n_renamed = commonest(codes, names)
+    if not n_renamed:
+        return names
+    notes.append(
+        f"Gave {counted(n_renamed, 'code')} of {column!r} with several names the commonest one."
+    )
+    named = spread(usual.codes, codes.codes, EMPTY)
+    return Field(np.where(named == EMPTY, names.codes, named), names.values)
 
 
 def _joint_key(parts: list[Field]) -> Field:
@@ -139,32 +145,6 @@ def _kept_keys(keys: Field, kept: NDArray[np.bool_] | slice) -> tuple[Field, Any
     is_left = np.bincount(codes, minlength=len(keys.values)) > 0
     new_codes = np.cumsum(is_left, dtype=np.int32) - 1
     return Field(new_codes[codes], list(compress(keys.values, is_left.tolist()))), is_left
-
-
-def _numbers(sheet: Sheet, column: int, role: str) -> NDArray[Any]:
-    numbers = sheet.numbers(column)
-    if numbers is not None:
-        return numbers.astype(np.float64)
-    field = sheet.field(column)
-    texts = [str(value).strip() for value in field.values]
-    parsed = parse_numbers(texts, sheet.decimal)
-    problems = {
-        code: "is not a number"
-        for code in np.flatnonzero(~np.isfinite(parsed.values)).tolist()
-        if texts[code] not in NO_NUMBER
-    }
-    if parsed.doubtful and role != "quantity":
-        problems[texts.index(parsed.doubtful)] = "has a comma that could mark decimals or thousands"
-    if problems:
-        code = min(problems)
-        raise UnreadableColumn.of(
-            role,
-            f"{sheet.place(field.first_row(code))}: the {role} {texts[code]!r:.60} in column "
-            f"{sheet.names[column]!r} {problems[code]}. Correct it, or give "
-            + option(role, False)
-            + ".",
-        )
-    return spread(parsed.values, field.codes, np.nan)
 
 
 def _placeholder_notes(parts: list[Field]) -> list[str]:
