@@ -9,7 +9,7 @@ from typing import Any
 
 import attrs
 
-from orangish.cli.messages import Mistake, refuse, say
+from orangish.cli.messages import NEGATIONS, Mistake, refuse, say
 from orangish.common.wording import counted
 from orangish.data.display import summary
 from orangish.data.preparation import Preparation, Prepared
@@ -37,13 +37,13 @@ class Input:
     def taken_from(cls, given: dict[str, Any]) -> Input:
         """Take the options about the data out of those that the user gave."""
         options = {name: given.pop(name) for name in _OF_DATA if name in given}
-        for name in ("basket", "item", "time"):
+        for name in ("basket", "item", "time", "status"):
             if name in options and len(options[name]) == 1:
                 options[name] = options[name][0]
-        for name in ("quantity", "customer", "time", "place"):
-            if given.pop(f"no_{name}", False):
+        for flag, names in NEGATIONS.items():
+            for name in names if given.pop(flag, False) else ():
                 if name in options:
-                    raise Mistake(f"Give --{name} or --no-{name}, not both.")
+                    raise Mistake(f"Give --{name} or --{flag}, not both.".replace("_", "-"))
                 options[name] = False
         if options.get("sep") in ("\\t", "tab"):
             options["sep"] = "\t"

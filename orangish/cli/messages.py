@@ -13,6 +13,12 @@ from orangish.errors import InvalidValue, Mention, Message, OrangishError, Orang
 from orangish.formats.plan import as_columns
 
 _MISTAKE, _INTERRUPTED = 2, 130
+# The flags that say that no column has these roles.
+NEGATIONS = {
+    **{f"no_{role}": (role,) for role in ("quantity", "status", "customer", "time", "place")},
+    "no_money": ("price", "amount"),
+    "no_discount": ("discount", "discount_rate"),
+}
 _PARAMETERS = {"key": "catalogue_key", "name": "catalogue_name"}
 
 
@@ -31,7 +37,8 @@ def _as_flag(mention: Mention) -> str:
         each.name: each for command in (*group.commands.values(), own) for each in command.params
     }
     value = mention.value
-    flag = known.get(f"no_{mention.name}") if value is False else None
+    negation = next((flag for flag, names in NEGATIONS.items() if mention.name in names), None)
+    flag = known.get(negation or f"no_{mention.name}") if value is False else None
     flag = flag or known.get(_PARAMETERS.get(mention.name, mention.name))
     if flag is None:
         return mention.text

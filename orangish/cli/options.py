@@ -171,19 +171,29 @@ reading = _together(
     _column("--basket", "The column that identifies a basket. May be repeated.", multiple=True),
     _column("--item", "The column that names the item, or holds the items.", multiple=True),
     click.option("--joiner", metavar="TEXT", help="What stands between the items in one cell."),
-    _column("--quantity", "Drop lines where this is 0 or less.  [default: quantity or qty]"),
+    _column("--item-code", "The items' codes. The lines of one code are one item."),
+    _column("--quantity", "Drop lines where this is 0 or less."),
     click.option("--no-quantity", is_flag=True, help="Keep those lines."),
-    _column("--customer", "Whose row it is.  [default: by name]"),
+    _column("--status", "Drop lines that this marks as void. May be repeated.", multiple=True),
+    click.option("--no-status", is_flag=True, help="Keep those lines."),
+    _column("--customer", "Whose row it is."),
     click.option("--no-customer", is_flag=True, help="Count each row as a customer of its own."),
-    _column("--time", "The date; repeat it for a time of day.  [default: by name]", multiple=True),
+    _column("--time", "The date; repeat it for a time of day.", multiple=True),
     click.option("--no-time", is_flag=True, help="Read no time."),
-    _column("--place", "The store, branch or country.  [default: by name]"),
+    _column("--place", "The store, branch or country."),
     click.option("--no-place", is_flag=True, help="Read no place."),
     click.option(
         "--dayfirst/--monthfirst", default=None, help="Whether 01/02/2024 is in February."
     ),
-    _column("--price", "The money for one of an item.  [default: by name]"),
+    click.option(
+        "--as-dates/--as-numbers", default=None, help="Whether times such as 45365 are dates."
+    ),
+    _column("--price", "The money for one of an item."),
     _column("--amount", "The money for a whole line, in place of --price."),
+    click.option("--no-money", is_flag=True, help="Read neither."),
+    _column("--discount", "The money that is taken off a line."),
+    _column("--discount-rate", "The share that is taken off a line, such as 0.15 or 15."),
+    click.option("--no-discount", is_flag=True, help="Take off neither."),
     _column("--keep", "A column that is no item. May be repeated.", multiple=True),
     click.option(
         "--bins",
@@ -199,7 +209,7 @@ reading = _together(
     number("--skip", "Pass over N lines first."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the first]"),
     click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1250."),
-    click.option("--sep", metavar="CHARACTER", help="The file's separator, such as ';' or tab."),
+    click.option("--sep", metavar="TEXT", help="The file's separator, such as ';' or tab."),
 )
 
 data = _together(click.argument("files", metavar="FILE...", nargs=-1, required=True), reading)

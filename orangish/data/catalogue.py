@@ -12,11 +12,20 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.common.fields import EMPTY, Codes, Field, field_of, joined_fields, spread, take
+from orangish.common.fields import (
+    EMPTY,
+    Codes,
+    Field,
+    commonest,
+    field_of,
+    joined_fields,
+    spread,
+    take,
+)
 from orangish.common.wording import counted, listed, numbered_repeats, suggestion
 from orangish.data.store import Store
 from orangish.engine.lists import ItemLists
-from orangish.errors import FormatError, InvalidValue, option
+from orangish.errors import InvalidValue, option
 from orangish.formats.columns import MISSING_WORDS, find_column, find_columns
 from orangish.formats.files.scanner import clean
 from orangish.formats.mentions import AS_ONEHOT
@@ -68,11 +77,9 @@ def with_catalogue(
     name_column = find_columns(sheet.names, name, "name", sheet.name)
     level_columns = find_columns(sheet.names, list(levels), "levels", sheet.name)
     sheet.prefetch([key_column, *name_column, *level_columns])
-    keys = sheet.field(key_column)
-    _check_no_repeat(sheet, keys.mapped(_key_text))
-    row_of_key = np.zeros(len(keys.values), np.int32)
-    row_of_key[keys.codes[keys.codes != EMPTY]] = np.flatnonzero(keys.codes != EMPTY)
-    rows = spread(row_of_key, catalogue_rows(vocabulary.labels, keys), EMPTY)
+    lines, notes = distinct_keys(sheet.field(key_column)), list(sheet.notes)
+    keys = Field(np.arange(len(lines.values), dtype=np.int32), lines.values)
+    rows = catalogue_rows(vocabulary.labels, keys)
     unlisted = list(compress(vocabulary.labels, rows == EMPTY))
     if unlisted and len(unlisted) == len(vocabulary):
         raise InvalidValue(
@@ -86,15 +93,25 @@ def with_catalogue(
     firsts = np.unique(merged.codes, return_index=True)[1]
     rows, labels = rows[firsts], take(vocabulary.labels, firsts.astype(np.int32))
 
+    def of_keys(column: int) -> Field:
+        """A file of sales has many lines for each key, and they need not agree."""
+        usual, n_differing = commonest(lines, _texts(sheet, column))
+        if n_differing:
+            notes.append(
+                f"Took the commonest {sheet.names[column]!r} of {counted(n_differing, 'key')} "
+                f"whose lines in {sheet.name} differ in it."
+            )
+        return usual
+
     def of_items(field: Field) -> Field:
         return Field(spread(field.codes, rows, EMPTY), field.values).compact()
 
     if name_column:
-        names = of_items(_distinct_names(_texts(sheet, name_column[0]), keys, unlisted))
+        names = of_items(_distinct_names(of_keys(name_column[0]), keys, unlisted))
         labels = [own if new is None else new for own, new in zip(labels, names.cells, strict=True)]
         if len(set(labels)) < len(labels):  # a name can look like another with its key
             labels = list(numbered_repeats(list(map(as_text, labels))))
-    groups = {str(sheet.names[column]): of_items(_texts(sheet, column)) for column in level_columns}
+    groups = {str(sheet.names[column]): of_items(of_keys(column)) for column in level_columns}
     if ITEM_LEVEL in groups:
         raise InvalidValue(
             f"{ITEM_LEVEL!r} is the level of the items themselves. Rename that column."
@@ -105,7 +122,6 @@ def with_catalogue(
     if len(named) < len(vocabulary):
         amounts = {**baskets.entry_columns, "quantity": np.asarray(store.quantities)}
         baskets = attrs.evolve(baskets, entry_columns=amounts).recoded(merged.codes, named)
-    notes = list(sheet.notes)
     if unlisted:
         notes.append(f"{sheet.name} lacks {counted(len(unlisted), 'item')}: {listed(unlisted)}.")
     return store.with_baskets(baskets), notes
@@ -120,15 +136,10 @@ def _texts(sheet: Sheet, column: int) -> Field:
     )
 
 
-def _check_no_repeat(sheet: Sheet, keys: Field) -> None:
-    counts = np.bincount(keys.codes[keys.codes != EMPTY])
-    if (counts > 1).any():
-        code = int(np.argmax(counts > 1))
-        first, second = np.flatnonzero(keys.codes == code)[:2].tolist()
-        raise FormatError(
-            f"{sheet.place(second)} repeats the key {keys.values[code]!r:.60} of "
-            f"{sheet.place(first)}. Give the catalogue one line for each item."
-        )
+def distinct_keys(keys: Field) -> Field:
+    """The keys, with those that are one code, such as 7 and "7.0", under their first spelling."""
+    first: dict[str, Hashable] = {}
+    return keys.mapped(lambda key: first.setdefault(_key_text(key), key))
 
 
 def _distinct_names(names: Field, keys: Field, unlisted: Sequence[Hashable]) -> Field:

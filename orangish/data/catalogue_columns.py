@@ -7,12 +7,12 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from orangish.common.fields import EMPTY, Field
-from orangish.data.catalogue import ITEM_LEVEL, catalogue_rows, with_catalogue
+from orangish.common.fields import EMPTY, Field, commonest
+from orangish.data.catalogue import ITEM_LEVEL, catalogue_rows, distinct_keys, with_catalogue
 from orangish.data.table import Table
-from orangish.formats.columns import loose
+from orangish.formats.columns import find_column, loose
 from orangish.formats.guessing.sample import are_numbers
-from orangish.formats.names import names_a_code, role_of
+from orangish.formats.names import hint_of, names_a_code
 from orangish.formats.options import DataSource
 from orangish.formats.reading import read_sheet
 from orangish.formats.sheet import as_text
@@ -30,7 +30,15 @@ def catalogued(
     if key is None:
         labels = table.domain.item_labels
         key = max(fields, key=lambda own: np.sum(catalogue_rows(labels, fields[own]) != EMPTY))
-    others = [own for own in fields if loose(own) != loose(key)]
+    keys = distinct_keys(fields[str(sheet.names[find_column(sheet.names, key, "key", sheet.name)])])
+    of_keys = {own: commonest(keys, fields[own]) for own in fields if loose(own) != loose(key)}
+    # In a file of sales, most columns tell of the sale and not of the item.
+    fields = {
+        own: field.compact()
+        for own, (field, n_differing) in of_keys.items()
+        if n_differing <= len(keys.values) / 5
+    }
+    others = list(fields)
     if name is None:
         name = next((own for own in others if _names_items(own, fields[own])), None)
     chosen = [level for level in levels if loose(level) != ITEM_LEVEL]
@@ -46,7 +54,7 @@ def catalogued(
 
 
 def _names_items(name: str, field: Field) -> bool:
-    is_named = loose(name) in _NAMES or (role_of(name) == "item" and not names_a_code(name))
+    is_named = loose(name) in _NAMES or (hint_of(name) == "item" and not names_a_code(name))
     return is_named and 2 * len(field.values) > len(field)
 
 

@@ -15,7 +15,8 @@ def read(source: DataSource, layout: Layout | None = None, **options: Unpack[Rea
     """Read baskets or a table, with the customers, times and money that it evidently has.
 
     Whatever is given is obeyed. The rest is guessed where it is evident, and otherwise the error
-    shows the call to make. The table's `plan` prints as the call that needs no guess.
+    shows the call to make, whose options are its `suggestion`. The table's `plan` prints as the
+    call that needs no guess.
 
     A column is given by its name or by its position from 0, and False says that there is none.
 
@@ -42,8 +43,12 @@ def read(source: DataSource, layout: Layout | None = None, **options: Unpack[Rea
         What identifies a basket, and where its items are.
     joiner : str, optional
         What stands between the items in one cell.
-    quantity, price, amount, customer, time, place, keep, dayfirst : optional
-        As for `Table.from_long`. The first three are for that layout alone.
+    item_code, quantity, price, amount, discount, discount_rate : optional
+        As for `Table.from_long`, and for that layout alone.
+    status, customer, time, place, keep, dayfirst, as_dates : optional
+        As for `Table.from_long`. A status is for purchase lines and for baskets.
+    weight : column, optional
+        The weights of baskets that have a line each.
     names : sequence, optional
         As for `Table.from_onehot`.
     class_var : column, optional

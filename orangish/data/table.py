@@ -31,6 +31,7 @@ from orangish.formats.options import (
     DataSource,
     FileOptions,
     KeyedOptions,
+    LineOptions,
     RowOptions,
 )
 from orangish.formats.plan import Layout, Plan
@@ -57,7 +58,7 @@ class Table(OrangeSpellings):
     class_var : str, optional
         The class column. By default it is the one that the file marks, or else the last
         (but a ``.tab`` file that marks none has none).
-    encoding, sep, sheet, skip, header, drop_lines, customer, time, place, keep, dayfirst : optional
+    encoding, sep, sheet, skip, header, drop_lines, customer, time, place, keep, dayfirst, as_dates
         As for `read`.
 
     Attributes
@@ -153,35 +154,42 @@ class Table(OrangeSpellings):
         *,
         price: Hashable = None,
         amount: Hashable = None,
-        **options: Unpack[RowOptions],
+        **options: Unpack[LineOptions],
     ) -> Self:
         """Baskets from a file or frame with one line for each purchase.
 
         Baskets come in order of first appearance, and `keys` holds their keys. Lines with no key,
-        no item, or a quantity of zero or less are dropped, and `notes` says how many.
+        no item, a quantity of zero or less or a void status are dropped, and `notes` says how many.
+        A role that is not given is worked out from the data, and False says that there is none.
 
         Parameters
         ----------
         source, encoding, sep, sheet, skip, header, drop_lines
             As for `read`.
         basket : column or list of columns
-            What identifies a basket.
-        item : column
-        quantity : column or False, optional
-            By default one named ``quantity`` or ``qty``. False keeps returns.
+            What identifies a basket. In a list, ``"day"`` is the date of `time`, and ``"file"`` is
+            the part of the source, unless a column has that name.
+        item, item_code : column
+            With a code, its lines are one item, under their commonest name.
+        quantity : column, optional
+            False keeps returns.
         price, amount : column, optional
             The money for one of an item, or for the whole line.
-        customer : column or False, optional
-            By default one whose name says that it identifies a customer, client, household,
-            member, user or patient.
+        discount, discount_rate : column, optional
+            The money that is taken off the line, or its share, such as 0.15 or 15.
+        status : column or list of columns, optional
+            What marks a line as void, cancelled, failed or refunded.
+        customer, place : column, optional
+            The place is kept as a column too.
         time : column, or a date's and a clock's, optional
             A basket's time is the earliest of its lines.
-        place : column or False, optional
-            By default one that is named for a store, branch or country. It is kept too.
         keep : list of columns, optional
             These become meta attributes, with the first known value of each basket.
         dayfirst : bool, optional
-            Whether 01/02/2024 is in February, if no date in the column shows it.
+            Whether the day comes before the month in 01/02/24, if no date in the column shows it.
+        as_dates : bool, optional
+            Whether numbers in `time` are dates: 20240314, Excel's days or Unix time. By default
+            they are if the column is named for a date.
         """
         roles = {"basket": basket, "item": item, "quantity": quantity}
         return cls._read(source, "long", {**roles, "price": price, "amount": amount, **options})
@@ -386,7 +394,8 @@ class Table(OrangeSpellings):
 
         `key` is the column that holds the items as they are now, `name` their new labels, and
         `levels` their groups for `at_level`. Two items of one name stay apart, as ``name (key)``.
-        An item that the catalogue lacks keeps its label and has no group.
+        An item that the catalogue lacks keeps its label and has no group. If a key has
+        several lines, as in a file of sales, its commonest name and groups are taken.
 
         Examples
         --------

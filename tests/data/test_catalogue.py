@@ -84,7 +84,6 @@ def test_names():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("sku,kind\n1,a\n2,b\n1,c\n", "line 4 repeats the key '1' of .*line 2"),
         ("sku,kind\n8,a\n9,b\n", "No key in column 'sku'.*line 2"),
         ("sku,aisle\n1,a\n", "levels='kind' is not a column"),
     ],

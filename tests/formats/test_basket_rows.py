@@ -83,9 +83,9 @@ def test_short_first_baskets_are_no_titles(write):
         read_table(write("soda\nmilk,curd,bread\nrolls\ntea,soda,jam\nmeat,rolls,milk\n"))
 
 
-def test_a_title_without_a_header_is_pointed_out(write):
+def test_a_title_without_a_header_is_skipped(write):
     baskets = read_baskets(write("Sales\nMarch\n\n" + KEYLESS["ragged"]))
-    assert noted(baskets, "top 2 lines")
+    assert noted(baskets, "Skipped 2 title lines")
     assert not read_baskets(write(KEYLESS["ragged"])).notes
 
 

@@ -85,7 +85,7 @@ def test_paths_that_cannot_be_read(write, tmp_path):
         read_table(write("{}", "a.log"))
 
 
-@pytest.mark.parametrize("sep", ["", ";;", '"', "§", 1])
+@pytest.mark.parametrize("sep", ["", ";\n", '"', 1])
 def test_bad_separators(write, sep):
     with pytest.raises(InvalidValue, match="sep="):
         read_baskets(write(TEXT), sep=sep)

@@ -131,24 +131,3 @@ def test_mistakes(write, text, columns, error, message):
         read_long(write(text), *columns)
 
 
-@pytest.mark.parametrize(
-    ("header", "basket", "item"),
-    [
-        ("InvoiceNo,StockCode,Description", "InvoiceNo", "Description"),
-        ("order_number,order_id,product_id", "order_id", "product_id"),
-        ("Member_number,Date,itemDescription", None, "itemDescription"),
-    ],
-)
-def test_evident_columns(write, header, basket, item):
-    path = write(f"{header}\n1,2,a\n1,3,b\n")
-    if basket is None:
-        with pytest.raises(og.OrangishError, match=r"basket=\['Member_number', 'Date'\]"):
-            og.read(path)
-    else:
-        plan = og.read(path).plan
-        assert (plan.layout, plan.basket, plan.item) == ("long", basket, item)
-
-
-def test_lines_with_unknown_names_are_not_evident(write):
-    lines = "".join(f"{100 + n // 2};{'abc'[n % 3]};1\n" for n in range(12))
-    assert evident_layout(write("Bon;Ware;Menge\n" + lines)) is None

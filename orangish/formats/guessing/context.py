@@ -49,7 +49,7 @@ def time_columns(
     dates = [
         each
         for each in date_columns(columns)
-        if each.is_date or not baskets.agreement(each.days) < 0.9
+        if each.is_date or _has_several(each, baskets)
         if each.hint == "time" or not any(_owns(owner, each, baskets) for owner in owners)
     ]
     if not dates:  # plain numbers, or dates that the reader will say that it cannot read
@@ -62,6 +62,12 @@ def time_columns(
     clocks = [each for each in columns if each.hint in (None, "time") and each.is_clock]
     clocks.sort(key=lambda each: (each.hint is None, abs(each.index - date.index)))
     return [date] if not clocks or date.has_clock else [date, clocks[0]]
+
+
+def _has_several(days: Profile, baskets: Groups) -> bool:
+    """Whether each day has several whole baskets, unlike another number of the basket."""
+    is_whole = not baskets.agreement(days.days) < 0.9
+    return is_whole and 1.2 * (days.days.max() + 1) < len(baskets.sizes)
 
 
 def has_unnamed_numbers(time: Sequence[Profile]) -> bool:

@@ -41,10 +41,9 @@ def joins_items(sample: Sample, index: int, *, is_named: bool) -> bool:
         return False
     share = sum(joiner in cell for cell in cells) / len(cells)
     if is_named and share > 0.4:
-        return (
-            not are_names(cells, joiner)
-            or (names_a_list(sample.names[index])
-            and words(sample.names[index])[-1] in ("list", "items", "products"))
+        return not are_names(cells, joiner) or (
+            names_a_list(sample.names[index])
+            and words(sample.names[index])[-1] in ("list", "items", "products")
         )
     return share > 0.1 and pieces_mix(cells, joiner)
 

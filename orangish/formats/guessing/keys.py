@@ -27,6 +27,8 @@ class Key:
     def date(self) -> Profile | None:
         """The date that must join it, if its values come back on other days."""
         own = self.column.groups
+        if is_named_key(self.column) and own.are_neighbours.all():
+            return None  # an order's lines may be sent on different days
         dates = [each for each in self.dates if each is not self.column]
         spans = dates and all(own.share_with(own.differ(each.days)) > 0.1 for each in dates)
         return dates[0] if spans else None
@@ -43,7 +45,7 @@ class Key:
 
     @cached_property
     def baskets(self) -> Groups:
-        """Lines that are surely of one basket, even if the numbers restart for some other reason."""
+        """Lines that are surely of one basket, even if the numbers restart for another reason."""
         return self.groups.runs if self.stands_together else self.groups
 
     @cached_property
@@ -58,11 +60,21 @@ class Key:
         ]
 
     @cached_property
+    def lists_once(self) -> bool:
+        """Whether some column of words repeats within a group far less than by chance."""
+        return any(
+            len(matches := self.groups.matches(each.codes)) * each.chance > 10
+            and matches.mean() < each.chance / 10
+            for each in self.others
+            if each.is_words and each.n_distinct >= _FEWEST_BASKETS
+        )
+
+    @cached_property
     def is_borne_out(self) -> bool:
         return (
             len(self.groups.sizes) >= _FEWEST_BASKETS
             and self.groups.mean_size <= _LARGEST_MEAN_SIZE
-            and (self.stands_together or bool(self.agreeing))
+            and (self.stands_together or bool(self.agreeing) or self.lists_once)
         )
 
     @cached_property
@@ -82,6 +94,12 @@ class Key:
     def is_dated(self) -> bool:
         return bool(self.dates) and (self.date is None or self.restarts)
 
+    def splits(self, other: Key) -> bool:
+        """Whether the other's groups are made of several of these baskets, as a day's are."""
+        if len(self.groups.sizes) <= 1.2 * len(other.groups.sizes) or not self.is_borne_out:
+            return False
+        return other.column in (self.agreeing if self.date is None else [self.date])
+
     @property
     def merit(self) -> tuple[bool | int, ...]:
         """Of columns that group lines, a basket's keeps to one day and is the finest."""
@@ -90,7 +108,6 @@ class Key:
             self.is_dated,
             self.stands_together,
             len(self.groups.sizes),
-            self.column not in self.dates,
             rises(self.column.numbers),
         )
 
@@ -125,7 +142,8 @@ def best_key(columns: Sequence[Profile], dates: Sequence[Profile]) -> Key | None
         and each.is_filled
     ]
     unnamed = [key for key in unnamed if key.groups.mean_size > 1.05]
-    found = max(unnamed, key=lambda key: key.merit, default=None)
+    finest = [key for key in unnamed if not any(each.splits(key) for each in unnamed)]
+    found = max(finest, key=lambda key: key.merit, default=None)
     if keys and not (found and found.is_borne_out and found.date is None and found.stands_together):
         return keys[0]
     return found

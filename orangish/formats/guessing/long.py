@@ -91,11 +91,10 @@ class LongPlanner:
     def guess(self) -> Guess:
         found = self.purchases
         own = {"basket": _at(*found.basket), "item": _at(found.item and found.item.name)}
+        if self.given.get("basket") == []:
+            return Guess(own)  # the reader says what is wrong with that
         if not found.is_evident:
-            is_grouped = found.baskets.n_pairs or len(found.basket) > 1
-            if found.key and found.key.date and len(found.basket) == 1:
-                own["basket"].append(found.key.date.index)
-            return Guess(own if is_grouped else own | {"basket": []}, question="")
+            return Guess(own | self._likeliest_baskets(), question="")
         money, doubt = found.money_roles
         guess = Guess(own | _NO_MONEY | {role: _at(each) for role, each in money.items()})
         guess.roles |= {
@@ -112,6 +111,17 @@ class LongPlanner:
         guess.notes += self._notes_on_unnamed(guess.roles)
         self._confirm(guess, doubt)
         return guess
+
+    def _likeliest_baskets(self) -> dict[str, Any]:
+        """A column is worth suggesting only if it groups lines, or its customers come back."""
+        found, key = self.purchases, self.purchases.key
+        if len(found.basket) > 1 and "basket" not in self.given:
+            is_sorted = key is not None and key.column.groups.are_neighbours.mean() > 0.9
+            if found.customer is found.basket[0] or is_sorted:
+                return {"customer": _at(found.basket[0])}
+        if not found.baskets.n_pairs:
+            return {"basket": []}
+        return {"basket": _at(key.column, key.date)} if key and key.restarts else {}
 
     def _notes_on_unnamed(self, roles: Mapping[str, Any]) -> list[str]:
         taken = [

@@ -209,7 +209,7 @@ class Money:
     def lacks_discount(self, role: str, column: Profile, discount: Profile) -> bool:
         """Whether the discount has yet to be taken off this money."""
         rank = money_rank(column.name)
-        if role == "price" or rank in (NET, GROSS):
+        if role == "price" or column.hint == "price" or rank in (NET, GROSS):
             return rank != NET
         lines = np.nan_to_num(_numbers(discount)) != 0 if discount.numbers is not None else False
         return any(

@@ -165,7 +165,7 @@ class Planner:
         given = {name: self.given[name] for name in ROLE_OPTIONS[layout] if name in self.given}
         wanted = set(map(loose, needed)) if layout != "table" else set()
         also = [name for name in sheet.names if loose(name) in wanted]
-        sample, notes = self._sample_of(sheet), []
+        sample, notes = self._sample_of(sheet), list[str]()
         if layout == "long":
             guess = LongPlanner(
                 sheet, sample, given | {"keep": [*given.get("keep", ()), *also]}

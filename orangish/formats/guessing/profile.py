@@ -101,7 +101,7 @@ class Profile:
     def is_measure(self) -> bool:
         """Whether it has fractions or the sign of a currency, as no code does."""
         return self._mostly(is_number) and not all(
-            re.fullmatch(r"-?\d+(\.0)?", text) for text in self.probe
+            re.fullmatch(r"-?\d+(\.0+)?", text) for text in self.probe
         )
 
     @cached_property

@@ -225,8 +225,12 @@ class Purchases:
         is_sold = any(each.hint in _OF_MONEY for each in self.columns)
         if self.item.is_named and (is_sold or self.time or self.customer):
             return True
-        has_visitors = self.customer is not None or self._is_customers
-        return self.is_evident or self.money.has_product or bool(self.time and has_visitors)
+        if self.is_evident or self.item.name.numbers is not None:
+            return self.is_evident
+        customer = self.customer
+        has_visits = self.time and customer and (customer.hint or customer.numbers is None)
+        is_priced = all(map(self.money_roles[0].get, ("quantity", "price")))
+        return bool(self.money.has_product or is_priced or has_visits)
 
 
 def _joint(columns: Sequence[Profile]) -> Groups:
