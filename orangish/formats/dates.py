@@ -19,7 +19,8 @@ CLOCK = re.compile(
 _OFFSET = re.compile(r":\d\d(?:[.,]\d+)? ?[A-Z ]*([-+])(\d\d):?(\d\d)?$")
 _PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?")
 _CLEAR = ("%Y %m %d", "%Y %m", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
-_DAY_FIRST, _MONTH_FIRST = ("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y")
+_DAY_FIRST: tuple[str, ...] = ("%d %m %Y", "%d %m %y")
+_MONTH_FIRST: tuple[str, ...] = ("%m %d %Y", "%m %d %y")
 _YEAR_FIRST = ("%y %m %d",)
 _TWO_DIGITS_EACH = re.compile(r"\d\d([-/.])\d\d\1\d\d")
 _WEEKDAY = re.compile(r"^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? ")
@@ -102,7 +103,8 @@ def _counted_dates(numbers: NDArray[np.float64]) -> NDArray[Any] | None:
         low, high = ((each - start).astype(np.int64) / unit for each in (_EARLIEST, _LATEST))
         if low <= least and most < high:
             # A fraction of a day is not exact, so it is rounded to the millisecond.
-            return start + np.round(numbers * unit, -3 if unit > 1 else 0).astype("timedelta64[us]")
+            elapsed = np.round(numbers * unit, -3 if unit > 1 else 0)
+            return np.asarray(start + elapsed.astype("timedelta64[us]"))
     return None
 
 
@@ -117,7 +119,11 @@ def _since_midnight(hours: str, minutes: str, seconds: str, half: str) -> Any:
 
 def _days(texts: list[str], dayfirst: bool | None) -> NDArray[Any]:
     """In the order of day, month and year that reads the most texts."""
-    orders = {None: [_DAY_FIRST, _MONTH_FIRST], True: [_DAY_FIRST], False: [_MONTH_FIRST]}[dayfirst]
+    orders: list[tuple[str, ...]] = {
+        None: [_DAY_FIRST, _MONTH_FIRST],
+        True: [_DAY_FIRST],
+        False: [_MONTH_FIRST],
+    }[dayfirst]
     if not dayfirst and texts and all(map(_TWO_DIGITS_EACH.fullmatch, texts)):
         orders.append(_YEAR_FIRST)
     readings = {

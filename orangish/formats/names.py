@@ -95,7 +95,8 @@ _HINTS = {
     r"|^(date|fecha|data)\b",
     "quantity": r"quantit|qty|\b(units|pieces|pcs)( sold)?$",
     "price": r"price(?!.*(id|code|list|type)$)",
-    "amount": r"(total|amount|revenue|turnover|\b(sales?|line|net|gross) ?(value|sales)|\bsales)( \w+)?$",
+    "amount": r"(total|amount|revenue|turnover|\b(sales?|line|net|gross) ?(value|sales)"
+    r"|\bsales)( \w+)?$",
     "item": r"(item|product|article|sku|stock ?code)s?( ?(description|title|desc|list))?" + _ID,
     "customer": r"(customer|\bcust|client|household|member|user|patient|buyer|visitor|shopper"
     r"|loyalty( card)?)( e ?mail)?" + _ID + "|^e ?mail$",
@@ -182,13 +183,20 @@ def column_for(role: str, names: Sequence[Hashable]) -> int | None:
     exported = known_export(names).get(role)
     if isinstance(exported, int):
         return exported
-    squeezed = list(map(_squeezed, names))
-    return next((squeezed.index(name) for name in ROLE_NAMES[role] if name in squeezed), None)
+    position = _positions(tuple(names))[1]
+    return next((position[name] for name in ROLE_NAMES[role] if name in position), None)
+
+
+@lru_cache(maxsize=2)  # several rules ask, and there may be thousands of names
+def _positions(names: tuple[Hashable, ...]) -> tuple[dict[str, int], dict[str, int]]:
+    """The first position of each name, without regard to case; and without punctuation too."""
+    backwards = list(enumerate(names))[::-1]
+    return {loose(name): i for i, name in backwards}, {_squeezed(name): i for i, name in backwards}
 
 
 def known_export(names: Sequence[Hashable]) -> dict[str, Any]:
     """For one of `EXPORTS`, the position of each role's column, and any joiner; else nothing."""
-    position = {loose(name): column for column, name in enumerate(names)}
+    position = _positions(tuple(names))[0]
     for export in EXPORTS.values():
         found = {
             role: position[loose(name)] for role, name in export.items() if loose(name) in position

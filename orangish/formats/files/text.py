@@ -159,7 +159,8 @@ class File:
             if stream.peek(2).startswith(_GZIP_MARK):
                 content = self._unpacked(stream, min(limit, limits.unpacked_limit(size)))
             else:
-                content = self._read_up_to(stream, limit)
+                # In one block if the size is known, since joining several copies them all.
+                content = self._read_up_to(stream, limit, size if stream.seekable() else 0)
         self.spend(len(content))
         return content
 
@@ -178,9 +179,9 @@ class File:
                 f"{self.name} is a damaged gzip file ({error}). Copy or pack it again."
             ) from None
 
-    def _read_up_to(self, stream: Any, limit: int) -> bytes:
+    def _read_up_to(self, stream: Any, limit: int, expected: int = 0) -> bytes:
         blocks, size = [], 0
-        while block := stream.read(_BLOCK_BYTES):
+        while block := stream.read(max(_BLOCK_BYTES, expected - size)):
             size += len(block)
             if size > limit:
                 raise self._too_large(limit)

@@ -127,8 +127,10 @@ def _comes_back(column: Profile, baskets: Groups, date: Profile | None) -> bool:
     again = own.differ(baskets.codes)
     if again.sum() < max(5, 0.1 * len(baskets.sizes)):
         return False
-    if date is not None and date.groups.fix(column, 0.8):
-        return False
+    if date is not None:
+        days = Groups(date.days)
+        if days.agreement(column.codes, days.differ(baskets.codes)) > 0.8:
+            return False
     if column.numbers is None:
         return True
     sizes = np.bincount(baskets.codes + 1)[baskets.codes + 1]

@@ -55,13 +55,11 @@ class Heading:
         """The columns, and the options that say which lines they come from."""
         lines = self._lines(self._has_header(layout))
         notes, is_guessed = [], "header" not in self.given
-        if layout == "baskets" and not lines["header"] and is_guessed and "skip" not in self.given:
-            if n_titles := roles.titles_above_baskets(self.page):
-                lines["skip"] = self.page.lines[n_titles] - 1
-                title = listed(self.page.rows[0])
-                notes.append(
-                    f"Skipped {counted(n_titles, 'title line')} above the baskets: {title}."
-                )
+        may_have_title = layout == "baskets" and not lines["header"] and "skip" not in self.given
+        if is_guessed and may_have_title and (n_titles := roles.titles_above_baskets(self.page)):
+            lines["skip"] = self.page.lines[n_titles] - 1
+            title = listed(self.page.rows[0])
+            notes.append(f"Skipped {counted(n_titles, 'title line')} above the baskets: {title}.")
         sheet = self._sheet_with(lines)
         if self._row and lines["header"]:
             notes.append(

@@ -75,7 +75,7 @@ def _is_position(column: Profile, baskets: Groups) -> bool:
 
 
 def _may_be_labels(column: Profile) -> bool:
-    """Whole numbers may be codes if they are all as long, or fill their range. Amounts do neither."""
+    """Whole numbers may be codes if all are as long, or they fill their range, unlike amounts."""
     if column.is_measure or column.numbers is None:
         return not column.is_measure
     if not column.is_code or not column.is_whole or column.known.min() < 0:
@@ -86,20 +86,23 @@ def _may_be_labels(column: Profile) -> bool:
 
 
 def _name_and_code(found: Profile, others: Sequence[Profile]) -> tuple[Profile, Profile | None]:
-    """A code and a name nearly fix each other. A price may too, so a bare number is no code."""
+    """A code and a name nearly fix each other. A price may too, so a number needs more."""
     twins = [each for each in others if each is not found and _are_twins(found, each)]
     if found.is_words:
         codes = [
-            each
-            for each in twins
-            if each.is_code
-            and not each.is_words
-            and (each.numbers is None or each.hint or names_a_code(each.name))
+            each for each in twins if each.is_code and not each.is_words and _is_no_price(each)
         ]
         return found, max(codes, key=lambda each: each.n_known, default=None)
     names = [each for each in twins if each.is_words and each.n_known >= 0.9 * found.n_known]
     name = min(names, key=lambda each: sum(map(len, each.probe)) / len(each.probe), default=None)
     return (found, None) if name is None else (name, found)
+
+
+def _is_no_price(code: Profile) -> bool:
+    """Among many products, some would share a price."""
+    return (
+        code.numbers is None or bool(code.hint) or names_a_code(code.name) or code.n_distinct > 200
+    )
 
 
 def _are_twins(one: Profile, other: Profile) -> bool:

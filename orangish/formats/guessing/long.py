@@ -15,7 +15,7 @@ from orangish.errors import Message, option
 from orangish.formats.columns import find_columns
 from orangish.formats.guessing import context
 from orangish.formats.guessing.keys import is_named_key
-from orangish.formats.guessing.money import Doubt, discount_role
+from orangish.formats.guessing.money import Doubt, Roles, discount_role
 from orangish.formats.guessing.profile import Groups, Profile, profiles
 from orangish.formats.guessing.purchases import Purchases
 from orangish.formats.guessing.restarts import Receipts
@@ -28,6 +28,7 @@ from orangish.formats.sheet import Sheet, as_text, sample_size
 # If the sample leaves a doubt, so many lines are tried; more only if a basket's lines lie apart.
 _MORE_LINES = (10_000, 1_000_000)
 _COLUMN_ROLES = ("item", "item_code", *MONEY_OPTIONS, "status", "customer", "time", "place")
+_OF_BASKETS = ("basket", "item", "item_code")
 _NO_MONEY = dict.fromkeys(MONEY_OPTIONS[1:])
 _SIGN = re.compile("[$€£¥]")
 
@@ -39,6 +40,11 @@ class Guess:
     roles: dict[str, Any]
     notes: list[str] = attrs.field(factory=list)
     question: str | None = None
+
+    def ask(self, question: str, roles: Mapping[str, Any]) -> None:
+        """Only the basket, the item and the `roles` in doubt are worth suggesting."""
+        own = {role: self.roles[role] for role in _OF_BASKETS if role in self.roles}
+        self.question, self.roles = question, own | dict(roles)
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -55,11 +61,12 @@ class LongPlanner:
     def _exported(self) -> dict[str, list[int]]:
         """The roles that a shop's export is known to have, where the user has left them open."""
         found = known_export(self._names)
-        has_money = any(self.given.get(role, False) is not False for role in ("price", "amount"))
+        has_money = self._is_given("price", "amount")
         return {
             role: [column]
             for role, column in found.items()
-            if role not in ("joiner", *self.given) and not (has_money and role in _NO_MONEY)
+            if role not in ("joiner", *self.given)
+            and not (has_money and role in ("price", "amount"))
         }
 
     @cached_property
@@ -90,7 +97,7 @@ class LongPlanner:
 
     def guess(self) -> Guess:
         found = self.purchases
-        own = {"basket": _at(*found.basket), "item": _at(found.item and found.item.name)}
+        own = {"basket": _at(*found.basket), "item": _at(found.item.name) if found.item else []}
         if self.given.get("basket") == []:
             return Guess(own)  # the reader says what is wrong with that
         if not found.is_evident:
@@ -119,7 +126,7 @@ class LongPlanner:
             is_sorted = key is not None and key.column.groups.are_neighbours.mean() > 0.9
             if found.customer is found.basket[0] or is_sorted:
                 return {"customer": _at(found.basket[0])}
-        if not found.baskets.n_pairs:
+        if not found.baskets.n_pairs and "basket" not in self.given:
             return {"basket": []}
         return {"basket": _at(key.column, key.date)} if key and key.restarts else {}
 
@@ -133,33 +140,37 @@ class LongPlanner:
         return [f"Went by the values in reading {', '.join(taken)}."] if taken else []
 
     def _confirm(self, guess: Guess, doubt: Doubt | None) -> None:
-        """Look at all lines. Their columns are fetched together, since the reader needs them too."""
+        """Look at all lines. The columns are fetched together, since the reader needs them too."""
         found, roles = self.purchases, guess.roles
-        currencies = context.currency_columns(found.unclaimed)
-        discounts = [each for each in found.unclaimed if each.hint == "discount"]
+        role = "price" if roles["price"] else "amount"
+        money = found.columns[roles[role][0]] if roles[role] else None
+        currencies = context.currency_columns(found.unclaimed) if money else []
+        discounts = self._discounts_of(role, money) if money else []
         kept = find_columns(self.sheet.names, self.given.get("keep"), "keep", self.sheet.name)
         used = [each for columns in roles.values() if isinstance(columns, list) for each in columns]
         self.sheet.prefetch([*used, *kept, *_at(*currencies, *discounts)])
-        if money := roles["price"] or roles["amount"]:
-            doubt = self._take_discount(guess, discounts)
-            self._refuse_currencies(guess, money[0], currencies)
-        if doubt:
-            self._doubt_money(guess, doubt)
         if len(roles["basket"]) == 1 and roles["basket"] != roles["customer"]:
             self._join_restarts(guess)
+        if guess.question is not None:
+            return
+        if money and self._has_one_currency(guess, money, currencies):
+            doubt = self._take_discount(guess, {role: money}, discounts)
+        if doubt:
+            self._doubt_money(guess, doubt)
 
-    def _take_discount(self, guess: Guess, columns: list[Profile]) -> Doubt | None:
+    def _discounts_of(self, role: str, money: Profile) -> list[Profile]:
+        found = self.purchases
         if {"discount", "discount_rate"} & self._settled.keys():
-            return None
-        found, role = self.purchases, "price" if guess.roles["price"] else "amount"
-        money = found.columns[guess.roles[role][0]]
+            return []
+        named = [each for each in found.unclaimed if each.hint == "discount"]
+        return [each for each in named if found.money.lacks_discount(role, money, each)]
+
+    def _take_discount(self, guess: Guess, money: Roles, columns: list[Profile]) -> Doubt | None:
         for column in columns:
-            if not found.money.lacks_discount(role, money, column):
-                continue
-            kind, is_sure = discount_role(column, self._values(column), found.baskets)
+            kind, is_sure = discount_role(column, self._values(column), self.purchases.baskets)
             if kind and not is_sure:
                 finding = f"The discounts in {column.name!r} could be money or percentages"
-                return Doubt(finding, {role: money, kind: column})
+                return Doubt(finding, {**money, kind: column})
             if kind:
                 guess.roles[kind] = [column.index]
                 break
@@ -170,19 +181,20 @@ class LongPlanner:
         values = self.sheet.field(column.index).values
         return Profile.of(column.index, column.name, field_of(map(as_text, values)), column.decimal)
 
-    def _refuse_currencies(self, guess: Guess, money: int, columns: list[Profile]) -> None:
-        found = [
-            {str(each).upper() for each in self._values(column).field.values} for column in columns
-        ]
-        if _SIGN.search("".join(self.purchases.columns[money].probe)):
-            found.append(set(_SIGN.findall("".join(map(str, self.sheet.field(money).values)))))
-        if mixed := next((sorted(each) for each in found if len(each) > 1), None):
-            finding = f"{self._names[money]!r} is in several currencies: {listed(mixed)}."
-            if self._is_given("price", "amount"):
-                guess.notes.append(f"{finding} Sums of money mean something only within one.")
-            else:
-                guess.roles |= _NO_MONEY
-                guess.notes.append(f"Read no money, since {finding} Convert them to one.")
+    def _has_one_currency(self, guess: Guess, money: Profile, columns: list[Profile]) -> bool:
+        found = [{str(each).upper() for each in self._values(own).field.values} for own in columns]
+        if _SIGN.search("".join(money.probe)):
+            found.append(set(_SIGN.findall("".join(map(str, self._values(money).field.values)))))
+        mixed = next((sorted(each) for each in found if len(each) > 1), None)
+        if mixed is None:
+            return True
+        finding = f"{money.name!r} is in several currencies: {listed(mixed)}."
+        if self._is_given("price", "amount"):
+            guess.notes.append(f"{finding} Sums of money mean something only within one.")
+            return True
+        guess.roles |= _NO_MONEY
+        guess.notes.append(f"Read no money, since {finding} Convert them to one.")
+        return False
 
     def _is_given(self, *roles: str) -> bool:
         return any(self.given.get(role, False) is not False for role in roles)
@@ -190,12 +202,7 @@ class LongPlanner:
     def _doubt_money(self, guess: Guess, doubt: Doubt) -> None:
         """Whoever has named the baskets gets them, with no money that could be wrong."""
         if "basket" not in self.given:
-            guess.question = doubt.finding + "."
-            guess.roles = {
-                role: guess.roles[role]
-                for role in ("basket", "item", "item_code")
-                if role in guess.roles
-            } | {role: _at(each) for role, each in doubt.roles.items()}
+            guess.ask(doubt.finding + ".", {role: _at(each) for role, each in doubt.roles.items()})
             return
         remedy = Message()
         for place, (role, column) in enumerate(doubt.roles.items()):
@@ -208,48 +215,39 @@ class LongPlanner:
             guess.roles |= _NO_MONEY
             guess.notes.append(f"Read no money. {doubt.finding}; if so, give " + remedy + ".")
 
-    def _join_restarts(self, guess: Guess) -> None:
+    def _receipts(self) -> Receipts:
         found = self.purchases
-        if "basket" in self.given and not (
-            self.sheet.is_text and len(as_columns(self.given["basket"])) == 1
-        ):
-            return  # for a mere note, a frame's columns are not coded a second time
         assert found.item is not None
-        key, customer = found.basket[0], found.customer
-        place = found.place or context.named_place(found.unclaimed, Groups.of_one(len(key.codes)))
-        restarts = Receipts(
-            self.sheet,
-            key.index,
-            found.item.name.index,
-            _at(*found.time),
-            customer and customer.index,
-            place and place.index,
-        ).restarts()
-        if not restarts:
-            return
-        names = [
-            each.column if isinstance(each.column, str) else self._names[each.column]
-            for each in restarts
-        ]
-        finding = f"The same {key.name!r} comes back with another {' or '.join(map(repr, names))}."
-        if "basket" in self.given:
-            joint = option("basket", [key.name, *names])
-            guess.notes += [finding + " If those are other baskets, give " + joint + "."] * all(
-                each.is_sure for each in restarts
+        # A place differs among the lines of one number if each place counts for itself.
+        alone = Groups.of_one(len(self.sample.rows))
+        place = found.place or context.named_place(found.unclaimed, alone)
+        key, item = found.basket[0].index, found.item.name.index
+        return Receipts(self.sheet, key, item, _at(*found.time), _at(found.customer), _at(place))
+
+    def _join_restarts(self, guess: Guess) -> None:
+        given = as_columns(self.given.get("basket"))
+        if len(given) > 1 or (given and not self.sheet.is_text):
+            return  # for a mere note, a frame's columns are not coded a second time
+        name, restarts = self.purchases.basket[0].name, self._receipts().restarts()
+        columns = [each.column for each in restarts if each.column is not None]
+        names = [each if isinstance(each, str) else self._names[each] for each in columns]
+        finding = f"The same {name!r} comes back with another {' or '.join(map(repr, names))}."
+        is_sure = all(each.is_sure for each in restarts if each.column is not None)
+        if len(columns) < len(restarts):
+            guess.notes.append(
+                f"Many values of {name!r} come back later in the file, and were read as the same "
+                "baskets. If they are others, add a column that tells them apart."
             )
+        if columns and given and is_sure:
+            joint = option("basket", [name, *names])
+            guess.notes.append(finding + " If those are other baskets, give " + joint + ".")
+        if not columns or given:
             return
-        guess.roles["basket"] += [
-            each.column for each in restarts if each.is_sure or each.is_likely
-        ]
-        if all(each.is_sure for each in restarts):
+        guess.roles["basket"] += [each.column for each in restarts if each.is_likely]
+        if is_sure:
             guess.notes.append(finding + " Read those as other baskets.")
         else:
-            guess.question = finding + " Those could be other baskets, or parts of one."
-            guess.roles = {
-                role: guess.roles[role]
-                for role in ("basket", "item", "item_code")
-                if role in guess.roles
-            }
+            guess.ask(finding + " Those could be other baskets, or parts of one.", {})
 
 
 def _is_settled(found: Purchases, is_sample: bool) -> bool:

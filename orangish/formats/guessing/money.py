@@ -91,6 +91,10 @@ class Money:
         )
 
     @property
+    def has_counts(self) -> bool:
+        return any(each.hint == "quantity" or self._may_count(each) for each in self._numeric)
+
+    @property
     def has_product(self) -> bool:
         return bool(self._products)
 
@@ -113,7 +117,7 @@ class Money:
         return not (self.items.fix(column) or self.baskets.fix(column))
 
     def _may_count(self, column: Profile) -> bool:
-        return (
+        return bool(
             column.is_whole
             and column.hint != "price"
             and 1 <= np.median(column.known) <= 100
@@ -259,7 +263,7 @@ def _has_multiples(column: Profile, items: Groups) -> bool:
 def discount_role(column: Profile, values: Profile, baskets: Groups) -> tuple[str | None, bool]:
     """Whether a discount is money or a share, and whether that is sure.
 
-    `values` are those of the whole file. One that is money for a whole order belongs to no line, and has no role.
+    `values` are those of the whole file. Money off a whole order is no line's, and has no role.
     """
     sizes = np.abs(values.known[values.known != 0])
     text = " ".join([column.name, *values.probe]).casefold()

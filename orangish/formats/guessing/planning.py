@@ -107,7 +107,7 @@ class Planner:
 
     def _layout_to_try(self) -> Layout:
         """More lines than the sample has may yet prove to be purchases."""
-        sample, options = self.sample, {}
+        sample, options = self.sample, dict[str, Any]()
         if (mixing := mixing_columns(sample)) and not sample.names_are_data:
             options = {
                 "layout": "baskets",

@@ -202,7 +202,7 @@ class Groups:
     def matches(self, codes: NDArray[Any], among: Any = slice(None)) -> NDArray[np.bool_]:
         """Whether the lines agree, for each of the pairs `among` in which both are known."""
         one, other = (codes[lines[among]] for lines in self.pairs)
-        return np.asarray(one == other)[(one != EMPTY) & (other != EMPTY)]
+        return np.asarray((one == other)[(one != EMPTY) & (other != EMPTY)])
 
     def agreement(self, codes: NDArray[Any], among: Any = slice(None)) -> float:
         """The share of `matches`. With no pair it is NaN, which fails every comparison."""

@@ -199,7 +199,7 @@ class Purchases:
         return key.is_dated or self._is_customers or not has_name
 
     def _has_clear_item(self, item: Item) -> bool:
-        """Repeated measurements also come in groups, but those are of one size and of many numbers."""
+        """Repeated measurements come in groups too, but of one size, and with other numbers."""
         sizes = self.baskets.sizes
         is_varied = np.bincount(sizes).max() < 0.9 * len(sizes) and self.baskets.mean_size > 1.1
         if not (item.is_clear and is_varied and item.name.n_distinct >= max(4, 1.5 * sizes.mean())):
@@ -230,7 +230,8 @@ class Purchases:
         customer = self.customer
         has_visits = self.time and customer and (customer.hint or customer.numbers is None)
         is_priced = all(map(self.money_roles[0].get, ("quantity", "price")))
-        return bool(self.money.has_product or is_priced or has_visits)
+        is_counted = is_sold and self.time and self.money.has_counts
+        return bool(self.money.has_product or is_priced or has_visits or is_counted)
 
 
 def _joint(columns: Sequence[Profile]) -> Groups:

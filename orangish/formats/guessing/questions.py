@@ -34,6 +34,7 @@ class Question(Exception):
     def as_error(self, source: str, works: Callable[[Mapping[str, Any]], bool]) -> FormatError:
         """The reading is suggested only if it `works`."""
         options = self.options if self.options and works(self.options) else {}
+        end: str
         if self.finding == LAYOUT:
             choices = ", ".join(f"{layout!r} for {meaning}" for layout, meaning in LAYOUTS.items())
             text, end = (

@@ -23,7 +23,7 @@ from orangish.formats.sheet import Sheet, as_text
 
 _LINES = 10_000
 _FEWEST_KEYS = 30
-_LEAST_SHARE = 0.02  # fewer are slips, and the reader's notes count them
+_LEAST_SHARE = 0.02  # fewer are slips of the till
 _ONE_VISIT = np.timedelta64(6, "h")
 
 Pairs = NDArray[np.bool_]
@@ -31,9 +31,9 @@ Pairs = NDArray[np.bool_]
 
 @attrs.frozen
 class Restart:
-    """A column, DAY or FILE that may have to join the key."""
+    """A column, DAY or FILE that may have to join the key; None if numbers return for no reason."""
 
-    column: int | str
+    column: int | str | None
     is_sure: bool
     is_likely: bool = True
 
@@ -46,8 +46,8 @@ class Receipts:
     key: int
     item: int
     time: Sequence[int]
-    customer: int | None
-    place: int | None
+    customer: Sequence[int]  # one or none
+    place: Sequence[int]
 
     @cached_property
     def _keys(self) -> Field:
@@ -57,9 +57,8 @@ class Receipts:
     def _rows(self) -> NDArray[np.intp]:
         n_keys = len(self._keys.values)
         step = max(1, min(len(self._keys) // _LINES, n_keys // _FEWEST_KEYS))
-        return np.flatnonzero(spread(np.arange(n_keys) % step == 0, self._keys.codes, False))[
-            : 10 * _LINES
-        ]
+        is_chosen = spread(np.arange(n_keys) % step == 0, self._keys.codes, False)
+        return np.flatnonzero(is_chosen)[: 10 * _LINES]
 
     def column(self, index: int) -> Profile:
         if index not in self._columns:
@@ -88,13 +87,11 @@ class Receipts:
         """For each pair, whether other lines of the file stand between its two."""
         return np.asarray(self._rows[groups.pairs[1]] - self._rows[groups.pairs[0]] > 1)
 
-    def _are_one(
-        self, groups: Groups, pairs: Pairs, witnesses: Sequence[int | None]
-    ) -> bool | None:
+    def _are_one(self, groups: Groups, pairs: Pairs, witnesses: Sequence[int]) -> bool | None:
         """Whether these pairs agree in the customer or the time; None if neither can tell."""
         verdicts = [
             matches.mean() > (1 + column.chance) / 2
-            for column in (self.column(each) for each in witnesses if each is not None)
+            for column in map(self.column, witnesses)
             if column.chance < 0.9 and len(matches := groups.matches(column.codes, pairs))
             if not groups.agreement(column.codes, ~self._are_apart(groups) & ~pairs) < 0.9
         ]
@@ -105,27 +102,28 @@ class Receipts:
         if date is None or groups.share_with(groups.differ(date.codes)) < _LEAST_SHARE:
             return None
         pairs = groups.differ(date.days)
-        if groups.share_with(pairs) < _LEAST_SHARE or (not date.is_date and date.numbers is None):
+        if groups.share_with(pairs) < _LEAST_SHARE or (
+            date.numbers is not None and date.dates_of_numbers is None
+        ):
             return None
         pairs &= ~self._are_within_hours(groups)
-        share, are_one = groups.share_with(pairs), self._are_one(groups, pairs, [self.customer])
+        share, are_one = groups.share_with(pairs), self._are_one(groups, pairs, self.customer)
         if share < _LEAST_SHARE or are_one:
             return None
         are_apart = self._are_apart(groups)
         is_apart = bool(are_apart[pairs].mean() > 0.8)
-        # In a shuffled file all lines are apart, but a number that restarts is met on most days.
-        n_days, most_days = (
-            date.days.max() + 1,
-            np.bincount(groups.codes[groups.pairs[0][pairs]]).max() + 1,
-        )
-        is_sure = (
-            are_one is False
-            or (is_apart and not are_apart[~pairs].mean() > 0.5 if (~pairs).any() else False)
-            or most_days >= max(5, n_days / 2)
-        )
+        are_days_whole = (~pairs).any() and are_apart[~pairs].mean() < 0.5
+        # However the lines are sorted, some number that restarts is met on most days.
+        most_days = np.bincount(
+            groups.codes[np.unique(groups.by(date.days).codes, return_index=True)[1]] + 1
+        ).max()
+        is_daily = most_days >= max(5, (date.days.max() + 1) / 2)
+        is_sure = bool(are_one is False or (is_apart and are_days_whole) or is_daily)
         if not is_sure and share < 0.2:
             return None
-        return Restart(DAY if date.has_clock else date.index, bool(is_sure), is_apart), date.days
+        return Restart(
+            DAY if date.has_clock else date.index, is_sure, is_sure or is_apart
+        ), date.days
 
     def _are_within_hours(self, groups: Groups) -> Pairs:
         """A visit may go on past midnight."""
@@ -143,16 +141,16 @@ class Receipts:
         return np.asarray(np.abs(times[groups.pairs[1]] - times[groups.pairs[0]]) < _ONE_VISIT)
 
     def _by_place(self, groups: Groups) -> tuple[Restart, NDArray[Any]] | None:
-        if self.place is None:
+        if not self.place:
             return None
-        codes = self.column(self.place).codes
+        codes = self.column(self.place[0]).codes
         pairs = groups.differ(codes)
         if groups.share_with(pairs) < _LEAST_SHARE:
             return None
-        are_one = self._are_one(groups, pairs, [self.customer, *self._clock])
+        are_one = self._are_one(groups, pairs, [*self.customer, *self._clock])
         if are_one or (are_one is None and self._are_apart(groups)[pairs].mean() < 0.8):
             return None
-        return Restart(self.place, True), codes
+        return Restart(self.place[0], True), codes
 
     @property
     def _clock(self) -> list[int]:
@@ -169,7 +167,7 @@ class Receipts:
         pairs = groups.differ(codes) & self._are_apart(groups)
         if groups.share_with(pairs) < _LEAST_SHARE:
             return None
-        are_one = self._are_one(groups, pairs, [self.customer, *self._clock])
+        are_one = self._are_one(groups, pairs, [*self.customer, *self._clock])
         if are_one is None and self.time and self._is_one_day_each(groups, pairs):
             return None
         return None if are_one else (Restart(FILE, are_one is False), codes)
@@ -185,7 +183,7 @@ class Receipts:
         pairs = self._are_apart(groups)
         if groups.share_with(pairs) < 0.05 or pairs.mean() > 0.7:
             return None
-        if self._are_one(groups, pairs, [self.customer, *self._clock]):
+        if self._are_one(groups, pairs, [*self.customer, *self._clock]):
             return None
         self.sheet.prefetch(range(len(self.sheet.names)))
         found = [
@@ -196,7 +194,10 @@ class Receipts:
             if not self.column(self.item).groups.fix(each)
         ]
         best = min(found, key=lambda each: each.n_distinct, default=None)
-        return None if best is None else (Restart(best.index, True), best.codes)
+        if best is not None:
+            return Restart(best.index, True), best.codes
+        is_common = groups.share_with(pairs) > 0.5 and pairs.mean() < 0.5
+        return (Restart(None, False, False), groups.codes) if is_common else None
 
     def _plain_columns(self) -> list[int]:
         return [

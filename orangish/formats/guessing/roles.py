@@ -83,7 +83,7 @@ def _is_an_item(name: str, page: Page) -> bool:
 
 
 def titles_above_baskets(page: Page) -> int:
-    """A title is alone in its line, is no item, and has more words than items have or a gap below."""
+    """A title is alone in its line and no item. It has more words than items, or a gap below."""
     rows = page.rows
     for n_titles in range(min(_MOST_TITLE_LINES, len(rows) - 3), 0, -1):
         titles, items = rows[:n_titles], list(filter(None, chain(*rows[n_titles:])))
@@ -271,7 +271,7 @@ def odd_columns(sample: Sample) -> list[Profile]:
 
 
 def _no_items(sample: Sample, odd: Sequence[Profile], n_columns: int) -> list[int]:
-    """Text is no item. Among columns of flags, neither is an hour or a total, which is seldom 0 or 1."""
+    """Text is no item. Among flags, neither is an hour or a total, which is seldom 0 or 1."""
     texts = [
         each
         for each in odd
