@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, cast
+from unicodedata import normalize
 
 import attrs
 
@@ -327,19 +328,23 @@ def _obey(sheet: Sheet, plan: Plan, given: Mapping[str, Any]) -> tuple[Baskets |
         return attrs.evolve(parsed, notes=[*parsed.notes, note]), plan
 
 
+def _without_form(label: str) -> str:
+    plain = label if label.isascii() else normalize("NFKC", label)
+    return " ".join(plain.casefold().split())
+
+
 def _notes_on_alike_labels(labels: Sequence[Hashable]) -> list[str]:
     first_of: dict[str, str] = {}
     alike = []
     for label in labels if labels and isinstance(labels[0], str) else ():
         if (
             isinstance(label, str)
-            and (first := first_of.setdefault(" ".join(label.casefold().split()), label))
-            is not label
+            and (first := first_of.setdefault(_without_form(label), label)) is not label
         ):
             alike.append((first, label))
     if not alike:
         return []
     return [
-        f"Kept {counted(len(alike), 'label')} apart from another that differs only in case or "
-        f"spaces, such as {alike[0][1]!r:.60} from {alike[0][0]!r:.60}."
+        f"Kept {counted(len(alike), 'label')} apart from another that differs only in case, "
+        f"width or spaces, such as {alike[0][1]!r:.60} from {alike[0][0]!r:.60}."
     ]

@@ -105,3 +105,18 @@ def test_no_two_items_get_one_label():
     named = table.with_items({"k": [7, 8, 9, 1], "n": ["tea", "jam", "jam (8)", "jam"]}, "k", "n")
     assert [row.basket() for row in named] == [["tea", "jam (8)"], ["tea", "jam (8) (2)"]]
     assert list(named.column("tea")) == [2, 1]
+
+
+def test_sales_can_be_their_own_catalogue():
+    lines = pd.DataFrame(
+        {
+            "order": [1, 1, 2, 3, 3],
+            "sku": [7, 8, 7, 7, 9],
+            "name": ["Tee", "Jam", "Tea", "Tea", "Bun"],
+            "kind": ["drink", "food", "drink", "drink", "food"],
+        }
+    )
+    table = og.Table.from_long(lines, "order", "sku").with_items(lines, "sku", "name", "kind")
+    assert table[0].basket() == ["Tea", "Jam"]
+    assert table.at_level("kind")[2].basket() == ["drink", "food"]
+    assert "Took the commonest 'name' of 1 key" in table.notes[-1]

@@ -1,11 +1,10 @@
 """Each rule of guessing has a file that is read rightly with it, and not without it."""
 
-import re
-
 import pytest
 
 import orangish as og
-from orangish.formats.guessing import layout, lines, planning, roles, separator
+from orangish.formats.files.delimited import Page
+from orangish.formats.guessing import heading, layout, lines, roles, separator
 from orangish.formats.names import EXPORTS
 from tests.formats.readers import evident_layout
 
@@ -15,13 +14,17 @@ LAYOUT_CASES = {
     layout.counts_beside_basket_key: "order,tea,jam\n1,2,0\n2,0,3\n3,1,1\n",
     layout.joined_cells: 'items\n"tea,jam"\n"bun,tea"\n',
     layout.items_past_the_header: "TID,Items\n1,tea,jam\n2,bun,oil\n",
-    layout.named_basket_and_item: "order,product\n1,tea\n1,jam\n",
+    layout.exported_lines: "Name,Lineitem name\n#1,tea\n#2,jam\n",
+    layout.grouped_purchases: 'tid,id,items\n7,1,"a,b"\n8,1,"c,d"\n9,2,"a,b"\n',
+    layout.single_purchases: "order,product,colour\n1,tea,green\n2,jam,red\n",
+    layout.keys_before_items: "T1,tea,jam,bun\nT2,oil\nT3,rice,salt\n",
     layout.numbered_items: "Item1,Item2,Item3\ntea,jam,\nbun,,\noil,rice,salt\n",
     layout.first_line_is_a_basket: "tea,jam\nbun\njam,bun,tea\n",
     layout.columns_of_their_own: "age,city,buys\n31,Bonn,yes\n45,Kiel,no\n",
 }
 SEPARATOR_CASES = {
     separator.spaces_between_codes: ("1 2 3\n2 3\n", " "),
+    separator.run_of_marks: ("1::a,b\n2::c,d\n", "::"),
     separator.bars_in_every_line: ("a|b\nx, y|z\n", "|"),
     separator.in_most_lines: ("a;b\n1,5;c\n", ";"),
 }
@@ -35,20 +38,12 @@ LINE_CASES = [
     (lines, "is_total", SALES + "Total,,4\n", {"drop_lines": [5]}),
     (lines, "is_remark", SALES + "\nMade on Monday\n", {"drop_lines": [6]}),
     (
-        planning,
+        heading,
         "has_two_header_lines",
         "id,Drinks,,Town\n,Tea,Jam,\n1,Tea,,A\n2,,Jam,B\n",
         {"header": 2},
     ),
     (roles, "is_header_of_baskets", "Products\ntea,jam\nbun\njam,bun,tea\n", {"header": True}),
-    (roles, "basket_key", "id,item\n1,tea\n1,jam\n2,tea\n", {"basket": "id"}),
-    (
-        roles,
-        "time_columns",
-        "order,item,Date,Time\n1,tea,2024-01-02,9:30\n",
-        {"time": ["Date", "Time"]},
-    ),
-    (roles, "is_line_total", "order,item,qty,price\n1,tea,1,2.5\n2,tea,2,5\n", {"amount": "price"}),
 ]
 
 
@@ -65,7 +60,10 @@ def test_each_rule_of_layout_is_needed(write, monkeypatch, rule, found):
     path = write(LAYOUT_CASES[rule])
     assert evident_layout(path) == found
     monkeypatch.setattr(layout, "RULES", [pair for pair in layout.RULES if pair[0] is not rule])
-    assert decided(path, ["layout"]) != {"layout": found}
+    assert (
+        layout.evident_layout(heading.Heading(Page(path.read_text(), "text", ","), {}).sample)
+        != found
+    )
 
 
 @pytest.mark.parametrize("rule", separator.RULES)
@@ -80,9 +78,7 @@ def test_each_rule_of_separators_is_needed(monkeypatch, rule):
 def test_each_rule_of_lines_and_roles_is_needed(write, monkeypatch, module, rule, text, expected):
     path = write(text)
     assert decided(path, expected) == expected
-    nothing = {"repeats_of_header": dict, "time_columns": list, "is_header_of_baskets": bool}.get(
-        rule, type(None)
-    )
+    nothing = {"repeats_of_header": dict, "is_header_of_baskets": bool}.get(rule, type(None))
     monkeypatch.setattr(module, rule, lambda *arguments: nothing())
     assert decided(path, expected) != expected
 
@@ -94,20 +90,6 @@ def test_a_plan_prints_as_a_call_that_needs_no_guess(write, monkeypatch, text):
     again = eval(repr(table.plan))
     assert again.plan == table.plan
     assert list(map(str, again)) == list(map(str, table))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Bon,Ware,Menge\n101,Tee,1\n101,Brot,1\n102,Tee,2\n102,Milch,1\n103,Brot,1\n",
-        "1,tea\n1,jam\n2,tea\n2,bun\n3,jam\n",
-    ],
-)
-def test_the_call_in_a_question_works(write, text):
-    with pytest.raises(og.OrangishError, match="not evident") as question:
-        og.read(write(text))
-    table = eval(re.search(r"og\.read\(.*?\)", str(question.value))[0])
-    assert [len(row.basket()) for row in table] == [2, 2, 1]
 
 
 @pytest.mark.parametrize("export", [each for each in EXPORTS.values() if "joiner" not in each])

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import orangish as og
 from orangish.errors import FormatError, InvalidType, InvalidValue
 from tests.formats.readers import evident_layout, read_long
 from tests.formats.views import noted, rows
@@ -129,5 +128,3 @@ def test_a_key_that_may_mean_missing_is_pointed_out(write):
 def test_mistakes(write, text, columns, error, message):
     with pytest.raises(error, match=message):
         read_long(write(text), *columns)
-
-

@@ -99,7 +99,7 @@ def named_customer(columns: Sequence[Profile], baskets: Groups) -> Profile | Non
 
 
 def unnamed_customer(
-    columns: Sequence[Profile], baskets: Groups, date: Profile | None
+    columns: Sequence[Profile], baskets: Groups, dates: Sequence[Profile]
 ) -> Profile | None:
     """Many codes, each of which stays the same in a basket and comes back in others."""
     found = [
@@ -107,7 +107,7 @@ def unnamed_customer(
         for each in columns
         if may_be_customers(each)
         and (baskets.fix(each, 0.98) if baskets.n_pairs else each.numbers is None)
-        and _comes_back(each, baskets, date)
+        and _comes_back(each, baskets, dates)
     ]
     return max(found, key=lambda each: (each.n_distinct, each.numbers is None), default=None)
 
@@ -121,16 +121,17 @@ def may_be_customers(column: Profile) -> bool:
     )
 
 
-def _comes_back(column: Profile, baskets: Groups, date: Profile | None) -> bool:
+def _comes_back(column: Profile, baskets: Groups, dates: Sequence[Profile]) -> bool:
     """On other days, unlike a week's number; and whatever a basket's size, unlike its total."""
     own = column.groups
     again = own.differ(baskets.codes)
     if again.sum() < max(5, 0.1 * len(baskets.sizes)):
         return False
-    if date is not None:
-        days = Groups(date.days)
-        if days.agreement(column.codes, days.differ(baskets.codes)) > 0.8:
-            return False
+    days = [Groups(each.days) for each in dates]
+    if days and all(
+        each.agreement(column.codes, each.differ(baskets.codes)) > 0.8 for each in days
+    ):
+        return False
     if column.numbers is None:
         return True
     sizes = np.bincount(baskets.codes + 1)[baskets.codes + 1]

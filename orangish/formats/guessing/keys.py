@@ -141,7 +141,13 @@ def best_key(columns: Sequence[Profile], dates: Sequence[Profile]) -> Key | None
         and each.is_code
         and each.is_filled
     ]
-    unnamed = [key for key in unnamed if key.groups.mean_size > 1.05]
+    # A few values on many lines are kinds or counts.
+    unnamed = [
+        key
+        for key in unnamed
+        if key.groups.mean_size > 1.05
+        and (len(key.groups.sizes) >= _FEWEST_BASKETS or key.groups.mean_size <= _FEWEST_BASKETS)
+    ]
     finest = [key for key in unnamed if not any(each.splits(key) for each in unnamed)]
     found = max(finest, key=lambda key: key.merit, default=None)
     if keys and not (found and found.is_borne_out and found.date is None and found.stands_together):

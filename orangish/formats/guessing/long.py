@@ -201,7 +201,7 @@ class LongPlanner:
 
     def _doubt_money(self, guess: Guess, doubt: Doubt) -> None:
         """Whoever has named the baskets gets them, with no money that could be wrong."""
-        if "basket" not in self.given:
+        if "basket" not in self.given and self.given.get("quantity") is not False:
             guess.ask(doubt.finding + ".", {role: _at(each) for role, each in doubt.roles.items()})
             return
         remedy = Message()

@@ -92,6 +92,8 @@ class Planner:
             return "baskets"
         if "item" in self.given or ("basket" in self.given and found != "onehot"):
             return "baskets" if self._has_rows_of_items() else "long"
+        if not isinstance(self.content, Page) and roles.context_of_own_table(self.content):
+            return "table"
         return found or self._layout_to_try()
 
     def _has_rows_of_items(self) -> bool:

@@ -121,19 +121,17 @@ class Purchases:
             return self._visitor
         if named := context.named_customer(self._context, self.baskets):
             return named
-        if self._is_customers and context.may_be_customers(self.basket[0]):
+        if self._starts_with_customers():
             return self.basket[0]
-        date = next((each for each in self._dates if each not in self.basket[:1]), None)
         others = [each for each in self._rest if each not in self._dates]
-        if len(self.basket) > 1 and "basket" in self.given:
-            first = self.basket[0]
-            is_plain = context.may_be_customers(first) and date in self.basket
-            return (
-                first
-                if is_plain and not Key(first, others, self._dates).restarts
-                else context.unnamed_customer(others, self.baskets, date)
-            )
-        return context.unnamed_customer(others, self.baskets, date)
+        return context.unnamed_customer(others, self.baskets, self._dates)
+
+    def _starts_with_customers(self) -> bool:
+        """Whether the key is a date, after codes that come back and do not count the baskets."""
+        if not any(each in self._dates for each in self.basket[1:]):
+            return False
+        first = self.basket[0]
+        return context.may_be_customers(first) and not Key(first, [], self._dates).restarts
 
     @cached_property
     def time(self) -> list[Profile]:
@@ -225,7 +223,7 @@ class Purchases:
         is_sold = any(each.hint in _OF_MONEY for each in self.columns)
         if self.item.is_named and (is_sold or self.time or self.customer):
             return True
-        if self.is_evident or self.item.name.numbers is not None:
+        if self.is_evident or self.item.name.numbers is not None or self.item.name.n_distinct < 4:
             return self.is_evident
         customer = self.customer
         has_visits = self.time and customer and (customer.hint or customer.numbers is None)

@@ -141,16 +141,24 @@ class Receipts:
         return np.asarray(np.abs(times[groups.pairs[1]] - times[groups.pairs[0]]) < _ONE_VISIT)
 
     def _by_place(self, groups: Groups) -> tuple[Restart, NDArray[Any]] | None:
-        if not self.place:
-            return None
-        codes = self.column(self.place[0]).codes
-        pairs = groups.differ(codes)
-        if groups.share_with(pairs) < _LEAST_SHARE:
+        place = self.column(self.place[0]) if self.place else None
+        if place is None or groups.share_with(pairs := groups.differ(place.codes)) < _LEAST_SHARE:
             return None
         are_one = self._are_one(groups, pairs, [*self.customer, *self._clock])
-        if are_one or (are_one is None and self._are_apart(groups)[pairs].mean() < 0.8):
+        is_shuffled = self._are_apart(groups).mean() > 0.9
+        if are_one or self._is_of_items(place):
             return None
-        return Restart(self.place[0], True), codes
+        is_sure = are_one is False or (not is_shuffled and self._seldom_changes(groups, place))
+        return (Restart(place.index, is_sure), place.codes) if is_sure or is_shuffled else None
+
+    def _is_of_items(self, column: Profile) -> bool:
+        return self.column(self.item).groups.fix(column)
+
+    def _seldom_changes(self, groups: Groups, column: Profile) -> bool:
+        """From one line to the next of a number, unlike the shelf that each line came from."""
+        return (
+            1 - groups.agreement(column.codes, ~self._are_apart(groups)) < (1 - column.chance) / 3
+        )
 
     @property
     def _clock(self) -> list[int]:
@@ -189,9 +197,8 @@ class Receipts:
         found = [
             each
             for each in map(self.column, self._plain_columns())
-            if groups.agreement(each.codes, ~pairs) > 0.98
-            and groups.agreement(each.codes, pairs) < 0.1
-            if not self.column(self.item).groups.fix(each)
+            if groups.agreement(each.codes, pairs) < 0.1
+            if self._seldom_changes(groups, each) and not self._is_of_items(each)
         ]
         best = min(found, key=lambda each: each.n_distinct, default=None)
         if best is not None:

@@ -198,7 +198,7 @@ def _context(columns: Sequence[Profile], keys: Sequence[Profile], n_rows: int) -
     rows = Groups.of_one(n_rows)
     time, place = context.time_columns(columns, rows, []), context.named_place(columns, rows)
     customer = context.named_customer([*columns, *keys], rows) or context.unnamed_customer(
-        columns, rows, None
+        columns, rows, []
     )
     found = {
         "customer": customer and customer.index,
@@ -208,14 +208,23 @@ def _context(columns: Sequence[Profile], keys: Sequence[Profile], n_rows: int) -
     return found | ({"as_dates": True} if context.has_unnamed_numbers(time) else {})
 
 
+def context_of_own_table(sheet: Sheet) -> dict[str, int]:
+    """`Table.to_pandas` gives attributes their types, and puts `customer` and `time` after them."""
+    names = list(sheet.names)
+    if names[-1:] != ["time"] or sheet.is_text or column_for("item", names) is not None:
+        return {}
+    n_own = len(names) - 1 - (names[-2:-1] == ["customer"])
+    are_typed = n_own > 1 and any(sheet.categories(index) is not None for index in range(n_own))
+    if not are_typed or sheet.dates(len(names) - 1) is None:
+        return {}
+    return {str(name): index for index, name in enumerate(names) if index >= n_own}
+
+
 def roles_in_table(sample: Sample, sheet: Sheet, class_var: Hashable) -> dict[str, Any]:
     """Among attributes, `member` may be yes or no, and `patient_id` may number the rows."""
+    if (own := context_of_own_table(sheet)) and class_var not in own:
+        return {"customer": None, **own}
     names, customer = sample.names, column_for("customer", sample.names)
-    # `Table.to_pandas` calls them so.
-    if "time" in names and class_var != "time" and sheet.dates(names.index("time")) is not None:
-        is_own = "customer" in names and class_var != "customer"
-        if is_own:
-            return {"customer": names.index("customer"), "time": names.index("time")}
     if customer is None or names[customer] == class_var:
         return {"customer": None}
     is_an_id = known_export(names) or (

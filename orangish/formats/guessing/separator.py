@@ -34,7 +34,9 @@ def spaces_between_codes(lines: list[str]) -> str | None:
 def run_of_marks(lines: list[str]) -> str | None:
     """`::`, `||` and the like are in no name, so the same number in every line makes columns."""
     found = re.search(r"[:|~^]{2,}", lines[0]) if len(lines) > 1 else None
-    if found is None or {line.count(found[0]) for line in lines} != {lines[0].count(found[0])}:
+    counts = [line.count(found[0]) for line in lines] if found else []
+    # A few lines may have more, in quotes.
+    if found is None or min(counts) < counts[0] or counts.count(counts[0]) < 0.8 * len(counts):
         return None
     # Between bars, two in a row are an empty cell.
     return None if "|" in lines[0].replace(found[0], "") and "|" in found[0] else found[0]
