@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from orangish.cli import main
+from orangish.cli.loading import Input
 
 JOBS = {
     "rules": "rules sales.csv --confidence 0.1 --max-size 3 --support 0.05",
@@ -48,6 +49,8 @@ MET = {
     "all sequences": ["--all"],
 }
 ALWAYS_MET = ["--header", "--stratify", "--dayfirst"]
+# These need columns that the jobs' files lack, so they have a test of their own.
+ALWAYS_MET += ["--no-status", "--no-money", "--no-discount", "--as-dates", "--as-numbers"]
 
 
 def pairs():
@@ -112,3 +115,24 @@ def test_a_statistic_that_ranks_is_computed_or_refused(usual):
     assert "nan" not in invoke("rules bakery --min-count 50 --sort revenue")[1]
     assert invoke("rules sales.csv --support 0.1 --by revenue")[0] == 2
     assert invoke("rules bakery --min-count 50 --by excess")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "name", "expected"),
+    [
+        ("", "price", "price"),
+        ("--no-money", "price", False),
+        ("--no-status", "status", False),
+        ("--no-discount", "discount", False),
+        ("--discount-rate discount --no-status", "discount_rate", "discount"),
+        ("--as-dates", "as_dates", True),
+        ("--as-numbers", "as_dates", False),
+    ],
+)
+def test_options_for_money_status_and_dates(tmp_path, monkeypatch, flags, name, expected):
+    plans = []
+    monkeypatch.setattr(Input, "say_how", lambda _, table: plans.append(table.plan))
+    path = tmp_path / "sales.csv"
+    path.write_text("order,item,price,discount,status,date\n1,a,9,1.5,paid,45365\n")
+    assert invoke(f"itemsets {path.as_posix()} {flags}")[0] == 0
+    assert getattr(plans[0], name) == expected

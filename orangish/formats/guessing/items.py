@@ -40,8 +40,9 @@ def best_item(columns: Sequence[Profile], baskets: Groups) -> Item | None:
         and _may_be_labels(each)
         and not baskets.agreement(each.codes) > 0.5
     ]
-    if not varying:
-        return None
+    if not varying:  # with no other candidate, codes that only look like positions will do
+        plain = [each for each in columns if each.hint == "item" and _is_position(each, baskets)]
+        return Item(plain[0], None, is_named=True, is_clear=True) if plain else None
     finest = max(varying, key=lambda each: (each.recurs, each.n_distinct, each.is_words))
     name, code = _name_and_code(finest, possible)
     has_rival = any(
