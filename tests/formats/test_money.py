@@ -185,3 +185,27 @@ def test_void_orders_with_their_items_in_one_cell():
     table = og.read(orders)
     assert [row.basket() for row in table] == [["saw", "glue"], ["rope, long"]]
     assert (list(table.keys), table.customers) == ([1, 3], ["Ann", "Cy"])
+
+
+def test_goods_that_are_sold_by_weight():
+    kilos = RANDOM.integers(1, 30, len(ALL)) / 10
+    lines = only("each", kilos=kilos, paid=(kilos * ALL.each).round(2))
+    assert roles(read(lines, NAMED))["quantity"] == "kilos"
+    assert money(read(lines, NAMED)) == round(lines.paid.sum(), 2)
+    with pytest.raises(og.OrangishError, match="may be for each of 'xkilosx'"):
+        read(lines.drop(columns="paid"), PRICED)
+
+
+def test_an_amount_that_does_not_multiply_out_may_be_a_profit():
+    lines = only("count", "each", gain=(ALL.paid * 0.2).round(2))
+    with pytest.raises(og.OrangishError, match="could be in") as raised:
+        read(lines, NAMED)
+    assert money(read(lines, NAMED, **raised.value.suggestion)) == TOTAL
+    assert money(read(lines.assign(paid=ALL.paid), NAMED)) == TOTAL
+
+
+def test_what_was_only_viewed_is_no_money():
+    assert money(read(only("count", "each", kind=np.where(IS_VOID, "buy", "view")), PRICED)) is None
+    assert (
+        money(read(only("count", "each", kind=np.where(IS_VOID, "web", "till")), PRICED)) == TOTAL
+    )

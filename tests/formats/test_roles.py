@@ -199,3 +199,20 @@ def test_words_for_nothing_are_no_items_and_floats_are_keys(write):
     table = og.read(write("order,item\n7,NULL\n7.0,NA\n7,#REF!\n8.0,\\N\n8,tea\n"))
     assert (list(table.keys), [row.basket() for row in table]) == (["7", "8"], [["NA"], ["tea"]])
     assert og.read(write("order,item\n1,7.0\n1,7.5\n"))[0].basket() == ["7.0", "7.5"]
+
+
+def test_lines_at_one_moment_are_suggested_as_a_basket_but_not_those_of_a_day():
+    lines = sales("date", "clock").drop(columns="order")
+    assert question(lines, NAMED).suggestion["basket"] == ["xdatex", "xclockx"]
+    assert question(lines.drop(columns="clock"), NAMED).suggestion == {}
+
+
+def test_a_shops_export_has_its_codes_found_too():
+    names = {"order": "Name", "ware": "Lineitem name", "code": "Lineitem sku"}
+    assert read(sales("code"), names).plan.item_code == "Lineitem sku"
+
+
+def test_codes_may_be_numbers_of_which_a_few_have_a_letter():
+    lines = sales("code")
+    lines["code"] = lines.code.str.replace("W", "85").replace("85003", "85003A")
+    assert read(lines, NAMED | {"code": "SKU"}).plan.item_code == "SKU"

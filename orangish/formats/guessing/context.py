@@ -13,6 +13,7 @@ from orangish.formats.layouts.status import says_void
 from orangish.formats.names import names_a_code, names_a_date, rank_of
 
 _SETTLED = re.compile(r"(wc-)?(completed?|paid|fulfilled|delivered|shipped)", re.IGNORECASE)
+_VIEW = re.compile(r"(page|product)?[ _]?(view|click)(ed|_item)?", re.IGNORECASE)
 _CURRENCY = re.compile(
     "[$€£¥₹₩₽]|USD|EUR|GBP|JPY|CNY|CAD|AUD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|UAH|TRY|INR|IDR"
     "|KRW|SGD|HKD|TWD|THB|MYR|PHP|VND|BRL|MXN|ARS|CLP|COP|ZAR|NGN|AED|SAR|ILS"
@@ -160,6 +161,12 @@ def status_columns(columns: Sequence[Profile]) -> list[Profile]:
             and any(says_void(text) or _SETTLED.fullmatch(text) for text in each.probe)
         )
     ]
+
+
+def column_of_views(columns: Sequence[Profile]) -> Profile | None:
+    """A shop's web log gives the price of what was only looked at, too."""
+    kinds = (each for each in columns if 1 < each.n_distinct <= 12)
+    return next((each for each in kinds if any(map(_VIEW.fullmatch, each.probe))), None)
 
 
 def currency_columns(columns: Sequence[Profile]) -> list[Profile]:

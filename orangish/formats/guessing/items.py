@@ -60,6 +60,12 @@ def best_item(columns: Sequence[Profile], baskets: Groups) -> Item | None:
     )
 
 
+def code_of(name: Profile, columns: Sequence[Profile], baskets: Groups) -> Profile | None:
+    """The codes that go with a column of names."""
+    found, code = _name_and_code(name, [each for each in columns if _may_be_item(each, baskets)])
+    return code if found is name else None
+
+
 def _may_be_item(column: Profile, baskets: Groups) -> bool:
     if column.hint not in (None, "item") or not column.n_known or column.is_time:
         return False
@@ -110,7 +116,7 @@ def _are_twins(one: Profile, other: Profile) -> bool:
     """Names that change over time leave the code a little less than fixing them."""
     few, many = sorted((one.n_distinct, other.n_distinct))
     are_named = one.hint == other.hint == "item"
-    least = 0.5 if are_named and one.n_known < 50 else 0.9
+    least = (0.5 if one.n_known < 50 else 0.8) if are_named else 0.9
     return (
         few >= (least - 0.1) * many
         and (one.groups.agreement(other.codes) >= least or (are_named and not one.groups.n_pairs))

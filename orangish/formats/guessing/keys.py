@@ -91,6 +91,14 @@ class Key:
         return bool(len(self.groups.sizes) >= 0.8 * np.nansum(highest - lowest + 1))
 
     @property
+    def is_possible(self) -> bool:
+        """A few values on many lines are kinds, and small numbers on every day are counts."""
+        size, n_groups = self.groups.mean_size, len(self.groups.sizes)
+        if size <= 1.05 or n_groups < _FEWEST_BASKETS < size:
+            return False
+        return self.date is None or self.is_borne_out or self.column.n_distinct >= 10
+
+    @property
     def is_dated(self) -> bool:
         return bool(self.dates) and (self.date is None or self.restarts)
 
@@ -141,13 +149,7 @@ def best_key(columns: Sequence[Profile], dates: Sequence[Profile]) -> Key | None
         and each.is_code
         and each.is_filled
     ]
-    # A few values on many lines are kinds or counts.
-    unnamed = [
-        key
-        for key in unnamed
-        if key.groups.mean_size > 1.05
-        and (len(key.groups.sizes) >= _FEWEST_BASKETS or key.groups.mean_size <= _FEWEST_BASKETS)
-    ]
+    unnamed = [key for key in unnamed if key.is_possible]
     finest = [key for key in unnamed if not any(each.splits(key) for each in unnamed)]
     found = max(finest, key=lambda key: key.merit, default=None)
     if keys and not (found and found.is_borne_out and found.date is None and found.stands_together):

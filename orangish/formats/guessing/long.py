@@ -14,6 +14,7 @@ from orangish.common.wording import listed
 from orangish.errors import Message, option
 from orangish.formats.columns import find_columns
 from orangish.formats.guessing import context
+from orangish.formats.guessing.items import code_of
 from orangish.formats.guessing.keys import is_named_key
 from orangish.formats.guessing.money import Doubt, Roles, discount_role
 from orangish.formats.guessing.profile import Groups, Profile, profiles
@@ -110,8 +111,14 @@ class LongPlanner:
             "place": _at(found.place),
             "status": _at(*context.status_columns(found.unclaimed)),
         }
-        if found.item and found.item.code:
-            guess.roles["item_code"] = _at(found.item.code)
+        if found.item and "item" not in self.given:
+            code = found.item.code or code_of(found.item.name, found.unclaimed, found.baskets)
+            guess.roles |= {"item_code": _at(code)} if code else {}
+        if (views := context.column_of_views(found.unclaimed)) and (doubt or money["price"]):
+            guess.roles["price"], doubt = None, None
+            guess.notes.append(
+                f"Read no money, since {views.name!r} says that some lines are views."
+            )
         if "time" not in self.given and context.has_unnamed_numbers(found.time):
             guess.roles["as_dates"] = True
         guess.roles |= self._settled
@@ -127,7 +134,7 @@ class LongPlanner:
             if found.customer is found.basket[0] or is_sorted:
                 return {"customer": _at(found.basket[0])}
         if not found.baskets.n_pairs and "basket" not in self.given:
-            return {"basket": []}
+            return {"basket": _at(*found.time) if found.has_moments else []}
         return {"basket": _at(key.column, key.date)} if key and key.restarts else {}
 
     def _notes_on_unnamed(self, roles: Mapping[str, Any]) -> list[str]:

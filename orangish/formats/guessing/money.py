@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import permutations
+from itertools import chain, permutations
 
 import attrs
 import numpy as np
@@ -75,7 +75,7 @@ class Money:
         """The quantities, prices and amounts that multiply out, the likeliest first."""
         own = [each for each in self.given.values() if each and len(each.known)]
         counts = [
-            each for each in self._numeric if each.hint == "quantity" or self._may_count(each)
+            each for each in self._numeric if each.hint == "quantity" or self._may_weigh(each)
         ]
         if "quantity" in self.given:
             counts = [each for each in own if each is self.given["quantity"]]
@@ -86,9 +86,7 @@ class Money:
             for price, amount in permutations([each for each in money if each is not count], 2)
             if _multiply_out(count, price, amount)
         ]
-        return sorted(
-            found, key=lambda each: (each[0].hint != "quantity", np.median(each[0].known))
-        )
+        return sorted(found, key=lambda each: _rank_as_quantity(each[0]))
 
     @property
     def has_counts(self) -> bool:
@@ -96,7 +94,8 @@ class Money:
 
     @property
     def has_product(self) -> bool:
-        return bool(self._products)
+        """Of whole quantities, since many a table has an area beside a length and a width."""
+        return any(count.is_whole for count, _, _ in self._products)
 
     @cached_property
     def quantity(self) -> Profile | None:
@@ -117,10 +116,14 @@ class Money:
         return not (self.items.fix(column) or self.baskets.fix(column))
 
     def _may_count(self, column: Profile) -> bool:
+        return column.is_whole and bool(np.median(column.known) >= 1) and self._may_weigh(column)
+
+    def _may_weigh(self, column: Profile) -> bool:
+        """Goods that are sold by weight have quantities with fractions."""
         return bool(
-            column.is_whole
-            and column.hint != "price"
-            and 1 <= np.median(column.known) <= 100
+            column.hint != "price"
+            and (column.is_whole or column.hint is None)
+            and 0 < np.median(column.known) <= 100
             and np.mean(column.known == 0) < 0.05
             and (column.known != 1).any()
             and self._is_of_line(column)
@@ -131,12 +134,9 @@ class Money:
         if self.quantity is not None:
             return None
         named = (each for each in self.columns if each.hint == "quantity" and each.n_known)
-        others = (
-            each
-            for each in self._numeric
-            if each is not price and each.recurs and self._may_count(each)
-        )
-        return next(filter(self._is_of_line, named), None) or next(others, None)
+        others = (each for each in self._numeric if each is not price and each.recurs)
+        found = chain(filter(self._is_of_line, named), filter(self._may_weigh, others))
+        return next(found, None)
 
     @cached_property
     def _readings(self) -> list[tuple[str, Profile]]:
@@ -160,7 +160,10 @@ class Money:
 
     def _is_rival(self, best: tuple[str, Profile], other: tuple[str, Profile]) -> bool:
         totals = self._total(best), self._total(other)
-        return self._rank(best) == self._rank(other) and not np.isclose(*totals, rtol=1e-4)
+        ranks = self._rank(best), self._rank(other)
+        # An amount that is not the quantity times the price may be a profit or a tax.
+        are_unconfirmed = ranks[0][0] and self.quantity is not None
+        return bool(ranks[0] == ranks[1] or are_unconfirmed) and not np.isclose(*totals, rtol=1e-4)
 
     def _total(self, reading: tuple[str, Profile]) -> float:
         role, column = reading
@@ -227,6 +230,10 @@ class Money:
 def _numbers(column: Profile) -> NDArray[np.float64]:
     assert column.numbers is not None
     return column.numbers
+
+
+def _rank_as_quantity(column: Profile) -> tuple[bool, bool, float]:
+    return column.hint != "quantity", not column.is_whole, float(np.median(column.known))
 
 
 def _are_equal(count: Profile, price: Profile, amount: Profile, lines: object) -> NDArray[np.bool_]:

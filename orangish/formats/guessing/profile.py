@@ -20,6 +20,7 @@ from orangish.formats.numbers import NO_NUMBER, is_number, parse_numbers
 _PROBED = 16  # so many of a column's values show what kind they are
 _DATE_SHAPE = re.compile(r"\d+\D{1,12}\d+\D{1,3}\d|\d{4}-\d\d$|^\D*\d\d?\D+\d{2,4}\b")
 _WORD = re.compile(r"[^\W\d_]{3}|[^\W\d_\x00-\x7f]")
+_WHOLE = re.compile(r"-?\d+(\.0+)?")
 _CODE = re.compile(r"\S*(?: ?\S*\d\S*)|\S+@\S+")
 
 
@@ -100,9 +101,8 @@ class Profile:
     @cached_property
     def is_measure(self) -> bool:
         """Whether it has fractions or the sign of a currency, as no code does."""
-        return self._mostly(is_number) and not all(
-            re.fullmatch(r"-?\d+(\.0+)?", text) for text in self.probe
-        )
+        numbers = filter(is_number, self.probe)
+        return self._mostly(is_number) and not all(map(_WHOLE.fullmatch, numbers))
 
     @cached_property
     def is_code(self) -> bool:

@@ -54,7 +54,7 @@ class Purchases:
             if is_named_key(key.column):  # it numbers the lines
                 return None if self._visits(self._visitor).mean_size > 1.2 else key
             return key if key.is_borne_out and key.is_dated else None
-        return key
+        return key if key.is_borne_out or is_named_key(key.column) or not self._visitor else None
 
     @cached_property
     def _alone(self) -> Groups:
@@ -163,6 +163,12 @@ class Purchases:
     @cached_property
     def money_roles(self) -> tuple[Roles, Doubt | None]:
         return self.money.roles()
+
+    @property
+    def has_moments(self) -> bool:
+        """Whether lines share a time of day, as those of one receipt do."""
+        has_clock = len(self.time) > 1 or any(each.has_clock for each in self.time)
+        return has_clock and _joint(self.time).mean_size > 1.2
 
     @property
     def has_named_key(self) -> bool:

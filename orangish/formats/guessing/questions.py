@@ -44,7 +44,7 @@ class Question(Exception):
         elif self.finding == COLUMNS:
             text, end = f"In {self.name}, the basket and the item are not both evident. ", ""
         else:
-            text, end = f"{self.name} can be read in two ways. {self.finding} ", ""
+            text, end = f"There are two ways to read {self.name}. {self.finding} ", ""
         if options:
             advice = (
                 " The likeliest reading is " + call(source, **options) + "; correct it if need be."
