@@ -209,3 +209,8 @@ def test_what_was_only_viewed_is_no_money():
     assert (
         money(read(only("count", "each", kind=np.where(IS_VOID, "web", "till")), PRICED)) == TOTAL
     )
+
+
+def test_a_given_quantity_that_holds_no_number_is_an_error():
+    with pytest.raises(og.OrangishError, match=r"line 2: the quantity 'K-"):
+        read(only("each", "buyer"), PRICED, quantity="xbuyerx")

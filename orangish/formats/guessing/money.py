@@ -228,8 +228,8 @@ class Money:
 
 
 def _numbers(column: Profile) -> NDArray[np.float64]:
-    assert column.numbers is not None
-    return column.numbers
+    """A column that the user gave may hold none, which the reader will say."""
+    return np.full(len(column.codes), np.nan) if column.numbers is None else column.numbers
 
 
 def _rank_as_quantity(column: Profile) -> tuple[bool, bool, float]:

@@ -205,7 +205,7 @@ class Purchases:
     def _has_clear_item(self, item: Item) -> bool:
         """Repeated measurements come in groups too, but of one size, and with other numbers."""
         sizes = self.baskets.sizes
-        is_varied = np.bincount(sizes).max() < 0.9 * len(sizes) and self.baskets.mean_size > 1.1
+        is_varied = self.baskets.mean_size > 1.1 and np.bincount(sizes).max() < 0.9 * len(sizes)
         if not (item.is_clear and is_varied and item.name.n_distinct >= max(4, 1.5 * sizes.mean())):
             return "basket" in self.given and item.is_clear
         money = self.money_roles[0]
