@@ -81,7 +81,7 @@ def title_doubts(baskets: Baskets, grid: Grid) -> list[str]:
             or last[0].startswith(("#", "@", "%"))
             or ("".join(following).isdigit() and not "".join(last).isdigit())
             or (n_rows == 1 and len(last) >= grid.widths.max() and len(grid) > 10)
-            or (len(last) == n_rows == 1 and len(baskets.codes) > 10 * len(baskets.labels))
+            or (len(last) == n_rows == 1 and len(baskets.codes) > 5 * len(baskets.labels))
         )
         top, rest = np.split(baskets.codes, [baskets.offsets[n_rows]])
         if stands_out and len(top) and len(rest) and rest.min() > top.max():
