@@ -14,7 +14,7 @@ import numpy as np
 
 from orangish.common.fields import EMPTY
 from orangish.data.selection import row_values
-from orangish.engine.lists import Counts, Positions
+from orangish.engine.lists import Counts, Mask, Positions
 from orangish.engine.rules.generation import distinct_sets
 from orangish.engine.running import Runner
 from orangish.items.transactions import Transactions
@@ -48,7 +48,7 @@ def _by_known_rows(
     compact: RuleArrays, rows: Transactions
 ) -> Iterator[tuple[Positions, Positions]]:
     """The rules that have the same columns with gaps, and the rows with no gap in those."""
-    vocabulary, gaps = rows.vocabulary, []
+    vocabulary, gaps = rows.vocabulary, list[Mask]()
     gap_of_column = np.full(len(vocabulary.columns), NO_ITEM)
     gap_of_item = np.full(len(vocabulary), NO_ITEM)
     if vocabulary.scheme == "values":

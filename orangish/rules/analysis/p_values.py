@@ -60,8 +60,8 @@ def retested(
 def notes_on_lacking(test: SignificanceTest | None, table: Table) -> list[str]:
     """On what the rules' test allowed for, and this table does not tell."""
     known, allowed = table.store.baskets.row_columns, test.allowed_for if test else ()
-    times = known.get("time")
-    has_dates = times is not None and times.dtype.kind == "M"
+    times = known.get("time", np.empty(0))
+    has_dates = times.dtype.kind == "M"
     has = {
         "customers": "customer" in known,
         "week": has_dates,

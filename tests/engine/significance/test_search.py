@@ -36,7 +36,7 @@ def searched(rows, n_items, stratify, within, customers, **thresholds):
 
 
 def candidates(rows, n_items, n_left, stratify, within, customers):
-    """Every rule with a lift above 1 or groups that could mask one, with its greatest p-value and its scores."""
+    """Every rule whose lift is above 1 or may be masked, with its greatest p-value and scores."""
     for left in map(frozenset, combinations(range(n_items), n_left)):
         for right in set(range(n_items)) - left:
             a, y, both = (
