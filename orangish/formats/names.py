@@ -78,7 +78,7 @@ ROLE_NAMES = {
 # What any other name hints at, by the first pattern that its words fit. A hint only chooses among
 # the columns that the data allows. "other" is for what can pass for a role, as a cost does for a
 # price. Where values show nothing, as for a place or a discount, other languages' words are here.
-_ID = r"( ?(id|no|nr|num|number|code|key|ref|name|uuid))*$"
+_ID = r"( ?(id|no|nr|num|number|code|key|ref|reference|name|uuid))*$"
 _HINTS = {
     "void": r"^(is |was )?(line |item |order )?(is )?(void(ed)?|cancell?ed|refunded|storn(o|iert))"
     r"( at| on| date| flag)?$",

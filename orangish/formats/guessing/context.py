@@ -10,9 +10,9 @@ import numpy as np
 from orangish.common.flags import are_flags
 from orangish.formats.guessing.profile import Groups, Profile, rises
 from orangish.formats.layouts.status import says_void
-from orangish.formats.names import names_a_code, names_a_date, rank_of
+from orangish.formats.names import names_a_code, names_a_date, rank_of, words
 
-_SETTLED = re.compile(r"(wc-)?(completed?|paid|fulfilled|delivered|shipped)", re.IGNORECASE)
+_SETTLED = re.compile(r"(wc-)?(completed?|paid|fulfilled|delivered|shipped|sale)", re.IGNORECASE)
 _VIEW = re.compile(r"(page|product)?[ _]?(view|click)(ed|_item)?", re.IGNORECASE)
 _CURRENCY = re.compile(
     "[$€£¥₹₩₽]|USD|EUR|GBP|JPY|CNY|CAD|AUD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|UAH|TRY|INR|IDR"
@@ -91,12 +91,19 @@ def named_customer(columns: Sequence[Profile], baskets: Groups) -> Profile | Non
         for each in columns
         if each.hint == "customer"
         and not baskets.agreement(each.codes) < 0.7
-        and not (each.n_distinct <= 3 and each.is_words and len(baskets.sizes) >= 50)
+        and not (_are_few(each) and len(baskets.sizes) >= 50)
         and not (each.n_known and are_flags(each.probe) and not names_a_code(each.name))
     ]
     return min(
         named, key=lambda each: (rank_of("customer", each.name), not each.is_code), default=None
     )
+
+
+def _are_few(column: Profile) -> bool:
+    """On a till, a `User` is one of the staff."""
+    if "user" in words(column.name) and not column.is_code:
+        return column.n_distinct <= 10
+    return column.n_distinct <= 3 and column.is_words
 
 
 def unnamed_customer(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 
 import attrs
 import numpy as np
@@ -13,6 +14,7 @@ from orangish.formats.names import rank_of, words
 
 _LARGEST_MEAN_SIZE = 100
 _FEWEST_BASKETS = 5
+_MOST_TILLS = 50
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -83,7 +85,9 @@ class Key:
         numbers, own = self.column.numbers, self.column.groups
         if self.date is None or numbers is None:
             return False
-        if np.mean(own.are_neighbours) < 0.99 and _counts_up(numbers):
+        tills = (each.codes for each in self.others if 1 < each.n_distinct <= _MOST_TILLS)
+        orders = chain([np.arange(len(numbers))], (np.argsort(by, kind="stable") for by in tills))
+        if np.mean(own.are_neighbours) < 0.99 and any(_counts_up(numbers[by]) for by in orders):
             return True
         days = self.date.days
         highest, lowest = np.full(days.max() + 2, np.nan), np.nanmin(numbers)

@@ -134,7 +134,7 @@ class LongPlanner:
             if found.customer is found.basket[0] or is_sorted:
                 return {"customer": _at(found.basket[0])}
         if not found.baskets.n_pairs and "basket" not in self.given:
-            return {"basket": _at(*found.time) if found.has_moments else []}
+            return {"basket": _at(*found.time, found.place) if found.has_moments else []}
         return {"basket": _at(key.column, key.date)} if key and key.restarts else {}
 
     def _notes_on_unnamed(self, roles: Mapping[str, Any]) -> list[str]:

@@ -284,10 +284,17 @@ def discount_role(column: Profile, values: Profile, baskets: Groups) -> tuple[st
     are_percents = (
         sizes.max() <= 100 and (sizes == np.rint(sizes)).all() and (values.known >= 0).all()
     )
-    if are_percents and not is_money:
+    is_of_order = _is_once_an_order(column, baskets)
+    if are_percents and not is_money and not (is_of_order and (sizes % 5).any()):
         return "discount" if (sizes % 5).any() else "discount_rate", False
-    if column.numbers is None:
-        return "discount", True
-    has_one = np.nan_to_num(column.numbers)[baskets.pairs[0]] != 0
-    is_of_order = has_one.any() and not baskets.agreement(column.codes, has_one) < 0.9
     return None if is_of_order else "discount", True
+
+
+def _is_once_an_order(discount: Profile, baskets: Groups) -> bool:
+    """Whether it is repeated on all of an order's lines, or only ever stands on the first."""
+    if discount.numbers is None:
+        return False
+    earlier, later = (np.nan_to_num(discount.numbers)[lines] != 0 for lines in baskets.pairs)
+    if earlier.sum() >= 10 and not later.any():
+        return True
+    return bool(earlier.any()) and not baskets.agreement(discount.codes, earlier) < 0.9

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from orangish.common.fields import EMPTY, Codes, Field, spread
 from orangish.formats.dates import CLOCK, dates_of_numbers, parse_dates
+from orangish.formats.layouts.lines import filled_down
 from orangish.formats.layouts.times import days_of
 from orangish.formats.names import hint_of
 from orangish.formats.numbers import NO_NUMBER, is_number, parse_numbers
@@ -37,7 +38,7 @@ class Profile:
     def of(cls, index: int, name: str, field: Field, decimal: str | None = None) -> Profile:
         if not NO_NUMBER.isdisjoint(field.values):
             field = field.mapped(lambda text: None if text in NO_NUMBER else text)
-        return cls(index, name, field, decimal)
+        return cls(index, name, filled_down(field) if hint_of(name) == "basket" else field, decimal)
 
     @property
     def codes(self) -> Codes:

@@ -181,6 +181,8 @@ class Purchases:
         """Whether the names agree with the data or, with no names, the data alone is clear."""
         if self.item is None or not self.basket:
             return False
+        if "basket" not in self.given and self._belies_names(self.item):
+            return False
         if self.has_named_key and self.item.is_named:
             return True
         if len(self.baskets.codes) < _FEWEST_LINES:
@@ -188,6 +190,16 @@ class Purchases:
         return (self.has_named_key or self._has_clear_key()) and (
             self.item.is_named or self._has_clear_item(self.item)
         )
+
+    def _belies_names(self, item: Item) -> bool:
+        """A key may number lines that share their moments, and a survey puts each item to all."""
+        baskets = self.baskets
+        if len(baskets.sizes) < _FEWEST_LINES:
+            return False
+        if not baskets.n_pairs:
+            return self.has_moments
+        n_items = item.name.n_distinct  # the sample may end in the middle of one
+        return n_items > 3 and bool(np.mean(np.abs(baskets.sizes - n_items + 0.5) < 1) > 0.98)
 
     def _has_clear_key(self) -> bool:
         key = self.key

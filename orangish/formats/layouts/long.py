@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from orangish.common.codes import IntegerCodes, group
 from orangish.common.fields import EMPTY, Field, commonest, spread
-from orangish.common.wording import counted
+from orangish.common.wording import counted, listed
 from orangish.errors import InvalidValue, option
 from orangish.formats.cells import baskets_of
 from orangish.formats.columns import MISSING_WORDS, find_column, find_columns, loose
 from orangish.formats.layouts.context import ContextReader, Grouping
+from orangish.formats.layouts.lines import filled_down, footer_labels, paid_back
 from orangish.formats.layouts.money import MoneyReader
 from orangish.formats.layouts.status import kept_lines, void_lines
 from orangish.formats.layouts.times import days_of
@@ -34,7 +35,8 @@ def read_long(sheet: Sheet, plan: Plan) -> Baskets:
     sheet.prefetch([*own, item, *code, *status, *money.columns.values(), *context.columns])
 
     parts = [_key_part(sheet, column, context.time) for column in key]
-    all_keys, items, quantities = _joint_key(parts), sheet.labels(item), money.quantities()
+    written, items, quantities = _joint_key(parts), sheet.labels(item), money.quantities()
+    all_keys = filled_down(written) if len(parts) == 1 else written
     key_name = " or ".join(repr(sheet.names[each] if each in own else each) for each in key)
     reasons = {
         f"with no {key_name}": all_keys.codes == EMPTY,
@@ -44,7 +46,17 @@ def read_long(sheet: Sheet, plan: Plan) -> Baskets:
     if quantities is not None:
         name = sheet.names[money.columns["quantity"]]
         reasons[f"whose {name!r} is zero or less"] = quantities <= 0
+        if footers := footer_labels(items, all_keys.codes, quantities):
+            labels = listed([items.values[each] for each in footers])
+            reasons[f"of totals or payments, with no {name!r}: {labels}"] = np.isin(
+                items.codes, footers
+            )
+    # Beside a quantity, a negative price is an adjustment of the books.
+    if (stated := money.stated) is not None and (money.role == "amount" or quantities is None):
+        reasons["whose money was paid back"] = paid_back(items, stated)
     kept, notes = kept_lines(reasons)
+    if all_keys is not written:
+        notes.insert(0, f"Read each line with no {key_name} as part of the basket above it.")
     keys, is_left = _kept_keys(all_keys, kept)
     if n_emptied := len(all_keys.values) - len(keys.values):
         notes.append(f"Dropped {counted(n_emptied, 'basket')} with no line left.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,13 @@ class MoneyReader:
             )
         self.sheet = sheet
         self.columns = {role: columns[0] for role, columns in found.items() if columns}
+        self.role = next((role for role in ("price", "amount") if role in self.columns), None)
         self.notes: list[str] = []
+
+    @cached_property
+    def stated(self) -> Numbers | None:
+        """The price or the amount of all lines, as it is written."""
+        return self._numbers(self.role) if self.role else None
 
     def quantities(self) -> Numbers | None:
         """Those of all lines, with NaN where there is none."""
@@ -54,12 +61,11 @@ class MoneyReader:
         """The quantities of the `kept` lines, and what was paid for each."""
         if quantities is not None:
             quantities = self._filled(quantities[kept], 1, "Kept {} with no quantity.")
-        role = next((role for role in ("price", "amount") if role in self.columns), None)
-        if role is None:
+        if self.stated is None:
             return quantities, None
-        sentence = f"Counted no money for {{}} with no {role}."
-        paid = self._filled(self._numbers(role)[kept], 0, sentence)
-        if role == "price" and quantities is not None:
+        sentence = f"Counted no money for {{}} with no {self.role}."
+        paid = self._filled(self.stated[kept], 0, sentence)
+        if self.role == "price" and quantities is not None:
             paid = paid * quantities
         if "discount_rate" in self.columns:
             paid = paid * (1 - self._rates()[kept])

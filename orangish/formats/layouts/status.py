@@ -24,6 +24,8 @@ _VOID = re.compile(
     r"|reembolsad[oa]|remboursée?|отмен[её]н|已取消|キャンセル)",
     re.IGNORECASE,
 )
+_SALES = frozenset(["sale", "sales", "purchase"])
+_RETURNS = ("return", "returns", "returned", "refund")
 _UNMARKED = NO_NUMBER | ABSENT_WORDS | {"0"}
 
 
@@ -43,7 +45,9 @@ def void_lines(sheet: Sheet, plan: Plan, baskets: Codes | None) -> dict[str, NDA
         if hint_of(name) == "void":  # it holds a flag, or the time of the cancellation
             marks = [text not in _UNMARKED for text in texts]
         else:
-            marks = list(map(says_void, texts))
+            # Beside `Single`, a `Return` is a ticket.
+            returns = _RETURNS if not _SALES.isdisjoint(texts) else ()
+            marks = [says_void(text) or text in returns for text in texts]
         is_void = spread(np.array(marks, bool), field.codes, False)
         # Lone marks among empty cells are a line's own, wherever they stand.
         are_lone = all(says_void(text) or text in PRESENT_WORDS | {"1"} for text in texts)
