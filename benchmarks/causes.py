@@ -11,14 +11,18 @@ from benchmarks.findings import purchases, report, table_of
 from benchmarks.nulls import shuffled_within
 from tests import shops
 
+SEARCHES = {
+    "links": og.SignificantRulesInducer(),
+    "order": lambda table: og.SequentialRulesInducer().get_findings(table.sequences()),
+    "negative": og.SignificantRulesInducer(direction="negative"),
+}
 
-def count_findings(name, tables):
-    """Links, pairs that avoid each other, and order."""
-    counts = {"links": [], "negative": [], "order": []}
+
+def count_findings(name, tables, kinds=("links", "order")):
+    counts = {kind: [] for kind in kinds}
     for table in tables:
-        counts["links"].append(len(og.SignificantRulesInducer(table)))
-        counts["negative"].append(len(og.SignificantRulesInducer(table, direction="negative")))
-        counts["order"].append(len(og.SequentialRulesInducer().get_findings(table.sequences())))
+        for kind in kinds:
+            counts[kind].append(len(SEARCHES[kind](table)))
     for kind, each in counts.items():
         report(f"{name}: {kind}", each)
     report(f"{name}: allow_for=[]", [len(og.SignificantRulesInducer(table, allow_for=[]))])
@@ -27,7 +31,7 @@ def count_findings(name, tables):
 def causes(data, n_runs):
     """Made-up shops with one shared cause each, and a menu."""
     for cause in shops.CAUSES:
-        count_findings(cause, (shops.shop(seed, cause) for seed in range(n_runs)))
+        count_findings(cause, (shops.shop(seed, cause) for seed in range(n_runs)), SEARCHES)
     report("menu", [len(og.SignificantRulesInducer(shops.menu(seed))) for seed in range(n_runs)])
 
 

@@ -98,10 +98,7 @@ class SignificanceTest:
             return [
                 f"Tested the order of {counted(self.n_tests, 'possible rule')}. "
                 + self._guarantee("sequences are independent", "")
-                + (
-                    " Without dates, the calendar is not allowed for, so a season or a new "
-                    "product may explain a rule."
-                )
+                + (" Seasons and new products also put events in order.")
             ]
         assumption = "rows are independent (and not the same customers' again and again)"
         if self.by_customer:

@@ -176,9 +176,10 @@ class SequentialRulesInducer(Inducer, keywords=SequentialOptions):
             windowed = copy.copy(self).set_params(max_gap=least_gap + USUAL_WINDOW)
             return windowed.get_findings(sequences, alpha, by)
         check_known(sequences.events, self.allow_for)
-        timeline, calendar = (
-            self._timeline(sequences),
-            Calendar.of(sequences.events, self.allow_for if sequences.has_dates else ()),
+        timeline = self._timeline(sequences)
+        # The sign test allows for nothing. Asking for weeks then only gets the note that says why.
+        calendar = Calendar.of(
+            sequences.events, self.allow_for if sequences.has_dates else ["week"]
         )
         has_threshold = self.min_count is not None or self.support is not None
         least, vocabulary = (

@@ -194,3 +194,10 @@ def test_a_column_can_be_excluded_from_offers():
     rules = Significant(TITANIC, classification_rules=True)
     assert rules.recommend({"sex": "female"})
     assert not rules.recommend({"sex": "female"}, excluding=["survived"])
+
+
+@pytest.mark.parametrize("name", ["order", "significant", "negative", "mixed"])
+def test_version_2_keeps_its_guarantee(name):
+    """Its record is read from its notes, so a change in their wording could lose it."""
+    rules = og.AssociationRules.load(Path(__file__).parent / "saved" / f"{name}-2.parquet")
+    assert rules[0].test.is_guaranteed

@@ -123,7 +123,8 @@ def test_an_order_that_everyone_has_on_the_same_days_is_the_calendars():
 
 def test_times_that_are_numbers_get_the_sign_test():
     frame = purchases().assign(date=lambda lines: lines.date.map(date.toordinal))
-    (rule,) = Inducer().get_findings(og.read(frame, time="date"))
+    (rule,) = found = Inducer().get_findings(og.read(frame, time="date"))
+    assert "plain numbers" in " ".join(found.notes)
     assert (str(rule), rule.expected, rule.excess, rule.wait) == ("printer -> ink", 20, 20, 9)
     assert rule.p_value == pytest.approx(0.5**40)
 
