@@ -74,7 +74,7 @@ def months(data, n_runs):
         table = table_of(shuffled_within(lines, "season", seed), time="time", customer=False)
         counts.append(len(og.SignificantRulesInducer(table, within=["month"])))
     report("within months", counts)
-    report("without", [len(og.SignificantRulesInducer(table))])
+    report("without", [len(og.SignificantRulesInducer(table, allow_for=[]))])
 
 
 def noise(data, n_runs):
