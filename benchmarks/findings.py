@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import orangish as og
-from benchmarks.common import arguments
+from benchmarks.common import run_parts
 from benchmarks.nulls import relabelled, shuffled, shuffled_within
 from benchmarks.significance import groceries
 
@@ -33,6 +33,10 @@ def table_of(lines, **options):
     return og.Table.from_long(lines, "basket", "item", **options)
 
 
+def seeds(quick):
+    return range(2 if quick else 100)
+
+
 def report(name, counts):
     n_with_any, median = np.count_nonzero(counts), statistics.median_low(counts)
     print(
@@ -41,10 +45,10 @@ def report(name, counts):
     )
 
 
-def shuffles(data, n_runs):
+def shuffles(data, quick):
     """Shuffles of groceries."""
     baskets = groceries(data)
-    tables = [og.Table.from_baskets(shuffled(baskets, seed)) for seed in range(n_runs)]
+    tables = [og.Table.from_baskets(shuffled(baskets, seed)) for seed in seeds(quick)]
     for inducer in (
         og.AssociationRulesSparseInducer(support=0.001, confidence=0.5, max_right=1),
         og.SignificantRulesInducer(k=None, stratify=False),
@@ -56,31 +60,31 @@ def shuffles(data, n_runs):
         report(name, [len(inducer(table)) for table in tables])
 
 
-def customers(data, n_runs):
+def customers(data, quick):
     """Labels traded between customers."""
     for name, lines in purchases(data):
-        tables = (table_of(relabelled(lines, seed)) for seed in range(n_runs))
+        tables = (table_of(relabelled(lines, seed)) for seed in seeds(quick))
         report(name, [len(og.SignificantRulesInducer(table)) for table in tables])
         unknown = table_of(relabelled(lines, 0), customer=False)
         report(f"{name}, customer=False", [len(og.SignificantRulesInducer(unknown))])
 
 
-def months(data, n_runs):
+def months(data, quick):
     """Online Retail, shuffled within months and without its customers."""
     lines = next(purchases(data))[1]
     lines = lines.assign(season=lines.time.str[:7])
     counts = []
-    for seed in range(n_runs):
+    for seed in seeds(quick):
         table = table_of(shuffled_within(lines, "season", seed), time="time", customer=False)
         counts.append(len(og.SignificantRulesInducer(table, within=["month"])))
     report("within months", counts)
     report("without", [len(og.SignificantRulesInducer(table, allow_for=[]))])
 
 
-def noise(data, n_runs):
+def noise(data, quick):
     """60 rows of 200 random columns and a random class, cut as `discover --class` cuts them."""
     counts = []
-    for rng in map(np.random.default_rng, range(n_runs)):
+    for rng in map(np.random.default_rng, seeds(quick)):
         frame = pd.DataFrame(rng.normal(size=(60, 200))).assign(y=rng.choice(["ill", "well"], 60))
         table = og.Table(frame).discretize(bins=5, ranges=True)
         counts.append(len(og.SignificantRulesInducer(table, classification_rules=True)))
@@ -97,7 +101,7 @@ def with_planted_links(lines, share, rng):
     return pd.concat([lines, added]), set(map(frozenset, pairs.tolist()))
 
 
-def power(data, n_runs):
+def power(data, quick):
     """Significant pairs in real data, and planted ones that are found among traded labels."""
     inducer = og.SignificantRulesInducer(k=None, max_left=1, one_per_itemset=True)
     for name, lines in purchases(data):
@@ -113,13 +117,5 @@ def power(data, n_runs):
                 print(f"    planted in {share:.0%}: {power:.0%} found, and {n_false:,} others")
 
 
-def main():
-    parts = {part.__name__: part for part in (shuffles, customers, months, noise, power)}
-    options = arguments(__doc__, list(parts)).parse_args()
-    for name in options.parts:
-        print(parts[name].__doc__)
-        parts[name](options.data, 2 if options.quick else 100)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, shuffles, customers, months, noise, power)

@@ -73,15 +73,16 @@ def intervals(
     # Half a row in each cell keeps a ratio finite where one is empty (Haldane, 1956).
     padded = cells + 0.5 * (cells == 0).any(axis=1, keepdims=True)
     effect, tail = np.ones(len(arrays)), np.full(len(arrays), (1 - level) / 2)
+    customers = repeat_customers(rows)
     if checks.optional(checks.flag)("picked", picked) is None:
         is_found_here = all(map(np.array_equal, arrays.counts, counted.counts))
         is_found_here &= getattr(test, "caveat", None) != "other rows"
-        picked = is_found_here and repeat_customers(rows) is not None
+        picked = is_found_here and customers is not None
     if picked:
         tail /= _n_candidates(arrays, table)
     with np.errstate(all="ignore"):
         quantile = -ndtri(tail)
-        if (customers := repeat_customers(rows)) is not None:
+        if customers is not None:
             products = _products_by_customer(arrays, rows, customers, runner)
             effect, n_customers = _design_effect(measure, cells, products)
             quantile = -stdtrit(n_customers - 1, tail)
