@@ -114,7 +114,7 @@ class FrequentInducer(RowInducer):
 
     def why_empty(self, data: Rows, kind: Kind | None = None) -> str:
         """After a search that found no rules, or no itemsets of a `kind`: why, and what to try."""
-        table = as_table(data, self.threads)
+        table = as_table(data, self.runner())
         return why_no_rules(self, table) if kind is None else why_no_itemsets(self, table, kind)
 
     @abstractmethod
@@ -126,7 +126,7 @@ class FrequentInducer(RowInducer):
     def _table_source(
         self, data: Any, scheme: Scheme, weight_id: Any, known_class: bool = False
     ) -> TableSource:
-        table = as_table(data, self.threads)
+        table = as_table(data, self.runner())
         transactions = transactions_of(
             table.store, scheme, weight_id, known_class=known_class, excluding=self.excluding or ()
         )

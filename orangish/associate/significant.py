@@ -140,7 +140,7 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
 
     def __call__(self, data: Rows, weight_id: WeightId = None) -> AssociationRules:
         """Return the best significant rules of `data`. Any weights are refused."""
-        table, within, runner = as_table(data, self.threads), self.within or (), self.runner()
+        table, within, runner = as_table(data, self.runner()), self.within or (), self.runner()
         grouping = columns_among(table.domain, within)
         mined = transactions_of(
             table.store,

@@ -1,4 +1,4 @@
-from typing import final
+from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +9,16 @@ _Amounts = NDArray[np.float64]
 
 def renumber(codes: _Codes, n_values: int) -> tuple[_Codes, _Codes]: ...
 def collect(
-    offsets: _Offsets, codes: _Codes, n_values: int, amounts: _Amounts | None = None
-) -> tuple[_Offsets, _Codes, _Codes, _Amounts | None]: ...
-def group(rows: _Codes, n_rows: int) -> tuple[_Offsets, _Codes]: ...
+    offsets: _Offsets,
+    codes: _Codes,
+    n_values: int,
+    quantities: _Amounts | None = None,
+    money: _Amounts | None = None,
+) -> tuple[_Offsets, _Codes, _Codes, _Amounts | None, _Amounts | None]: ...
+def group(
+    rows: _Codes, n_rows: int, kept: NDArray[np.bool_] | None = None
+) -> tuple[_Offsets, _Codes]: ...
+def lower_to_least(least: NDArray[Any], rows: _Codes, values: NDArray[Any]) -> None: ...
 def first_known(rows: _Codes, n_rows: int, codes: _Codes) -> tuple[_Codes, NDArray[np.bool_]]: ...
 
 @final

@@ -12,6 +12,11 @@ ctypedef fused integer:
     int64_t
 
 
+ctypedef fused number:
+    int64_t
+    double
+
+
 def renumber(const int32_t[::1] codes, Py_ssize_t n_values):
     """Codes numbered anew by first appearance, and the old code of each new one."""
     cdef int32_t[::1] new_by_old = np.zeros(n_values, np.int32)  # one too high; 0 if unseen
@@ -34,20 +39,22 @@ def collect(
     const int64_t[::1] offsets,
     const int32_t[::1] codes,
     Py_ssize_t n_values,
-    const double[::1] amounts=None,
+    const double[::1] quantities=None,
+    const double[::1] money=None,
 ):
     """Rows without their empty and repeated cells, numbered anew by first appearance.
 
-    Returns offsets, codes, the old code of each new one, and the sums of `amounts`.
+    Returns offsets, codes, the old code of each new one, and the sums of `quantities` and `money`.
     """
-    cdef bint adds = amounts is not None
+    cdef bint adds_quantities = quantities is not None, adds_money = money is not None
     cdef int32_t[::1] new_by_old = np.zeros(n_values, np.int32)  # one too high; 0 if unseen
     cdef int64_t[::1] end_by_old = np.zeros(n_values, np.int64)  # just past its latest place
     cdef int32_t[::1] old_by_new = np.empty(n_values, np.int32)
     cdef int64_t[::1] new_offsets = np.zeros(offsets.shape[0], np.int64)
     cdef int32_t[::1] result = np.empty(codes.shape[0], np.int32)
-    cdef double[::1] sums = np.zeros(codes.shape[0] if adds else 0)
-    cdef int64_t row, i, start, used = 0
+    cdef double[::1] all_quantities = np.zeros(codes.shape[0] if adds_quantities else 0)
+    cdef double[::1] all_money = np.zeros(codes.shape[0] if adds_money else 0)
+    cdef int64_t row, i, start, place, used = 0
     cdef int32_t code, n_seen = 0
     with nogil:
         for row in range(offsets.shape[0] - 1):
@@ -60,35 +67,42 @@ def collect(
                     old_by_new[n_seen] = code
                     n_seen += 1
                     new_by_old[code] = n_seen
-                if end_by_old[code] <= start:
-                    result[used] = new_by_old[code] - 1
-                    used += 1
+                place = end_by_old[code] - 1
+                if place < start:
+                    place, used = used, used + 1
+                    result[place] = new_by_old[code] - 1
                     end_by_old[code] = used
-                if adds:
-                    sums[end_by_old[code] - 1] += amounts[i]
+                if adds_quantities:
+                    all_quantities[place] += quantities[i]
+                if adds_money:
+                    all_money[place] += money[i]
             new_offsets[row + 1] = used
     return (
         new_offsets.base,
         result.base[:used],
         old_by_new.base[:n_seen],
-        sums.base[:used] if adds else None,
+        all_quantities.base[:used] if adds_quantities else None,
+        all_money.base[:used] if adds_money else None,
     )
 
 
-def group(const int32_t[::1] rows, Py_ssize_t n_rows):
-    """Offsets of the rows, and the positions in `rows` sorted stably by row."""
+def group(const int32_t[::1] rows, Py_ssize_t n_rows, const uint8_t[::1] kept=None):
+    """Offsets of the rows, and the positions in `rows` that are `kept`, sorted stably by row."""
     cdef int64_t[::1] offsets = np.zeros(n_rows + 2, np.int64)
     cdef int32_t[::1] order = np.empty(rows.shape[0], np.int32)
+    cdef bint are_all = kept is None
     cdef Py_ssize_t i
     with nogil:
         for i in range(rows.shape[0]):
-            offsets[rows[i] + 2] += 1
+            if are_all or kept[i]:
+                offsets[rows[i] + 2] += 1
         for i in range(2, n_rows + 2):
             offsets[i] += offsets[i - 1]
         for i in range(rows.shape[0]):
-            order[offsets[rows[i] + 1]] = <int32_t> i
-            offsets[rows[i] + 1] += 1
-    return offsets.base[: n_rows + 1], order.base
+            if are_all or kept[i]:
+                order[offsets[rows[i] + 1]] = <int32_t> i
+                offsets[rows[i] + 1] += 1
+    return offsets.base[: n_rows + 1], order.base[: offsets[n_rows]]
 
 
 @cython.final
@@ -143,7 +157,7 @@ cdef class IntegerCodes:
                 codes[i] = self.slots[place] - 1
                 if self.n_seen == self.seen.shape[0]:
                     with gil:
-                        self.resize(self.bits + 2)
+                        self.resize(self.bits + (2 if self.bits < 20 else 1))
         return codes.base
 
 
@@ -160,3 +174,12 @@ def first_known(const int32_t[::1] rows, Py_ssize_t n_rows, const int32_t[::1] c
                 elif first[rows[i]] != codes[i]:
                     differs[rows[i]] = 1
     return first.base, differs.base.view(bool)
+
+
+def lower_to_least(number[::1] least, const int32_t[::1] rows, const number[::1] values):
+    """Lower each row's entry of `least` to its lines' values. A NaN among them is passed over."""
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(rows.shape[0]):
+            if rows[i] >= 0 and values[i] < least[rows[i]]:
+                least[rows[i]] = values[i]

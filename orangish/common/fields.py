@@ -14,6 +14,7 @@ from orangish.common.codes import first_known, renumber
 
 DONT_KNOW, DONT_CARE = -1, -2  # the codes of Orange's two kinds of unknown cell
 EMPTY = -1
+STRETCH = 1 << 17
 
 Codes = NDArray[np.int32]
 
@@ -54,6 +55,48 @@ class Field:
 
     def first_row(self, code: int) -> int:
         return int(np.argmax(self.codes == code))
+
+
+@attrs.frozen(eq=False)
+class Lookup:
+    """Numbers or times for many lines. With `codes`, each different one is kept once."""
+
+    values: NDArray[Any]
+    codes: NDArray[Any] | None = None
+
+    @classmethod
+    def of(cls, by_code: NDArray[Any], codes: Codes, empty: object) -> "Lookup":
+        """What `spread` gives, without making it."""
+        if codes.min(initial=0) == EMPTY:
+            by_code = np.append(by_code, np.array(empty, by_code.dtype))
+        return cls(by_code, codes)
+
+    def narrowed(self) -> "Lookup":
+        """The same in less memory, if its codes fit in fewer bytes."""
+        if self.codes is None or len(self.values) >= 1 << 15:
+            return self
+        return Lookup(self.values, self.codes.astype(np.int16))
+
+    def __len__(self) -> int:
+        return len(self.values if self.codes is None else self.codes)
+
+    def __getitem__(self, lines: NDArray[np.intp] | slice) -> NDArray[Any]:
+        return self.values[lines] if self.codes is None else self.values.take(self.codes[lines])
+
+    def mapped(self, change: Callable[[NDArray[Any]], NDArray[Any]]) -> "Lookup":
+        return Lookup(change(self.values), self.codes)
+
+    def where(self, test: Callable[[NDArray[Any]], NDArray[np.bool_]]) -> NDArray[np.bool_]:
+        """Which lines pass the test. If none does, that is a single False, which broadcasts."""
+        passed = self.mapped(test)
+        if not passed.values.any():
+            return np.zeros(1, bool)
+        return np.concatenate([passed[lines] for lines in stretches(len(self))])
+
+
+def stretches(n_lines: int) -> list[slice]:
+    """Slices that are short enough for NumPy's temporary arrays to stay in the cache."""
+    return [slice(start, start + STRETCH) for start in range(0, max(n_lines, 1), STRETCH)]
 
 
 def field_of(cells: Iterable[Hashable]) -> Field:

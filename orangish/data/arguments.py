@@ -12,6 +12,7 @@ from orangish.data.sequences import Sequences
 from orangish.data.store import Store
 from orangish.data.table import Table
 from orangish.engine.lists import ItemLists
+from orangish.engine.running import ALL_CORES, Runner
 from orangish.errors import InvalidType
 from orangish.formats.parsed import Columns
 from orangish.items.vocabulary import Vocabulary
@@ -21,7 +22,7 @@ Histories = Sequences | Table | Iterable[Iterable[Iterable[Hashable]]]
 Data = Rows | Histories
 
 
-def as_table(data: Rows, threads: int | None = None) -> Table:
+def as_table(data: Rows, runner: Runner = ALL_CORES) -> Table:
     """A table from what inducers take as data: a table, instances, or lists of items."""
     if isinstance(data, Table):
         return data
@@ -42,7 +43,7 @@ def as_table(data: Rows, threads: int | None = None) -> Table:
     data = with_instances_listed(data)
     if holds_instances(data):
         return Table(data)
-    return Table.from_store(*load(data, "baskets", {}, guarded=True, threads=threads))
+    return Table.from_store(*load(data, "baskets", {}, guarded=True, runner=runner))
 
 
 def as_sequences(data: Data) -> Sequences:

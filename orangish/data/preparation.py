@@ -17,6 +17,7 @@ from orangish.data.cuts import frequency_cuts
 from orangish.data.loading import load
 from orangish.data.selection import columns_among
 from orangish.data.table import Table
+from orangish.engine.running import ALL_CORES, Runner
 from orangish.errors import InvalidType, InvalidValue, option
 from orangish.formats.options import DataSource
 from orangish.items.variables import Binned, Continuous, Discrete
@@ -59,15 +60,16 @@ class Preparation:
     catalogue_name: Hashable = None
     levels: Sequence[str] = ()
     reading: Mapping[str, Any] = attrs.field(factory=dict)  # for `read`
+    runner: Runner = ALL_CORES
 
     @classmethod
-    def of(cls, options: Mapping[str, Any]) -> Preparation:
+    def of(cls, options: Mapping[str, Any], runner: Runner = ALL_CORES) -> Preparation:
         reading = {name: value for name, value in options.items() if value is not None}
         own = {name: reading.pop(name) for name in attrs.fields_dict(cls) if name in reading}
         own |= {name: checks.labels(name, own.get(name, ())) for name in ("excluding", "levels")}
         if not isinstance(own.get("where", {}), Mapping):
             raise InvalidType(option("where") + " must be a dict such as {'Country': 'France'}.")
-        return cls(**own, reading=reading)
+        return cls(**own, reading=reading, runner=runner)
 
     @property
     def has_class(self) -> bool:
@@ -109,7 +111,9 @@ class Preparation:
     def _read(self, source: DataSource, needed: Iterable[Hashable]) -> Table:
         options = dict(self.reading)
         layout = options.pop("layout", None if self.bins is None else "table")
-        return Table.from_store(*load(source, layout, options, needed=[*self.where, *needed]))
+        return Table.from_store(
+            *load(source, layout, options, needed=[*self.where, *needed], runner=self.runner)
+        )
 
     def _copy(self, table: Table) -> Table:
         for name in self.reading.keys() - {"class_var"}:

@@ -6,12 +6,20 @@ from typing import Unpack
 
 from orangish.data.loading import load
 from orangish.data.table import Table
+from orangish.engine.running import Runner
 from orangish.errors import InvalidType
 from orangish.formats.options import DataSource, ReadOptions
 from orangish.formats.plan import Layout
 
 
-def read(source: DataSource, layout: Layout | None = None, **options: Unpack[ReadOptions]) -> Table:
+def read(
+    source: DataSource,
+    layout: Layout | None = None,
+    *,
+    threads: int | None = None,
+    progress: bool | None = None,
+    **options: Unpack[ReadOptions],
+) -> Table:
     """Read baskets or a table, with the customers, times and money that it evidently has.
 
     Whatever is given is obeyed. The rest is guessed where it is evident, and otherwise the error
@@ -53,6 +61,10 @@ def read(source: DataSource, layout: Layout | None = None, **options: Unpack[Rea
         As for `Table.from_onehot`.
     class_var : column, optional
         As for `Table`.
+    threads : int, optional
+        The most threads to use. By default, one for each core.
+    progress : bool, optional
+        Whether a long read shows a bar. By default it does in a terminal or a notebook.
 
     Examples
     --------
@@ -63,4 +75,6 @@ def read(source: DataSource, layout: Layout | None = None, **options: Unpack[Rea
     """
     if isinstance(source, Table):
         raise InvalidType("This is a Table already. Mine it as it is.")
-    return Table.from_store(*load(source, layout, options))
+    return Table.from_store(
+        *load(source, layout, options, runner=Runner.checked(threads, progress))
+    )

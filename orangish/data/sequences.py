@@ -232,7 +232,9 @@ def sequences_of_baskets(baskets: Transactions, notes: Sequence[str]) -> Sequenc
     lists = baskets.rows.take(rows)
     merged = ItemLists(lists.offsets[np.append(firsts, len(rows))], lists.items)
     # An event has the columns of its first basket.
-    events = baskets.with_rows(baskets.rows, baskets.vocabulary).take(rows[firsts])
+    events = baskets.with_rows(Transactions.empty(len(baskets)).rows, baskets.vocabulary).take(
+        rows[firsts]
+    )
     return Sequences.from_events(
         events.with_rows(merged, baskets.vocabulary).with_row_column("weight", None),
         np.append(starts, len(firsts)),

@@ -10,8 +10,14 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.engine.interruptible_sort import stable_order
-from orangish.engine.materialize import copy_lists, make_tuples
+from orangish.engine.list_passes import (
+    copy_lists,
+    count_items,
+    normalize_lists,
+    recode_lists,
+    transpose_lists,
+)
+from orangish.engine.materialize import make_tuples
 
 Items = NDArray[np.int32]
 Counts = NDArray[np.int64]
@@ -49,6 +55,15 @@ def pooled(end: int, *choices: Positions) -> tuple[Positions, list[Items]]:
         is_used[chosen] = True
     place = np.cumsum(is_used, dtype=np.int32) - np.int32(1)
     return np.flatnonzero(is_used), [place[chosen] for chosen in choices]
+
+
+def ranked(numbers: Positions) -> tuple[Positions, Positions]:
+    """The different numbers in ascending order, and each number's position among those."""
+    least = int(numbers.min(initial=0))
+    if (end := int(numbers.max(initial=0)) - least + 1) > 4 * len(numbers):
+        return np.unique(numbers, return_inverse=True)
+    distinct, (positions,) = pooled(end, numbers - least if least else numbers)  # with no sorting
+    return distinct + least, positions
 
 
 def starts_run(values: NDArray[Any]) -> Mask:
@@ -108,12 +123,14 @@ class ItemLists:
         offsets = offsets_of(sizes)
         return ItemLists(offsets, copy_lists(self.items, _as_offsets(starts), offsets))
 
-    def transposed(self, n_items: int) -> tuple[ItemLists, Positions]:
-        """For each item the positions of the lists that hold it, and those entries' old places."""
-        order = stable_order([self.items])
-        return ItemLists(
-            offsets_of(np.bincount(self.items, minlength=n_items)), self.owners()[order]
-        ), order
+    def item_counts(self, n_items: int = 0) -> Counts:
+        """For each item, and for at least so many, the number of lists that hold it."""
+        return count_items(self.items, n_items)
+
+    def transposed(self, n_items: int) -> ItemLists:
+        """For each item, the positions of the lists that hold it."""
+        starts = offsets_of(self.item_counts(n_items))
+        return ItemLists(starts, transpose_lists(self.offsets, self.items, starts, None, None)[0])
 
     def side_by_side(self, other: ItemLists) -> ItemLists:
         """Each list followed by the list at the same position of `other`."""
@@ -126,17 +143,17 @@ class ItemLists:
 
         If two items can get the same new one, follow this with `normalized`.
         """
-        items = new_item[self.items]
-        kept = items >= 0
-        return ItemLists(offsets_of(kept)[self.offsets], items[kept])
+        return ItemLists(*recode_lists(self.offsets, self.items, _as_items(new_item)))
+
+    def only(self, is_kept: Mask) -> ItemLists:
+        """The same lists with only some of the items."""
+        return (
+            self if is_kept.all() else self.recoded(np.where(is_kept, np.arange(len(is_kept)), -1))
+        )
 
     def normalized(self) -> ItemLists:
         """Each list in ascending order, without its repeated and negative items."""
-        keys = self.owners() << 32 | self.items  # a negative item makes its whole key negative
-        keys = np.sort(keys[keys >= 0])
-        keys = keys[starts_run(keys)]
-        sizes = np.bincount(keys >> 32, minlength=len(self))
-        return ItemLists(offsets_of(sizes), keys & 0xFFFFFFFF)
+        return ItemLists(*normalize_lists(self.offsets, self.items))
 
     def meets(self, other: ItemLists) -> Mask:
         """Which lists share an item with the list at the same position of `other`."""

@@ -5,7 +5,6 @@ from cpython.object cimport Py_TYPE, PyObject, PyTypeObject
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memcpy
 
 import numpy as np
 
@@ -48,18 +47,6 @@ def paths_as_lists(const int32_t[::1] parents, const int32_t[::1] items, const i
             end -= 1
             listed[end], node = items[node], parents[node]
     return offsets.base, listed.base
-
-
-def copy_lists(const int32_t[::1] items, const int64_t[::1] starts, const int64_t[::1] offsets):
-    """The runs of `items` that begin at `starts`, laid end to end at `offsets`."""
-    cdef int32_t[::1] copied = np.empty(offsets[starts.shape[0]], np.int32)
-    cdef int64_t i
-    for i in range(starts.shape[0]):
-        if i & POLL_MASK == 0:
-            PyErr_CheckSignals()
-        if offsets[i + 1] > offsets[i]:
-            memcpy(&copied[offsets[i]], &items[starts[i]], 4 * (offsets[i + 1] - offsets[i]))
-    return copied.base
 
 
 def make_tuples(const int64_t[::1] offsets, const int32_t[::1] items, labels):

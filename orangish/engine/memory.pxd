@@ -32,6 +32,7 @@ ctypedef fused Number:
 cdef inline int resize(Number **array, int64_t length) except -1 nogil:
     """Give an array that starts as NULL room for `length` numbers, and one to spare."""
     array[0] = <Number *> reallocated(array[0], (length + 1) * sizeof(Number))
+    prefer_huge_pages(array[0], length * sizeof(Number))
     return 0
 
 

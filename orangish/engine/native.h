@@ -30,7 +30,8 @@ static inline int og_lowest_bit(uint64_t word) {
 #define og_store(to, value) __atomic_store_n(to, value, __ATOMIC_RELEASE)
 #define og_popcount __builtin_popcountll
 #define og_lowest_bit __builtin_ctzll
-#define og_prefetch __builtin_prefetch
+/* Without the empty statement, GCC drops any call of a function that does nothing but prefetch. */
+#define og_prefetch(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
 #endif
 
 /* Touching fresh small pages costs as much as filling them. NumPy gives the same advice. */

@@ -40,10 +40,12 @@ cdef class Rates:
     cdef double[::1] steps  # by level of the factor that was updated last
     cdef const int32_t *waiting  # that factor's codes, until its steps have reached the odds
     cdef double[:, ::1] levels
+    cdef int32_t[::1] holding  # the rows with the item
+    cdef int64_t n_holding
 
     cdef void fit(
         self, int64_t n, const int32_t *rows, const uint8_t *held, double *odds, int rounds
     ) noexcept nogil
     cdef void _update(
-        self, int64_t factor, int64_t n, const int32_t *rows, const uint8_t *held, double *odds
+        self, int64_t factor, int64_t n, const int32_t *rows, double *odds
     ) noexcept nogil

@@ -19,6 +19,19 @@ from orangish.engine.lists import offsets_of
 cdef double LEAST_STEP = 1e-3, GREATEST_STEP = 1e3, UNKNOWN = -1
 
 
+cdef inline void add_row(
+    Level *levels, const int32_t *codes, const int32_t *waiting, const double *steps, int32_t row,
+    double *odds,
+) noexcept nogil:
+    cdef Level *level = levels + codes[row]
+    cdef double own = odds[0]
+    if waiting:
+        own = odds[0] = own * steps[waiting[row]]
+    cdef double chance = own / (1 + own)
+    level.expected += chance
+    level.variance += chance * (1 - chance)
+
+
 @cython.final
 cdef class Rates:
     """One thread's room to fit. `codes` has a line for each factor, with each row's level.
@@ -29,6 +42,7 @@ cdef class Rates:
     def __init__(self, codes, bint has_customers):
         n_levels = codes.max(axis=1, initial=0) + 1
         self.codes, self.starts, self.has_customers = codes, offsets_of(n_levels), has_customers
+        self.holding = np.empty(codes.shape[1], np.int32)
         self.effects = np.ones(n_levels.sum() + 1)
         self.priors = np.zeros(len(codes) + 1)
         self.steps = np.ones(n_levels.max(initial=1))
@@ -47,40 +61,44 @@ cdef class Rates:
         cdef int64_t n_factors = self.codes.shape[0], factor, i, _
         self.effects[:] = 1
         self.priors[:] = UNKNOWN
-        self.waiting = NULL
+        self.waiting, self.n_holding = NULL, 0
+        for i in range(n):
+            if held[i]:
+                self.holding[self.n_holding] = rows[i]
+                self.n_holding += 1
         if self.has_customers:  # tastes differ most, and would otherwise pass for other effects
             self.priors[n_factors - 1] = 0
-            self._update(n_factors - 1, n, rows, held, odds)
+            self._update(n_factors - 1, n, rows, odds)
         for _ in range(rounds):
             for factor in range(n_factors):
                 if self.priors[factor] < INFINITY:
-                    self._update(factor, n, rows, held, odds)
+                    self._update(factor, n, rows, odds)
         if self.waiting:
             for i in range(n):
                 odds[i] *= self.steps[self.waiting[rows[i]]]
 
     cdef void _update(
-        self, int64_t factor, int64_t n, const int32_t *rows, const uint8_t *held, double *odds
+        self, int64_t factor, int64_t n, const int32_t *rows, double *odds
     ) noexcept nogil:
-        cdef int64_t n_levels = self.starts[factor + 1] - self.starts[factor], i
+        cdef int64_t n_levels = self.starts[factor + 1] - self.starts[factor], i, part, quarter = n // 4
         cdef const int32_t *codes = &self.codes[factor, 0]
         cdef double *effects = &self.effects[self.starts[factor]]
         cdef Level *levels = <Level *> &self.levels[0, 0]
         cdef Level *level
         cdef const int32_t *waiting = self.waiting
         cdef const double *steps = &self.steps[0]
-        cdef double own, chance, prior = self.priors[factor], gap, slope
+        cdef double prior = self.priors[factor], gap, slope
         memset(levels, 0, n_levels * sizeof(Level))
         self.waiting = NULL
-        for i in range(n):  # one pass both finishes the last update and starts this one
-            own = odds[i]
-            if waiting:
-                own = odds[i] = own * steps[waiting[rows[i]]]
-            level, chance = levels + codes[rows[i]], own / (1 + own)
-            level.expected += chance
-            level.variance += chance * (1 - chance)
-            if held[i]:
-                level.observed += 1
+        # Neighbouring rows share a level, and each sum would wait for the one before it. So four
+        # distant rows take turns. One pass both finishes the last update and starts this one.
+        for i in range(quarter):
+            for part in range(4):
+                add_row(levels, codes, waiting, steps, rows[part * quarter + i], odds + part * quarter + i)
+        for i in range(4 * quarter, n):
+            add_row(levels, codes, waiting, steps, rows[i], odds + i)
+        for i in range(self.n_holding):
+            levels[codes[self.holding[i]]].observed += 1
         if prior == UNKNOWN:  # later rounds see only what is left of the levels' differences
             prior = self.priors[factor] = prior_count(levels, n_levels)
             if prior == INFINITY:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice
-from typing import Any, TypeVar
+from itertools import chain, islice
+from typing import Any, TypeVar, cast
 
 import attrs
 
+from orangish.common import checks
 from orangish.common.cores import usable_cores
 from orangish.engine.control import Control
-from orangish.engine.threads import Call
+from orangish.engine.threads import SECONDS_BETWEEN_POLLS, Call
 
 Result = TypeVar("Result")
 Task = TypeVar("Task")
@@ -27,6 +29,14 @@ class Runner:
 
     threads: int | None = None
     progress: bool | None = None
+
+    @classmethod
+    def checked(cls, threads: object, progress: object = None) -> Runner:
+        """From the user's own arguments."""
+        return cls(
+            checks.optional(checks.whole_number)("threads", threads),
+            checks.optional(checks.flag)("progress", progress),
+        )
 
     @property
     def n_threads(self) -> int:
@@ -82,6 +92,44 @@ class Runner:
         self.run(work, description, len(tasks), len(tasks) if len(tasks) > 1 else 0)
         return [results[place] for place in range(len(tasks))]
 
+    def in_order(
+        self,
+        tasks: Iterator[tuple[Task, int]],
+        prepare: Callable[[Task], Result],
+        steps: Sequence[Callable[[Result], Result]],
+        description: str,
+        total: int,
+    ) -> None:
+        """Pass tasks along an assembly line. Each comes with its share of `total`.
+
+        Any number are prepared at once. Then each step takes one at a time, in their order, so
+        steps may keep state. A task stays on one thread, and so in that core's cache.
+        """
+        first = list(islice(tasks, 2))
+        waiting, taking = enumerate(chain(first, tasks)), threading.Lock()
+        n_passed, turn = [0] * len(steps), threading.Condition()
+
+        def work(control: Control) -> None:
+            while not control.stopped:
+                with taking:
+                    number, (task, share) = next(waiting, (-1, (None, 0)))
+                if number < 0:
+                    return
+                result = prepare(cast(Task, task))
+                for place, step in enumerate(steps):
+                    with turn:
+                        while n_passed[place] < number:
+                            if control.stopped:
+                                return
+                            turn.wait(SECONDS_BETWEEN_POLLS)
+                    result = step(result)
+                    with turn:
+                        n_passed[place] += 1
+                        turn.notify_all()
+                control.advance(share)
+
+        self.run(work, description, total, 2 * len(steps) + _SPARE_THREADS if first[1:] else 0)
+
     def run_alone(self, work: Callable[[Control], Result], description: str) -> Result:
         """Call `work`, which cannot be shared out, on one thread."""
         return self.run(work, description, total=1, max_threads=1)[0]
@@ -101,6 +149,9 @@ class Runner:
                     bar.refresh()
         for _ in polls:
             pass
+
+
+ALL_CORES = Runner()
 
 
 def _stopping_on_error(work: Callable[[Control], Result], control: Control) -> Result:

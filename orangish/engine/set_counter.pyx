@@ -38,7 +38,7 @@ cdef class SetCounter:
 
     def __init__(self, rows, weights, sets, counts):
         n_known = max(rows.items.max(), sets.items.max()) + 1
-        frequency = np.bincount(rows.items, minlength=n_known)
+        frequency = rows.item_counts(n_known)
         is_used = np.zeros(n_known, dtype=bool)
         is_used[sets.items] = True
         used = np.flatnonzero(is_used)

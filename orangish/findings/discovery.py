@@ -116,7 +116,7 @@ def discover(
                     + option("only")
                     + " leaves out."
                 )
-    within, preparation = inducer.within or (), Preparation.of(given)
+    within, preparation = inducer.within or (), Preparation.of(given, inducer.runner())
     table = preparation.table(source, needed=within)
     if (vocabulary := table.store.baskets.vocabulary).groups:
         at_levels = preparation.at_each_level(table, inducer.right_from or ())

@@ -1,10 +1,7 @@
 """Rows of cells as integer codes: the form between formats and layouts."""
 
-import re
-import sys
 from collections.abc import Hashable, Sequence
-from functools import partial
-from itertools import chain
+from itertools import accumulate, chain
 
 import attrs
 import numpy as np
@@ -14,10 +11,7 @@ from orangish.common.codes import collect
 from orangish.common.fields import EMPTY, Codes, Field, field_of, take
 from orangish.errors import FormatError
 from orangish.formats import limits
-from orangish.formats.files.scanner import Scanner
 from orangish.formats.parsed import Baskets
-
-_UNIT_SEPARATOR = "\x1f"
 
 
 @attrs.frozen(eq=False)
@@ -64,31 +58,26 @@ class Grid:
         by_column = self.codes.reshape(len(self), n_columns).T
         return [Field(codes, self.values).compact() for codes in by_column]
 
-    def check_width(self, name: str, n_columns: int, remedy: str) -> None:
-        """Refuse rows with text beyond the last column."""
-        if len(self) and self.widths.max() > n_columns:
-            row = int(np.argmax(self.widths > n_columns))
-            raise FormatError(
-                f"{name}, line {self.lines[row]} has {self.widths[row]} cells, but the header "
-                f"has {n_columns}. " + remedy
-            )
+    @classmethod
+    def joined(cls, grids: Sequence["Grid"]) -> "Grid":
+        """The rows of one grid after another's. They share their values."""
+        if len(grids) == 1:
+            return grids[0]
+        starts = accumulate((len(grid.codes) for grid in grids), initial=0)
+        ends = [grid.offsets[1:] + start for grid, start in zip(grids, starts, strict=False)]
+        arrays = zip(*((grid.codes, grid.widths, grid.lines) for grid in grids), strict=True)
+        codes, widths, lines = map(np.concatenate, arrays)
+        return cls(np.concatenate([[0], *ends]), codes, widths, lines, grids[0].values)
 
 
-def with_plain_separator(text: str, sep: str) -> tuple[str, str]:
-    """The scanner splits at one byte, so any longer separator is replaced, outside quotes."""
-    if len(sep.encode()) == 1:
-        return text, sep
-    if '"' not in text:
-        return text.replace(sep, _UNIT_SEPARATOR), _UNIT_SEPARATOR
-    mark = re.escape(sep)
-    quoted_or_mark = rf'((?:(?<={mark})|(?<![^\r\n]))"[^"]*(?:""[^"]*)*")|{mark}'
-    return re.sub(quoted_or_mark, lambda match: match[1] or _UNIT_SEPARATOR, text), _UNIT_SEPARATOR
-
-
-def scan(scanner: Scanner, n_rows: int = sys.maxsize, wanted: Sequence[int] | None = None) -> Grid:
-    """The scanner's next rows, with all their cells or those of the `wanted` columns."""
-    flags = None if wanted is None else np.bincount(wanted).astype(np.uint8)
-    return Grid(*scanner.read(n_rows, flags), scanner.values)
+def check_width(widths: Codes, lines: Codes, name: str, n_columns: int, remedy: str) -> None:
+    """Refuse rows with text beyond the last column."""
+    if widths.max(initial=0) > n_columns:
+        row = int(np.argmax(widths > n_columns))
+        raise FormatError(
+            f"{name}, line {lines[row]} has {widths[row]} cells, but the header has {n_columns}. "
+            + remedy
+        )
 
 
 def grid_of(rows: Sequence[Sequence[Hashable]], lines: Sequence[int] | Codes) -> Grid:
@@ -106,13 +95,11 @@ def baskets_of(
     cells: Field,
     amounts: NDArray[np.float64] | None = None,
     *,
-    money: NDArray[np.float64] | None = None,
     keys: Sequence[Hashable] | None = None,
     notes: Sequence[str] = (),
 ) -> Baskets:
     """Rows of cells as baskets: empty cells go, and repeats merge and add up their amounts."""
-    merge = partial(collect, offsets, cells.codes, len(cells.values))
-    offsets, codes, old, sums = merge(amounts)
+    offsets, codes, old, sums, _ = collect(offsets, cells.codes, len(cells.values), amounts)
     quantities = None if sums is None or (sums == 1).all() else sums
     return Baskets(
         offsets,
@@ -121,7 +108,6 @@ def baskets_of(
         quantities,
         keys,
         notes,
-        None if money is None else merge(money)[3],
     )
 
 

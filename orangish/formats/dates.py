@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common.fields import field_of, spread
+from orangish.formats.spellings import on_the_hour
 
 TIME_TYPE = "datetime64[us]"
 
@@ -42,6 +43,19 @@ def parse_dates(texts: Sequence[str], dayfirst: bool | None = None) -> NDArray[A
     >>> parse_dates(["1/2/2024 3:05 PM", "13/2/2024", "soon"]).astype("datetime64[m]").tolist()[0]
     datetime.datetime(2024, 2, 1, 15, 5)
     """
+    return parse_with_offsets(texts, dayfirst)[0]
+
+
+def parse_with_offsets(
+    texts: Sequence[str], dayfirst: bool | None
+) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    """`parse_dates`, and how far each time's clock is ahead of UTC, if that is stated."""
+    codes, hours, elapsed = on_the_hour(texts)
+    offsets = _utc_offsets(hours)
+    return _parsed(hours, dayfirst)[codes] + elapsed, None if offsets is None else offsets[codes]
+
+
+def _parsed(texts: Sequence[str], dayfirst: bool | None) -> NDArray[Any]:
     if all(map(_PLAIN_ISO.fullmatch, texts)):
         try:
             return np.array(texts, TIME_TYPE)
@@ -58,8 +72,8 @@ def parse_dates(texts: Sequence[str], dayfirst: bool | None = None) -> NDArray[A
     return np.asarray(spread(dates, distinct.codes, "NaT") + clocks)
 
 
-def utc_offsets(texts: Sequence[str]) -> NDArray[Any] | None:
-    """How far each time's clock is ahead of UTC; None if the first and last state no offset."""
+def _utc_offsets(texts: Sequence[str]) -> NDArray[Any] | None:
+    """None if the first and last state no offset."""
     if not any(map(_OFFSET.search, [*texts[:1], *texts[-1:]])):
         return None
     minutes = [

@@ -3,7 +3,8 @@
 from orangish.errors import FormatError
 from orangish.formats.mentions import AS_LONG
 
-MAX_TEXT_BYTES = 2_000_000_000
+MAX_TEXT_BYTES = 2_000_000_000  # in the formats that are held in memory whole
+MAX_LINE_BYTES = 1_000_000_000
 MAX_COUNT = 500_000_000
 MAX_COLUMNS = 20_000_000
 MAX_CELLS = 250_000_000
@@ -14,7 +15,7 @@ FREE_EXPANSION_BYTES = 100_000_000
 
 def unpacked_limit(packed_bytes: int) -> int:
     """The most bytes that a compressed file of this size may hold."""
-    return min(MAX_TEXT_BYTES, max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed_bytes))
+    return max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed_bytes)
 
 
 def check_count(name: str, count: int, noun: str, limit: int = MAX_COUNT) -> None:

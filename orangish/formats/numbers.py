@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.formats.columns import MISSING_WORDS
+from orangish.formats.spellings import plain_values
 
 _SPACES = " '\u2019"
 _MOST_DECIMALS = 15
@@ -72,13 +73,10 @@ def parse_numbers(texts: Sequence[str], decimal: str | None = None) -> Numbers:
 
 
 def _parse(texts: Sequence[str], decimal: str) -> Numbers:
-    values = np.full(len(texts), np.nan)
-    decimals = 0
-    for index, text in enumerate(texts):
-        whole, _, fraction = text.partition(decimal)
-        if text.isascii() and (whole + fraction).isdigit():  # the usual case, at thrice the speed
-            values[index], decimals = float(f"{whole}.{fraction}"), max(decimals, len(fraction))
-        elif match := _match(text, decimal):
+    values, decimals = plain_values(texts, decimal)
+    for index in np.flatnonzero(np.isnan(values)).tolist():
+        text = texts[index]
+        if match := _match(text, decimal):
             minus, bracket, whole, fraction, exponent, late_minus = match.groups("")
             digits = whole if whole.isdigit() else "".join(filter(str.isdigit, whole))
             number = float(f"0{digits}.{fraction}e{exponent or 0}")

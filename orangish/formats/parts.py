@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,9 @@ from orangish.common.wording import listed, numbered_repeats
 from orangish.errors import FormatError
 from orangish.formats import limits
 from orangish.formats.columns import loose
-from orangish.formats.files.delimited import TextSheet
+from orangish.formats.files.delimited import TextSheet, scan_columns
 from orangish.formats.parsed import Baskets
-from orangish.formats.sheet import Rows, Sheet, as_sample, as_text, sample_size
+from orangish.formats.sheet import MOST_COLUMNS_APART, Rows, Sheet, as_sample, as_text, sample_size
 
 
 class JoinedSheet(Sheet):
@@ -33,6 +33,8 @@ class JoinedSheet(Sheet):
         self.is_text, self.decimal = any(part.is_text for part in parts), parts[0].decimal
         self._positions = [self._matched(*pair) for pair in zip(parts, constants, strict=True)]
         self._own_notes: list[str] = []
+        self._fields = {}
+        self.runner = parts[0].runner
 
     def _matched(self, part: Sheet, constants: Mapping[str, Hashable]) -> list[int | None]:
         """Each column's position in the part, or None for a constant."""
@@ -90,11 +92,33 @@ class JoinedSheet(Sheet):
         return found
 
     def prefetch(self, columns: Sequence[int]) -> None:
+        wanted = sorted({*columns} - self._fields.keys())
+        texts = [part for part in self.parts if isinstance(part, TextSheet)]
+        if len(texts) == len(self.parts) and len(wanted) <= MOST_COLUMNS_APART:
+            # As one text, so that each value is kept once and small files share the cores.
+            wanted = [
+                each for each in wanted if all(own[each] is not None for own in self._positions)
+            ]
+            places = [[cast(int, own[each]) for each in wanted] for own in self._positions]
+            fields = scan_columns(texts, places, self.name) if wanted else []
+            self._fields.update(zip(wanted, fields, strict=True))
+            return
         for part, positions in zip(self.parts, self._positions, strict=True):
-            part.prefetch([own for column in columns if (own := positions[column]) is not None])
+            part.prefetch([own for column in wanted if (own := positions[column]) is not None])
         len(self)  # checks the limit
 
+    def forget(self, but: Collection[int] = ()) -> None:
+        super().forget(but)
+        for part, positions in zip(self.parts, self._positions, strict=True):
+            part.forget([own for each in but if (own := positions[each]) is not None])
+
     def field(self, column: int) -> Field:
+        self.prefetch([column])
+        if column not in self._fields:
+            self._fields[column] = self._joined_field(column)
+        return self._fields[column]
+
+    def _joined_field(self, column: int) -> Field:
         fields = []
         for part, positions, constants in zip(
             self.parts, self._positions, self._constants, strict=True

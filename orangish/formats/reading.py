@@ -11,9 +11,11 @@ import attrs
 
 from orangish.common import checks
 from orangish.common.wording import counted, listed
+from orangish.engine.running import ALL_CORES, Runner
 from orangish.errors import FormatError, InvalidType, InvalidValue, OrangishError, option
 from orangish.formats.columns import UnreadableColumn, find_columns, with_class
-from orangish.formats.files.delimited import Page
+from orangish.formats.files.delimited import TextSheet
+from orangish.formats.files.page import Page
 from orangish.formats.guessing.planning import Planner
 from orangish.formats.guessing.questions import Question
 from orangish.formats.layouts.baskets import read_baskets
@@ -61,21 +63,21 @@ def read_source(
     *,
     guarded: bool = False,
     needed: Sequence[Hashable] = (),
-    threads: int | None = None,
+    runner: Runner = ALL_CORES,
 ) -> tuple[Baskets | Columns, Plan]:
     """Read a source in a layout, or else in the one that is evident.
 
     `guarded` is for `Table` and its `from_*` methods. They refuse what evidently has another
     layout, and guess a time or a customer only among purchase lines. Those of the names in `needed`
-    that prove to be columns beside baskets are kept. `threads` bounds those that read lists.
+    that prove to be columns beside baskets are kept.
     """
     given = checked_options(options)
     if layout is not None:
         check_layout_takes(checks.one_of(*LAYOUTS)("layout", layout), given)
     # `Table` reads baskets too, from the formats that say so.
-    parts = open_parts(source, None if guarded and layout == "table" else layout, given)
+    parts = open_parts(source, None if guarded and layout == "table" else layout, given, runner)
     if not isinstance(parts, Parts):
-        return _read_in_memory(parts, layout, given, guarded, threads)
+        return _read_in_memory(parts, layout, given, guarded, runner.threads)
     written = _as_written(source)
 
     def works(options: Mapping[str, Any]) -> bool:
@@ -107,7 +109,8 @@ def _read_parts(
         return _read_declared(parts, asked, given, written)
     planner, layout, sheet, settled = _as_one_sheet(parts, asked, given, written, guarded)
     roles, notes = planner.roles(layout, sheet, needed, is_asked=asked is not None, guarded=guarded)
-    parsed, plan = _obey(sheet, Plan(layout=layout, source=written, **(settled | roles)), given)
+    parsed, plan = _obey(sheet, Plan(layout=layout, source=written, **roles), given)
+    plan = attrs.evolve(plan, **settled())
     if layout == "table" and guarded and planner.evident_layout == "long":
         notes.append("Read each line as a row. To group lines into baskets, use " + AS_LONG + ".")
     if unread := _unread_columns(sheet, plan):
@@ -138,7 +141,7 @@ def read_sheet(source: Any, named: Any, options: Mapping[str, Any]) -> Sheet:
     given = checked_options(options)
     if isinstance(source, Mapping):
         return ValuesSheet({name: list(cells) for name, cells in source.items()}, "the dict")
-    parts = open_parts(source, "long", given)
+    parts = open_parts(source, "long", given, ALL_CORES)
     if not isinstance(parts, Parts) or any(isinstance(part.content, Baskets) for part in parts):
         raise InvalidType(f"A file or frame with named columns is needed, not {source!r:.60}.")
     return _as_one_sheet(parts, "table", given | {"item": named}, "data", guarded=False)[2]
@@ -223,7 +226,7 @@ def _are_declared(
 def _read_declared(
     parts: Parts, layout: Layout | None, given: dict[str, Any], written: str
 ) -> tuple[Baskets | Columns, Plan]:
-    first, settled = parts[0], _agreed([part.settled for part in parts]) | given
+    first, settled = parts[0], _agreed([part.settled() for part in parts]) | given
     if not isinstance(first.content, Columns):
         baskets = joined_baskets(
             [cast(Baskets, part.content) for part in parts], [part.name for part in parts]
@@ -247,8 +250,8 @@ def _read_declared(
 
 def _as_one_sheet(
     parts: Parts, layout: Layout | None, given: dict[str, Any], written: str, guarded: bool
-) -> tuple[Planner, Layout, Sheet, dict[str, Any]]:
-    """The parts' planner, layout and columns, and the options that settle how they were opened."""
+) -> tuple[Planner, Layout, Sheet, Callable[[], dict[str, Any]]]:
+    """The parts' planner, layout and columns; and, once they are read, how they were opened."""
     contents = [
         ColumnsSheet(part.content, part.name)
         if isinstance(part.content, Columns)
@@ -282,7 +285,17 @@ def _as_one_sheet(
         *(each.sheet(layout) for each in (planners if has_pages else [planner])), strict=True
     )
     sheet = joined(list(sheets)) if has_pages else sheets[0]
-    return planner, layout, sheet, _agreed([part.settled for part in parts]) | _agreed(lines)
+
+    def settled() -> dict[str, Any]:
+        all_lines = [
+            own | {"drop_lines": sorted({*own["drop_lines"], *each.found_lines})}
+            if isinstance(each, TextSheet)
+            else own
+            for each, own in zip(sheets, lines, strict=True)
+        ]
+        return _agreed([part.settled() for part in parts]) | _agreed(all_lines)
+
+    return planner, layout, sheet, settled
 
 
 def _for_frames(given: dict[str, Any], layout: Layout | None, source: str) -> dict[str, Any]:

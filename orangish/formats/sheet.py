@@ -3,23 +3,26 @@
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.common.fields import EMPTY, Field, field_of
+from orangish.common.fields import EMPTY, Field, Lookup, field_of
 from orangish.common.labels import is_missing
+from orangish.engine.running import Runner
 from orangish.errors import InvalidType
 from orangish.formats.columns import NULLS
 from orangish.formats.mentions import AS_BASKETS
+from orangish.formats.packed import among, ending_like
 from orangish.formats.parsed import Baskets, Columns
 from orangish.formats.python_lists import encode_lists
 
 SAMPLE_ROWS = 1000
 SAMPLE_CELLS = 50_000
 LEAST_SAMPLE_ROWS = 12
+MOST_COLUMNS_APART = 64  # more are not worth a dictionary and a step each
 
 Rows = list[list[str]]
 
@@ -39,6 +42,8 @@ class Sheet(ABC):
     names: Sequence[Hashable]
     notes: list[str]
     decimal: str | None = None
+    runner = Runner()
+    _fields: dict[int, Field] = {}  # noqa: RUF012 (a sheet that holds columns has its own)
     is_text = False  # whether the cells are text that may spell numbers, rather than typed values
 
     @abstractmethod
@@ -52,9 +57,18 @@ class Sheet(ABC):
     def prefetch(self, columns: Sequence[int]) -> None:  # noqa: B027
         """Say which columns will be asked for, where reading them together is quicker."""
 
+    def forget(self, but: Collection[int] = ()) -> None:
+        """Free the columns that were read, `but` these. Asking for one reads it again."""
+        self._fields = {column: self._fields[column] for column in but if column in self._fields}
+
     def numbers(self, column: int) -> NDArray[Any] | None:
         """A column of a numeric or Boolean type, with NaN for missing; else None."""
         return None
+
+    def number_lookup(self, column: int) -> Lookup | None:
+        """`numbers` as floats."""
+        numbers = self.numbers(column)
+        return None if numbers is None else Lookup(np.ascontiguousarray(numbers, np.float64))
 
     def plain_numbers(self, columns: Sequence[int]) -> dict[int, PlainNumbers]:
         """Those of these columns that can be read as numbers without making a text of each cell."""
@@ -84,10 +98,11 @@ class Sheet(ABC):
         field = self.field(column)
         if not (field.values and isinstance(field.values[0], str)):
             return field
-        if not NULLS.isdisjoint(field.values):
+        if among(field.values, NULLS):
             field = field.mapped(lambda each: None if each in NULLS else each)
-        lines = "\n".join(cast(list[str], field.values)) + "\n" if self.is_text else ""
-        if ".0\n" in lines and not re.search(r"[^\d\n.]|\.(?!0\n)", lines):
+        texts = cast(Sequence[str], field.values if self.is_text else ())
+        has_point = ".0\n" in "\n".join([*cast(Any, ending_like(texts, [".0"])), ""])
+        if has_point and not re.search(r"[^\d\n.]|\.(?!0\n)", "\n".join([*texts, ""])):
             return field.mapped(lambda each: str(each).removesuffix(".0"))
         return field
 

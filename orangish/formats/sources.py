@@ -7,7 +7,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -16,19 +16,19 @@ from urllib.parse import unquote
 
 import attrs
 
+from orangish.engine.running import Runner
 from orangish.errors import FormatError, InvalidType, InvalidValue, MissingFile, option
 from orangish.formats import limits
-from orangish.formats.cells import scan
 from orangish.formats.files.arff import read_arff
 from orangish.formats.files.arrow import ArrowSheet, ParquetSheet, without_wide_integers
 from orangish.formats.files.basket import is_spmf, read_basket, read_dat
-from orangish.formats.files.delimited import Page
 from orangish.formats.files.excel import read_workbook
 from orangish.formats.files.json_values import read_json
+from orangish.formats.files.page import Page
 from orangish.formats.files.pandas_frame import PandasSheet
 from orangish.formats.files.tab import declares_types, read_tab, tab_table
 from orangish.formats.files.text import Allowance, File
-from orangish.formats.guessing.separator import text_and_separator
+from orangish.formats.guessing.separator import separator_of
 from orangish.formats.parsed import Baskets, Columns
 from orangish.formats.plan import Layout
 from orangish.formats.sheet import Sheet
@@ -49,7 +49,8 @@ class Part:
 
     content: Content
     name: str
-    settled: dict[str, Any] = attrs.field(factory=dict)  # the options that opening it decided
+    # The options that reading it has decided. A text's encoding may show only near its end.
+    settled: Callable[[], dict[str, Any]] = dict
     constants: dict[str, Hashable] = attrs.field(factory=dict)  # from folders named key=value
     is_arff: bool = False
 
@@ -70,7 +71,7 @@ def peeked_at(source: Any) -> tuple[Any, Any]:
     return source, source[0] if isinstance(source, list | tuple) and source else None
 
 
-def open_parts(source: Any, layout: Layout | None, given: Mapping[str, Any]) -> Any:
+def open_parts(source: Any, layout: Layout | None, given: Mapping[str, Any], runner: Runner) -> Any:
     """The source's files or frames as `Parts`. Anything else, such as lists, is returned."""
     source, first = peeked_at(source)
     file = partial(
@@ -79,6 +80,7 @@ def open_parts(source: Any, layout: Layout | None, given: Mapping[str, Any]) -> 
         sep=given.get("sep"),
         skip=given.get("skip", 0),
         allowance=Allowance(),
+        runner=runner,
     )
     if hasattr(source, "readline"):
         name = getattr(source, "name", None)
@@ -91,16 +93,16 @@ def open_parts(source: Any, layout: Layout | None, given: Mapping[str, Any]) -> 
         found = [
             pair for each in ([source] if is_path(source) else source) for pair in _files_in(each)
         ]
-        _check_total_size([path for path, _ in found])
         return Parts(
             attrs.evolve(_open_file(file(path), layout, given), constants=constants)
             for path, constants in found
         )
     with_index = layout == "long" or "basket" in given
     if (sheet := frame_sheet(source, with_index)) is not None:
+        sheet.runner = runner
         return Parts([Part(sheet, sheet.name)])
     if first is not None and _is_frame(first):
-        return Parts(_frames(source, with_index))
+        return Parts(_frames(source, with_index, runner))
     return source
 
 
@@ -155,33 +157,32 @@ def _partition(folder: str) -> tuple[str, Hashable]:
     return key, int(text) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) else text
 
 
-def _check_total_size(paths: list[str]) -> None:
-    """Refuse too much text before any of it is read."""
-    texts = [path for path in paths if File(path).suffix not in _PARQUET and os.path.isfile(path)]
-    if len(texts) > 1:
-        size = sum(map(os.path.getsize, texts))
-        limits.check_count(f"The set of {len(texts):,} files", size, "bytes", limits.MAX_TEXT_BYTES)
-
-
 def _open_file(file: File, layout: Layout | None, given: Mapping[str, Any]) -> Part:
     if file.suffix in _WORKBOOKS:
         page, sheet = read_workbook(file, given.get("sheet"))
-        return Part(_with_declared_types(page, given), file.name, {"sheet": sheet})
+        content = _with_notes(_with_declared_types(page, given), file)
+        return Part(content, file.name, lambda: {"sheet": sheet})
     if "sheet" in given:
         raise InvalidValue(option("sheet") + f" is for workbooks, and {file.name} is none.")
     if file.suffix in _PARQUET:
         with_index = layout == "long" or "basket" in given
         return Part(ParquetSheet(file, file.name, with_index=with_index), file.name)
-    content = _read_text(file, layout, given)
-    if isinstance(content, Baskets | Columns):
-        content = attrs.evolve(content, notes=[*file.notes, *content.notes])
-    else:
-        content.notes[:0] = file.notes
-    settled = {
-        "encoding": file.encoding,
-        "sep": content.sep if isinstance(content, Page) else file.sep,
-    }
+    content = _with_notes(_read_text(file, layout, given), file)
+    sep = content.sep if isinstance(content, Page) else file.sep
+
+    def settled() -> dict[str, Any]:
+        return {"encoding": file.encoding or "utf-8", "sep": sep}
+
     return Part(content, file.name, settled, is_arff=file.suffix == ".arff")
+
+
+def _with_notes(content: Content, file: File) -> Content:
+    """A page needs none, since it shares its file's."""
+    if isinstance(content, Baskets | Columns):
+        return attrs.evolve(content, notes=[*file.notes, *content.notes])
+    if isinstance(content, Sheet):
+        content.notes[:0] = file.notes
+    return content
 
 
 def _read_text(file: File, layout: Layout | None, given: Mapping[str, Any]) -> Content:
@@ -204,17 +205,16 @@ def _read_text(file: File, layout: Layout | None, given: Mapping[str, Any]) -> C
         return read_tab(file)
     if file.suffix == ".basket" and as_baskets:
         return read_basket(file)
-    text, sep = text_and_separator(file)
-    if as_baskets and (is_spmf(text) or (file.suffix == ".dat" and (layout or sep in " \t"))):
+    sep = separator_of(file)
+    if as_baskets and (is_spmf(file.head) or (file.suffix == ".dat" and (layout or sep in " \t"))):
         return read_dat(file)
-    return _with_declared_types(Page(text, file.name, sep, utf8=file.in_utf8(text)), given)
+    return _with_declared_types(Page.of_file(file, sep), given)
 
 
 def _with_declared_types(page: Page, given: Mapping[str, Any]) -> Page | Columns:
     if "header" in given or not declares_types(page):
         return page
-    table = tab_table(scan(page.scanner()), page.name)
-    return attrs.evolve(table, notes=[*page.notes, *table.notes])
+    return tab_table(page.grid(), page.name)
 
 
 def _is_frame(source: object) -> bool:
@@ -222,13 +222,14 @@ def _is_frame(source: object) -> bool:
     return hasattr(source, "columns") or hasattr(source, "column_names")
 
 
-def _frames(frames: Iterable[Any], with_index: bool) -> Iterator[Part]:
+def _frames(frames: Iterable[Any], with_index: bool, runner: Runner) -> Iterator[Part]:
     n_rows = 0
     for number, frame in enumerate(frames, 1):
         sheet = frame_sheet(frame, with_index) if _is_frame(frame) else None
         if sheet is None:
             raise InvalidType(f"Part {number} is {frame!r:.60}, but the first is a data frame.")
         sheet.name, n_rows = f"frame {number}", n_rows + len(sheet)
+        sheet.runner = runner
         limits.check_count("The frames", n_rows, "rows")
         yield Part(sheet, sheet.name)
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import repeat
-from typing import Any, Literal, cast, get_args
+from typing import Any, Literal, get_args
 
 import attrs
 import numpy as np
@@ -111,12 +111,16 @@ class Transactions:
         """
         width = new_item.shape[1] if new_item.ndim > 1 else 1
         items = np.asarray(new_item, np.int32)[self.rows.items].ravel()
-        merge = partial(collect, self.rows.offsets * width, items, len(vocabulary))
-        offsets, codes, item_of_code, _ = merge()
-        amounts = {
-            name: cast(Any, merge(each.repeat(width))[3])
-            for name, each in self.entry_columns.items()
-        }
+        own = [self.entry_columns.get(name) for name in get_args(EntryColumn)]
+        own = [
+            None if each is None else np.broadcast_to(each[:, None], (len(each), width)).ravel()
+            for each in own
+        ]
+        offsets, codes, item_of_code, *sums = collect(
+            self.rows.offsets * width, items, len(vocabulary), *own
+        )
+        named = zip(get_args(EntryColumn), sums, strict=True)
+        amounts = {name: each for name, each in named if each is not None}
         rows = ItemLists(offsets, item_of_code[codes])
         return attrs.evolve(self, rows=rows, vocabulary=vocabulary, entry_columns=amounts)
 
@@ -166,4 +170,4 @@ class Transactions:
 
     @cached_property
     def _rows_by_item(self) -> ItemLists:
-        return self.rows.transposed(len(self.vocabulary))[0]
+        return self.rows.transposed(len(self.vocabulary))

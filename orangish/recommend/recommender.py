@@ -87,9 +87,8 @@ class Recommender:
         threads: int | None = None,
         progress: bool | None = None,
     ) -> None:
-        threads = checks.optional(checks.whole_number)("threads", threads)
-        runner = Runner(threads, checks.optional(checks.flag)("progress", progress))
-        table = as_table(data, threads)
+        runner = Runner.checked(threads, progress)
+        table = as_table(data, runner)
         unwanted = checks.labels("excluding", excluding)
         baskets = transactions_of(table.store, "presence", excluding=unwanted)
         if unwanted:

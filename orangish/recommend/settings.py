@@ -65,7 +65,7 @@ def learn(
     rows: ItemLists, n_items: int, weights: Floats, runner: Runner
 ) -> tuple[WeightedRules, Settings]:
     """`rows` are in order of time."""
-    counts = np.bincount(rows.items, minlength=n_items)
+    counts = rows.item_counts(n_items)
     common = np.argsort(-counts, kind="stable")[:_ITEMS_IN_TRIALS]
     short_rows = rows.recoded(np.where(np.isin(np.arange(n_items), common), np.arange(n_items), -1))
     # A big basket says little about any one pair in it.

@@ -104,7 +104,7 @@ class RuleArrays:
 
     def used_items(self) -> Items:
         """The items that occur in some side of the pool, ascending."""
-        return np.flatnonzero(np.bincount(self.sides.items)).astype(np.int32)
+        return np.flatnonzero(self.sides.item_counts()).astype(np.int32)
 
     def with_only_used_items(self) -> RuleArrays:
         """The same rules, for a file or a pickle: it names no item that they do not use."""

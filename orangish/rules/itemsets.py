@@ -11,7 +11,6 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.common import checks
 from orangish.common.wording import items_text, shown
 from orangish.data.arguments import Rows, as_table
 from orangish.data.examples import Examples
@@ -70,7 +69,7 @@ class Itemsets(CountedSets[IdsAndRows]):
     def evaluate(self, data: Rows, *, threads: int | None = None) -> Itemsets:
         """The same itemsets counted on other data, with its `n_customers` and `revenue`."""
         rows, sets = encoded(self.vocabulary, as_table(data).store), self.found.sets()
-        runner = Runner(checks.optional(checks.whole_number)("threads", threads))
+        runner = Runner.checked(threads)
         found, statistics = (
             FoundSets(sets, rows.count(sets, runner)),
             customers_and_revenue(sets, rows, runner),

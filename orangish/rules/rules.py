@@ -123,7 +123,7 @@ class AssociationRules(RuleList, Previewed):
         and at least its confidence.
         """
         self._kind.check_has_rows("non_redundant")
-        return self[~redundant(self.arrays, self.measure("confidence"), _runner(threads))]
+        return self[~redundant(self.arrays, self.measure("confidence"), Runner.checked(threads))]
 
     def evaluate(
         self, data: Data, weight_id: WeightId = None, *, threads: int | None = None
@@ -144,7 +144,7 @@ class AssociationRules(RuleList, Previewed):
         parts, notes = [], []
         order, by_test, data = self._by_test(data)
         for test, old in by_test:
-            new, own = self._kind.evaluated(old, test, data, weight_id, _runner(threads))
+            new, own = self._kind.evaluated(old, test, data, weight_id, Runner.checked(threads))
             parts.append(with_what_stays(old, new, test))
             notes += own
         return self.from_arrays(joined(parts).take(order), list(dict.fromkeys(notes)))
@@ -206,7 +206,8 @@ class AssociationRules(RuleList, Previewed):
         changes = {name: value for name, value in given.items() if value is not None}
         order, by_test, data = self._by_test(data)
         parts = [
-            self._kind.p_values(own, test, data, changes, _runner(threads)) for test, own in by_test
+            self._kind.p_values(own, test, data, changes, Runner.checked(threads))
+            for test, own in by_test
         ]
         return np.concatenate(parts)[order]
 
@@ -241,7 +242,14 @@ class AssociationRules(RuleList, Previewed):
         order, by_test, rows = self._by_test(data)
         parts = [
             intervals(
-                own, test, table_for(test, rows), measure, level, within, picked, _runner(threads)
+                own,
+                test,
+                table_for(test, rows),
+                measure,
+                level,
+                within,
+                picked,
+                Runner.checked(threads),
             )
             for test, own in by_test
         ]
@@ -256,7 +264,7 @@ class AssociationRules(RuleList, Previewed):
         self._kind.check_has_rows("compare")
         order, by_test, rows = self._by_test(data)
         parts = [(own, test, table_for(test, rows)) for test, own in by_test]
-        return compared(self, parts, order, by, _runner(threads))
+        return compared(self, parts, order, by, Runner.checked(threads))
 
     def families(self) -> list[AssociationRules]:
         """The rules, grouped so that each finding comes once with its variants.
@@ -307,7 +315,7 @@ class AssociationRules(RuleList, Previewed):
     ) -> list[list[Recommendation]]:
         """What `recommend` gives for each row of a table or list of baskets, but much faster."""
         recommender = self._recommender(by)
-        best = partial(recommender.matcher.for_many, baskets, runner=_runner(threads))
+        best = partial(recommender.matcher.for_many, baskets, runner=Runner.checked(threads))
         return recommender.offers(best, n, excluding)
 
     def _recommender(self, by: str) -> RuleRecommender:
@@ -414,7 +422,3 @@ class AssociationRules(RuleList, Previewed):
         }
         texts = [rule_text(rule.left_events, rule.right_items) for rule in shown]
         return {**columns, "rule": texts}, [size_line(len(self), "rule"), *self.notes]
-
-
-def _runner(threads: int | None) -> Runner:
-    return Runner(checks.optional(checks.whole_number)("threads", threads))

@@ -12,7 +12,7 @@ import attrs
 import numpy as np
 
 from orangish.associate.base import NO_DATA, Inducer
-from orangish.associate.constraints import Constraints
+from orangish.associate.constraints import Constraints, containing_masks
 from orangish.associate.options import Labels, Option, optional
 from orangish.associate.refusals import lower_size, raise_threshold, refusing_too_many
 from orangish.common import checks
@@ -189,8 +189,12 @@ class SequentialRulesInducer(Inducer, keywords=SequentialOptions):
         search: SignSearch | WindowSearch
         if sequences.has_dates:
             on_right = Constraints(vocabulary, None, self.right_from, None, False).on_right
+            wanted = np.any(
+                containing_masks(vocabulary, self.containing or ()) or [np.ones_like(on_right)],
+                axis=0,
+            )
             search = WindowSearch.of(
-                timeline, calendar.codes, alpha, max_size, self.max_events, on_right, runner
+                timeline, calendar.codes, alpha, max_size, self.max_events, on_right, wanted, runner
             )
         else:
             search = SignSearch.of(timeline, alpha, least, max_size, self.max_events)

@@ -5,20 +5,25 @@ from __future__ import annotations
 import math
 from collections import Counter
 from statistics import NormalDist
+from typing import Any
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from orangish.common.wording import counted
 from orangish.engine.lists import Counts, ItemLists, Items, Mask, Positions
 from orangish.engine.running import Runner
-from orangish.engine.sequences.followers import significant_pairs
+from orangish.engine.sequences.followers import Pairs, greatest_z, significant_pairs
 from orangish.engine.sequences.timeline import Timeline
+from orangish.errors import option
 from orangish.rules.analysis.order import in_window, sign_statistics, steps_of, window_statistics
 from orangish.rules.measures import Floats
 
 LONGEST = 10  # items; the correction for longer patterns leaves nothing to find
 _MOST_ITEMS = 2000  # whose pairs are tested, since the work grows as the square of a customer's
+# Each later item needs a fit to all the visits of its buyers. So many take a few seconds.
+_MOST_VISITS = 5e7
 
 
 @attrs.frozen(eq=False)
@@ -74,16 +79,18 @@ class WindowSearch:
     """Every pair of common items is tested against the customers' own rates.
 
     A longer rule must consist of steps that pass, and also pass the sign test, with half of alpha.
+    If that is too much work, a sample of the customers shows which later items are worth it. Those
+    are tested on everyone, with the correction for all pairs, so the guarantee is the same.
     """
 
     timeline: Timeline  # to be mined: with only the items of the pairs that pass
     min_count: int
     n_tests: int
     _whole: Timeline
-    _calendar: Items
-    _pairs: Counts  # each as left * n_items + right
+    _pairs: Pairs
     _longer: SignSearch | None
     _n_left_out: int
+    _n_shortlisted: int | None
 
     @classmethod
     def of(
@@ -94,18 +101,17 @@ class WindowSearch:
         max_size: int,
         max_events: int | None,
         on_right: Mask,
+        wanted: Mask,
         runner: Runner,
     ) -> WindowSearch:
+        """Only pairs with a `wanted` item are of interest, though others may be found too."""
         longer = (
             SignSearch.of(timeline, alpha / 2, 1, max_size, max_events) if max_size > 2 else None
         )
         # Only customers who come back say anything about order.
-        by_item, repeats = timeline.events_by_item, np.diff(timeline.starts) > 1
-        buyers = ItemLists(
-            by_item.offsets,
-            np.where(repeats, np.arange(len(timeline)), -1)[timeline.sequence_of[by_item.items]],
-        )
-        n_buyers, least = buyers.normalized().sizes, 1
+        bought, n_visits = timeline.items_by_sequence(), np.diff(timeline.starts)
+        n_buyers = bought.take(np.flatnonzero(n_visits > 1)).item_counts(timeline.n_items)
+        least = 1
         while True:  # a z needs at least z² customers who have the pattern
             n_items = min(int((n_buyers >= least).sum()), _MOST_ITEMS)
             n_tests = n_items * (n_items - 1)
@@ -115,47 +121,60 @@ class WindowSearch:
             least += 1
         items = np.argsort(-n_buyers, kind="stable")[:n_items].astype(np.int32)
         rights = items if longer else items[on_right[items]]
-        lefts, rights = significant_pairs(in_window(timeline), calendar, items, rights, z, runner)
-        is_used = np.bincount(np.append(lefts, rights), minlength=timeline.n_items) > 0
-        events = timeline.events.recoded(np.where(is_used, np.arange(timeline.n_items), -1))
-        pairs, n_left_out = (
-            lefts * np.int64(timeline.n_items) + rights,
-            int((n_buyers >= least).sum()) - n_items,
-        )
+        is_tested = np.bincount(items, minlength=timeline.n_items) > 0
+        bought = bought.only(is_tested)
+        work = np.bincount(bought.items, n_visits.repeat(bought.sizes), timeline.n_items)
+        windows, n_shortlisted = in_window(timeline), None
+        if work[rights].sum() > 3 * _MOST_VISITS:
+            rights = _shortlist(windows, calendar, items, rights, work[rights], wanted, runner)
+            n_shortlisted = len(rights)
+        pairs = significant_pairs(windows, calendar, items, rights, z, runner)
+        is_used = np.bincount(np.append(pairs.lefts, pairs.rights), minlength=timeline.n_items) > 0
         return cls(
-            attrs.evolve(timeline, events=events),
+            attrs.evolve(timeline, events=timeline.events.only(is_used)),
             max(int(z * z), 1),
             n_tests,
             timeline,
-            calendar,
             pairs,
             longer,
-            n_left_out,
+            int((n_buyers >= least).sum()) - n_items,
+            n_shortlisted,
         )
 
     def passing(
         self, patterns: ItemLists, counts: Counts, runner: Runner
     ) -> tuple[Positions, dict[str, Floats]]:
         owners, lefts, rights = steps_of(patterns)
-        is_link = np.isin(lefts * np.int64(self._whole.n_items) + rights, self._pairs)
-        passed = np.setdiff1d(np.arange(len(patterns)), owners[~is_link])
+        width = np.int64(self._whole.n_items)
+        keys = self._pairs.lefts * width + self._pairs.rights
+        order = np.argsort(keys)
+
+        def places(lefts: Items, rights: Items) -> Positions:
+            return np.searchsorted(keys, lefts * width + rights, sorter=order)
+
+        is_link = np.append(keys[order], -1)[places(lefts, rights)] == lefts * width + rights
+        passed = np.delete(np.arange(len(patterns)), owners[~is_link])
         if self._longer:
             long = passed[patterns.sizes[passed] > 2]
             failed = np.delete(
                 long, self._longer.passing(patterns.take(long), counts[long], runner)[0]
             )
             passed = np.setdiff1d(passed, failed)
+
+        def measured(lefts: Items, rights: Items) -> Floats:
+            return self._pairs.measures[order[places(lefts, rights)]]
+
         return passed, window_statistics(
-            self._whole, self._calendar, patterns.take(passed), counts[passed], runner
+            self._whole, measured, patterns.take(passed), counts[passed], runner
         )
 
     def notes(self, is_empty: bool) -> list[str]:
         notes = []
         if is_empty and not self.n_tests:
             notes.append("Too few customers come back for any order to show.")
-        elif is_empty and len(self._pairs):
+        elif is_empty and len(self._pairs.lefts):
             notes.append(
-                f"The order of {counted(len(self._pairs), 'pair')} is significant, but the "
+                f"The order of {counted(len(self._pairs.lefts), 'pair')} is significant, but the "
                 "options allow none."
             )
         elif is_empty:
@@ -167,7 +186,31 @@ class WindowSearch:
                 f"The order was tested for the {_MOST_ITEMS:,} items with the most repeat "
                 f"customers, and not for {self._n_left_out:,} rarer ones."
             )
+        if self._n_shortlisted is not None:
+            notes.append(
+                f"A sample of the customers chose the {self._n_shortlisted:,} items that are "
+                "likeliest to follow others, and those were tested on all customers. To test other "
+                "items, name them as " + option("right_from") + "."
+            )
         return notes
+
+
+def _shortlist(
+    timeline: Timeline,
+    calendar: Items,
+    lefts: Items,
+    rights: Items,
+    work: NDArray[Any],
+    wanted: Mask,
+    runner: Runner,
+) -> Items:
+    """The right items that do best on a sample, as many as the budget allows. `work` is theirs."""
+    n_sampled = math.ceil(len(timeline) * _MOST_VISITS / work.sum())
+    sampled = np.sort(np.random.default_rng(0).choice(len(timeline), n_sampled, replace=False))
+    sample, events = timeline.take(sampled)
+    z = greatest_z(sample, calendar.take(events, axis=1), lefts, rights, wanted, runner)
+    order = np.argsort(-z, kind="stable")
+    return rights[order[: max(1, int(np.searchsorted(work[order].cumsum(), _MOST_VISITS)))]]
 
 
 def _n_patterns(n_items: int, max_size: int, max_events: int) -> int:

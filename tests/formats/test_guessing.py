@@ -3,7 +3,8 @@
 import pytest
 
 import orangish as og
-from orangish.formats.files.delimited import Page
+from orangish.formats.files.page import Page
+from orangish.formats.files.text import File
 from orangish.formats.guessing import heading, layout, lines, roles, separator
 from orangish.formats.names import EXPORTS
 from tests.formats.readers import evident_layout
@@ -34,7 +35,7 @@ LINE_CASES = [
     (lines, "unlike_its_rows", "Sales,March,2024\n\n" + SALES, {"skip": 2}),
     (lines, "gives_units", SALES.replace("qty", "qty\n,,pcs"), {"drop_lines": [2]}),
     (lines, "gives_units", SALES.replace("qty", "qty\n-,,-"), {"drop_lines": [2]}),
-    (lines, "repeats_of_header", SALES + "order,item,qty\n3,jam,1\n", {"drop_lines": [5]}),
+    (lines, "header_may_repeat", SALES + "order,item,qty\n3,jam,1\n", {"drop_lines": [5]}),
     (lines, "is_total", SALES + "Total,,4\n", {"drop_lines": [5]}),
     (lines, "is_remark", SALES + "\nMade on Monday\n", {"drop_lines": [6]}),
     (
@@ -60,10 +61,7 @@ def test_each_rule_of_layout_is_needed(write, monkeypatch, rule, found):
     path = write(LAYOUT_CASES[rule])
     assert evident_layout(path) == found
     monkeypatch.setattr(layout, "RULES", [pair for pair in layout.RULES if pair[0] is not rule])
-    assert (
-        layout.evident_layout(heading.Heading(Page(path.read_text(), "text", ","), {}).sample)
-        != found
-    )
+    assert layout.evident_layout(heading.Heading(Page.of_file(File(path), ","), {}).sample) != found
 
 
 @pytest.mark.parametrize("rule", separator.RULES)
@@ -78,8 +76,7 @@ def test_each_rule_of_separators_is_needed(monkeypatch, rule):
 def test_each_rule_of_lines_and_roles_is_needed(write, monkeypatch, module, rule, text, expected):
     path = write(text)
     assert decided(path, expected) == expected
-    nothing = {"repeats_of_header": dict, "is_header_of_baskets": bool}.get(rule, type(None))
-    monkeypatch.setattr(module, rule, lambda *arguments: nothing())
+    monkeypatch.setattr(module, rule, lambda *arguments: False)
     assert decided(path, expected) != expected
 
 

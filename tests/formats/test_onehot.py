@@ -7,7 +7,7 @@ import pytest
 import scipy.sparse
 
 from orangish.errors import FormatError, InvalidType, InvalidValue
-from orangish.formats.files import delimited
+from orangish.formats.files import blocks
 from tests.formats.readers import evident_layout, read_onehot
 from tests.formats.views import noted, rows
 
@@ -28,7 +28,7 @@ BASKETS = [["jam"], [], ["tea", "jam"]]
     ],
 )
 def test_files(write, text, keys, monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK_CELLS", 4)
+    monkeypatch.setattr(blocks, "FIRST_BLOCK_BYTES", 32)
     baskets = read_onehot(write(text))
     assert (rows(baskets), baskets.keys) == (BASKETS, keys)
     assert baskets.labels == ["jam", "tea", "bun"]

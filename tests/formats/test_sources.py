@@ -50,7 +50,7 @@ def test_parts_that_disagree_are_named(folder):
 
 
 def test_the_limit_holds_for_the_sum_of_parts(folder, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_TEXT_BYTES", 30)
+    monkeypatch.setattr(limits, "MAX_COUNT", 5)
     with pytest.raises(og.OrangishError, match="limit"):
         og.read(folder)
 

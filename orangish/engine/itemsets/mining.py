@@ -124,7 +124,7 @@ def _twins(rows: ItemLists, query: Query) -> Mask:
     """
     is_twin = np.zeros(len(query.allowed), np.bool_)
     if len(rows.items) >= _LONG_ROW and rows.sizes.max() >= _LONG_ROW:
-        rows_by_item, seen = rows.transposed(len(is_twin))[0], set()
+        rows_by_item, seen = rows.transposed(len(is_twin)), set()
         for item in np.flatnonzero(query.allowed).tolist():
             is_twin[item] = (own := rows_by_item[item].tobytes()) in seen
             seen.add(own)

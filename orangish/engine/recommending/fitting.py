@@ -79,7 +79,7 @@ class Problem:
         self._counts = np.bincount(features, minlength=len(partners) + len(partners.items))
         self._by_rank = np.argsort(-self._counts, kind="stable")
         self._rows = ItemLists(offsets, np.argsort(self._by_rank)[features]).normalized()
-        self._rows_by_feature = self._rows.transposed(len(self._counts))[0]
+        self._rows_by_feature = self._rows.transposed(len(self._counts))
         sizes = self._rows.sizes
         self._row_weights = np.where(sizes <= _largest_affordable(sizes), row_weights, 0.0)
         self._own_weights = self._sums(self._row_weights)

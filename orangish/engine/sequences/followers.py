@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common.codes import group
-from orangish.engine.lists import Counts, ItemLists, Items, starts_run
+from orangish.engine.lists import Counts, ItemLists, Items, Mask, starts_run
 from orangish.engine.running import Runner
 from orangish.engine.sequences.following import Following
 from orangish.engine.sequences.timeline import Timeline
@@ -17,32 +18,83 @@ from orangish.engine.sequences.timeline import Timeline
 # that.
 _SIZE_BANDS = (2, 3, 5, 9, 17, 33, 65)
 _ROUNDING = 1e-6
+_TRIED_IN_FULL = 3
+
+Verdict = TypeVar("Verdict")
+
+
+class Pairs(NamedTuple):
+    """Pairs "A, then B", with a line for each as from `Following.measure`."""
+
+    lefts: Items
+    rights: Items
+    measures: NDArray[np.float64]
 
 
 def significant_pairs(
     timeline: Timeline, calendar: Items, lefts: Items, rights: Items, least_z: float, runner: Runner
-) -> tuple[Items, Items]:
-    """Of all pairs of these items, the left and the right items of those that reach `least_z`."""
+) -> Pairs:
+    """Of all pairs of these items, those that reach `least_z`."""
+
+    def passing(test: Following, right: int, z: NDArray[np.float64]) -> Pairs:
+        some = lefts[z >= least_z - _ROUNDING]
+        measures = test.measure(some)
+        passes = measures[:, 0] >= least_z
+        return Pairs(some[passes], np.full(passes.sum(), right, np.int32), measures[passes])
+
+    found = _screened(timeline, calendar, lefts, rights, passing, runner)
+    return Pairs(
+        *map(
+            np.concatenate, zip(Pairs(lefts[:0], rights[:0], np.empty((0, 3))), *found, strict=True)
+        )
+    )
+
+
+def greatest_z(
+    timeline: Timeline, calendar: Items, lefts: Items, rights: Items, wanted: Mask, runner: Runner
+) -> NDArray[np.float64]:
+    """For each right item, the z of its most promising pair. One of the two must be `wanted`."""
+
+    def greatest(test: Following, right: int, z: NDArray[np.float64]) -> float:
+        z = z if wanted[right] else np.where(wanted[lefts], z, -np.inf)
+        best = np.argsort(-z)[:_TRIED_IN_FULL]
+        return float(np.minimum(z[best], test.measure(lefts[best])[:, 0]).max())
+
+    return np.array(_screened(timeline, calendar, lefts, rights, greatest, runner))
+
+
+def _screened(
+    timeline: Timeline,
+    calendar: Items,
+    lefts: Items,
+    rights: Items,
+    judge: Callable[[Following, int, NDArray[np.float64]], Verdict],
+    runner: Runner,
+) -> list[Verdict]:
+    """What `judge` makes of each right item's fit, and of its first z for every left item."""
+    if not len(rights):
+        return []
     codes, runs = _factors(timeline, calendar), _runs_after(timeline, lefts)
 
-    def start() -> Callable[[int], Items]:
+    def start() -> Callable[[int], Verdict]:
         test = Following(timeline, codes)
 
-        def passing(right: int) -> Items:
+        def screen(right: int) -> Verdict:
             test.fit(right)
-            some = lefts[(test.screen(*runs, len(lefts)) >= least_z - _ROUNDING) & (lefts != right)]
-            return np.asarray(some[test.measure(some)[:, 0] >= least_z])
+            z = np.where(lefts == right, -np.inf, test.screen(*runs, len(lefts)))
+            return judge(test, right, z)
 
-        return passing
+        return screen
 
-    found = ItemLists.of(runner.map(start, rights.tolist(), "Testing the order"))  # type: ignore[arg-type]
-    return found.items, rights[found.owners()]
+    return runner.map(start, rights.tolist(), "Testing the order")
 
 
 def measure_pairs(
     timeline: Timeline, calendar: Items, lefts: Items, rights: Items, runner: Runner
 ) -> NDArray[np.float64]:
     """A line for each pair, as from `Following.measure`."""
+    if not len(lefts):
+        return np.empty((0, 3))
     codes, found = _factors(timeline, calendar), np.empty((len(lefts), 3))
     by_right = ItemLists(*group(rights, timeline.n_items))
 

@@ -13,7 +13,9 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.engine.lists import Counts, ItemLists, Items, Mask
+from orangish.common.codes import collect
+from orangish.engine.lists import Counts, ItemLists, Items, Positions, offsets_of
+from orangish.engine.sequences.waiting import first_later
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -64,31 +66,42 @@ class Timeline:
 
     @cached_property
     def events_by_item(self) -> ItemLists:
-        return self.events.transposed(self.n_items)[0]
+        return self.events.transposed(self.n_items)
+
+    def items_by_sequence(self) -> ItemLists:
+        """The different items of each sequence, in no order."""
+        offsets, codes, items, *_ = collect(
+            self.events.offsets[self.starts], self.events.items, self.n_items
+        )
+        return ItemLists(offsets, items[codes])
 
     def item_counts(self) -> Counts:
         """For each item, the number of sequences that hold it."""
-        by_item = self.events_by_item
-        sequences = ItemLists(by_item.offsets, self.sequence_of[by_item.items])
-        return sequences.normalized().sizes
+        return self.items_by_sequence().item_counts(self.n_items)
+
+    def take(self, sequences: Positions) -> tuple[Timeline, Counts]:
+        """These sequences, and the old positions of their events."""
+        events = ItemLists(self.starts, ()).entries_of(sequences)
+        starts = offsets_of(np.diff(self.starts)[sequences])
+        times = None if self.times is None else self.times[events]
+        return attrs.evolve(
+            self, events=self.events.take(events), starts=starts, times=times
+        ), events
 
     def _first_later(self, wait: Any, is_inclusive: bool = False) -> Items:
         """For each event, the first of its sequence that is more than `wait` later, or the end."""
-        high = self.starts[1:][self.sequence_of]
         if wait is None:
-            return high.astype(np.int32)
+            return self.starts[1:].astype(np.int32)[self.sequence_of]
         times = np.arange(len(self.events)) if self.times is None else self.times
         if times.dtype.kind == "f" and (times % 1).any():
             # Decimals are rounded, so that 0.8 - 0.6 would otherwise exceed 0.2.
             wait = wait + 4 * np.spacing(abs(times).max()) * (-1 if is_inclusive else 1)
-        low = np.arange(1, len(times) + 1)
-        while len(unsettled := np.flatnonzero(low < high)):  # a binary search for all at once
-            middle = (low[unsettled] + high[unsettled]) // 2
-            waited = times[middle] - times[unsettled]
-            is_later: Mask = waited >= wait if is_inclusive else waited > wait
-            high[unsettled[is_later]] = middle[is_later]
-            low[unsettled[~is_later]] = middle[~is_later] + 1
-        return low.astype(np.int32)
+        if times.dtype.kind == "M":
+            ticks = np.ascontiguousarray(times, "datetime64[us]").view(np.int64)
+            return first_later(
+                self.starts, ticks, int(np.timedelta64(wait, "us").view(np.int64)), is_inclusive
+            )
+        return first_later(self.starts, times.astype(np.float64), float(wait), is_inclusive)
 
 
 def events_of(patterns: ItemLists) -> tuple[ItemLists, Counts]:

@@ -75,6 +75,12 @@ class BestRules:
     def __len__(self) -> int:
         return self._held
 
+    def bar(self) -> float:
+        """The score that further rules need, given all those so far."""
+        if self._ranking.k is not None and self._held >= self._ranking.k:
+            self._cut()
+        return self.least_score
+
     def result(self) -> RankedRules:
         lines = self._cut()
         present = lines[:, :-3] != _NO_ITEM
@@ -92,7 +98,7 @@ class BestRules:
             self._check_limit(len(order))
         lines, scores = lines[order[: ranking.k]], scores[order[: ranking.k]]
         if len(lines) == ranking.k:
-            self.least_score = float(scores[-1])
+            self.least_score = max(self.least_score, float(scores[-1]))
         self._batches, self._scores, self._held = [lines], [scores], len(lines)
         # Waiting for a share of new rules keeps all the sorting in proportion to their number.
         self._next_cut = max(self._next_cut, len(lines) + len(lines) // 4)

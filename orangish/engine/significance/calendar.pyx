@@ -27,7 +27,9 @@ cdef double MARGIN = 0.2  # twice what shops of 400,000 baskets with no link nee
 def by_bit(GroupedRows sample, codes):
     """The factors' codes at the rows' places in a bitset."""
     placed = np.zeros((len(codes), 64 * sample.words), np.int32)
-    placed[:, sample.row_bits] = codes[:, sample.rows_by_size.base]
+    order = sample.rows_by_size.astype(np.intp)
+    for line, own in zip(placed, codes):
+        line[sample.row_bits] = own.take(order)
     return placed
 
 

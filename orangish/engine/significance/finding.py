@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 
 from orangish.common.codes import group
 from orangish.engine.control import Control
+from orangish.engine.itemsets.mining import mine
+from orangish.engine.itemsets.query import LimitExceeded, Query
 from orangish.engine.lists import Counts, ItemLists, Items, Mask, batches
 from orangish.engine.running import Runner
 from orangish.engine.significance.best import SCORES, BestRules, RankedRules, Ranking, Score
@@ -20,6 +23,8 @@ from orangish.engine.significance.search import Root, ThreadSearch
 from orangish.engine.significance.space import SearchSpace
 
 _STEPS_PER_START = 1000
+_ENTRIES_WORTH_A_BAR = 100_000
+_MOST_SETS = 100_000
 _RULES_PER_TASK, _RULES_PER_FIT = 256, 2048
 _WITH_ONE_GROUP: dict[Score, Score] = {"excess": "leverage", "adjusted_lift": "lift"}
 
@@ -33,25 +38,29 @@ def significant_rules(
     *,
     any_will_do: bool = False,
 ) -> RankedRules:
-    """Search one length of left side at a time: short rules are cheap, and raise the bar."""
-    rows, allowed = space.rows, space.allowed_right
+    """Search one length of left side at a time: short rules are cheap, and raise the bar.
+
+    A rule's excess is less than its count. So once there is a bar, only the items of frequent
+    itemsets can be in a better rule, and on large data those are few.
+    """
     critical_values = space.log_critical_values()
-    lefts, rights = _only(rows, space.allowed_left), _only(rows, allowed)
-    best = BestRules(ranking, sample.item_counts)
     # With one group the counts alone give the order, and so they bound it tightly.
     by = ranking.by if sample.is_grouped else _WITH_ONE_GROUP.get(ranking.by, ranking.by)
-    meets = np.zeros(len(allowed), np.uint64)
+    score_of_a_row = {"excess": 1, "leverage": len(sample.rows)}.get(by, math.inf)
+    min_count = min(max(1, min_count), len(sample.rows) + 1)
+    meets = np.zeros(len(space.allowed_right), np.uint64)
     for bit, members in enumerate(space.containing):
         meets[members] |= np.uint64(1 << bit)
-    for n_left, log_critical in enumerate(critical_values, 1):
+
+    def search(rows: ItemLists, n_left: int, best: BestRules) -> bool:
         prepare = partial(
             Root,
             sample,
-            lefts,
-            rights,
+            rows.only(space.allowed_left),
+            rows.only(space.allowed_right),
             n_left=n_left,
-            log_critical=log_critical,
-            min_count=min(max(1, min_count), len(rows) + 1),
+            log_critical=critical_values[n_left - 1],
+            min_count=min_count,
             by=SCORES.index(by),
             least_score=best.least_score,
             columns=space.columns,
@@ -60,7 +69,22 @@ def significant_rules(
         )
         root = runner.run_alone(prepare, "Indexing the items")
         description = f"Left sides of length {n_left} of {len(critical_values)}"
-        reached = _search(root, best, runner, description)
+        return _search(root, best, runner, description)
+
+    best, rows, counts = BestRules(ranking, sample.item_counts), sample.rows, sample.item_counts
+    is_large = len(rows.items) > _ENTRIES_WORTH_A_BAR and score_of_a_row < math.inf
+    if is_large and ranking.k and critical_values:
+        trial = BestRules(ranking, counts)
+        search(rows.only(_commonest(counts)), 1, trial)
+        best.least_score = trial.bar()
+    for n_left, log_critical in enumerate(critical_values, 1):
+        if is_large and (least := max(min_count, best.bar() / score_of_a_row)) > 1:
+            rows = rows.only(counts >= least)
+            if n_left > 1:
+                rows = rows.only(
+                    _in_frequent_sets(rows, len(counts), int(least), n_left + 1, runner)
+                )
+        reached = search(rows, n_left, best)
         # What cut off every left side of this length cuts off longer ones, if their test is harder.
         is_last = not reached and log_critical >= max(critical_values[n_left - 1 :])
         if is_last or (any_will_do and len(best)):
@@ -68,8 +92,19 @@ def significant_rules(
     return best.result()
 
 
-def _only(rows: ItemLists, allowed: Mask) -> ItemLists:
-    return rows if allowed.all() else rows.recoded(np.where(allowed, np.arange(len(allowed)), -1))
+def _commonest(counts: Counts) -> Mask:
+    """The items that make up a quarter of all entries, whose pairs are a sixteenth of the work."""
+    ordered = np.sort(counts)[::-1]
+    return np.asarray(counts >= ordered[np.searchsorted(ordered.cumsum(), ordered.sum() / 4)])
+
+
+def _in_frequent_sets(rows: ItemLists, n_items: int, count: int, size: int, runner: Runner) -> Mask:
+    """The items of the frequent sets of this size; or all, if those are too many to be of use."""
+    query = Query(count, np.ones(n_items, bool), _MOST_SETS, min_size=size, max_size=size)
+    try:
+        return mine(rows, None, query, runner).sets().item_counts(n_items) > 0
+    except LimitExceeded:
+        return query.allowed
 
 
 def _search(root: Root, best: BestRules, runner: Runner, description: str) -> bool:

@@ -12,10 +12,11 @@ cdef class GroupedRows:
     cdef int64_t shift
     cdef readonly bint is_grouped
     cdef int64_t n_customers  # 0 if there is no vote
+    cdef readonly object rows_by_size  # their old positions; the next three are in this order
+    cdef readonly object rows
+    cdef int32_t[::1] sizes
     cdef int32_t[::1] customers
     cdef int32_t[::1] customer_of_bit
-    cdef int32_t[::1] sizes
-    cdef int32_t[::1] rows_by_size
 
     # A bitset has a run of words, a segment, for each size of row that occurs.
     cdef int64_t words
@@ -31,7 +32,7 @@ cdef class GroupedRows:
 
     # Each item's bits. Common items also have them as a line of `bitsets`.
     cdef int64_t[::1] bit_starts
-    cdef int64_t[::1] bits
+    cdef int32_t[::1] bits
     cdef int64_t[::1] line_of_item
     cdef uint64_t[:, ::1] bitsets
 

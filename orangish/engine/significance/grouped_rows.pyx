@@ -5,6 +5,7 @@ from libc.string cimport memset
 
 import numpy as np
 
+from orangish.common.codes import group
 from orangish.engine.lists import offsets_of, starts_run
 from orangish.engine.segments import lay_out_segments
 from orangish.engine.significance.tail import log_factorials
@@ -24,18 +25,20 @@ cdef class GroupedRows:
     def __init__(self, rows, int64_t n_items, groups, int64_t max_left):
         self.n_rows, self.groups = len(rows), groups
         self.shift = groups.sizes is not None
-        self.sizes = groups.places(len(rows), max_left)
-        self.rows_by_size = np.argsort(self.sizes, kind="stable").astype(np.int32)
+        places = groups.places(len(rows), max_left)
+        self.rows_by_size = group(places, places.max(initial=0) + 1)[1]
+        self.sizes, self.rows = places[self.rows_by_size], rows.take(self.rows_by_size)
         self.log_factorials = log_factorials(self.n_rows)
-        self.item_counts = np.bincount(rows.items, minlength=n_items).astype(np.int64)
+        self.item_counts = rows.item_counts(n_items)
         self.row_bits = row_bits = self._lay_out_segments()
         self._find_levels(groups)
         self.is_grouped = self.shift or len(self.segment_sizes) > 1
-        self._index_items(rows, row_bits)
+        self._index_items(self.rows, row_bits)
         if groups.customers is not None:
-            self.customers, self.n_customers = groups.customers, groups.customers.max() + 1
+            self.customers = groups.customers[self.rows_by_size]
+            self.n_customers = groups.customers.max() + 1
             self.customer_of_bit = np.zeros(64 * self.words, np.int32)
-            self.customer_of_bit.base[row_bits] = groups.customers[self.rows_by_size.base]
+            self.customer_of_bit.base[row_bits] = self.customers
 
     def _lay_out_segments(self):
         """Return the bit of each row, in the order of `rows_by_size`."""
@@ -49,8 +52,7 @@ cdef class GroupedRows:
         return row_bits
 
     def _find_levels(self, groups):
-        in_order = self.rows_by_size.base
-        firsts = in_order[starts_run(self.sizes.base[in_order])]
+        firsts = self.rows_by_size[starts_run(self.sizes.base)]
         sizes, levels = (
             np.zeros(len(firsts), np.int64) if each is None else each[firsts]
             for each in (groups.sizes, groups.within)
@@ -66,22 +68,21 @@ cdef class GroupedRows:
         self.bitsets = np.zeros((common.sum(), self.words), np.uint64)
         self.all_rows = np.zeros(self.words, np.uint64)
         self.bit_starts = offsets_of(np.where(common, 0, self.item_counts))
-        self.bits = np.empty(self.bit_starts[len(common)], np.int64)
+        self.bits = np.empty(self.bit_starts[len(common)], np.int32)
 
         cdef const int64_t[::1] offsets = rows.offsets
         cdef const int32_t[::1] items = rows.items
         cdef int64_t[::1] next_bit = self.bit_starts.copy()
-        cdef int64_t i, entry, row, item
+        cdef int64_t i, entry, item
         with nogil:
             for i in range(self.n_rows):
-                row = self.rows_by_size[i]
                 set_bit(&self.all_rows[0], row_bits[i])
-                for entry in range(offsets[row], offsets[row + 1]):
+                for entry in range(offsets[i], offsets[i + 1]):
                     item = items[entry]
                     if self.line_of_item[item] >= 0:
                         set_bit(&self.bitsets[self.line_of_item[item], 0], row_bits[i])
                     else:
-                        self.bits[next_bit[item]] = row_bits[i]
+                        self.bits[next_bit[item]] = <int32_t> row_bits[i]
                         next_bit[item] += 1
 
     cdef const uint64_t *bitset(self, int32_t item, uint64_t *spare) noexcept nogil:

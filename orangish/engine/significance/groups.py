@@ -5,7 +5,7 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
-from orangish.engine.lists import Counts, ItemLists, Items, offsets_of
+from orangish.engine.lists import Counts, ItemLists, Items, offsets_of, ranked
 
 
 @attrs.frozen(eq=False)
@@ -25,7 +25,7 @@ class RowGroups:
         keys = np.zeros(n_rows, np.int64) if self.sizes is None else self.sizes
         if self.within is not None:
             keys = keys + self.within * (keys.max(initial=0) + max_left + 1)
-        distinct, position = np.unique(keys, return_inverse=True)
+        distinct, position = ranked(keys)
         gaps = np.minimum(np.diff(distinct), max_left + 1)
         return (1 + offsets_of(gaps)).astype(np.int32)[position]
 
@@ -36,7 +36,7 @@ def sizes_vary(rows: ItemLists) -> bool:
     That takes a quarter of the variance that independent items would give. Where sizes are
     nearly fixed, the number of other items in a row gives away whether it holds an item.
     """
-    counts, n = np.bincount(rows.items).astype(float), len(rows)
+    counts, n = rows.item_counts().astype(float), len(rows)
     sizes = rows.sizes.astype(float)
     # Both times n squared, which keeps them whole numbers.
     return bool(4 * (n * (sizes @ sizes) - sizes.sum() ** 2) >= counts @ (n - counts))

@@ -9,6 +9,7 @@ from libc.stdlib cimport free, qsort
 from libc.string cimport memmove, memset
 
 from orangish.engine.memory cimport resize
+from orangish.engine.native cimport prefetch
 from orangish.engine.significance.thresholds cimport are_apart, log_choose, may_be_left, may_be_right
 
 
@@ -44,6 +45,14 @@ cdef int project(
     return child.lefts.count >= more_items and not control.should_stop()
 
 
+cdef inline void fetch_ahead(const Branch *branch, const SideItems *side, int64_t i) noexcept nogil:
+    """A branch's rows lie far apart, and on large data each would be a wait for the memory."""
+    if i + 16 < branch.n_rows:
+        prefetch(side.row_starts + branch.rows[i + 16])
+        prefetch(side.entries + side.row_starts[branch.rows[i + 8]])
+        prefetch(side.entries + side.row_starts[branch.rows[i + 8] + 1] - 1)
+
+
 cdef int64_t tally(
     const Branch *branch, const SideItems *side, int64_t after, Counter *counter
 ) noexcept nogil:
@@ -55,6 +64,7 @@ cdef int64_t tally(
     cdef int32_t item
     cdef double evidence
     for i in range(branch.n_rows):
+        fetch_ahead(branch, side, i)
         evidence = counter.row_evidence[i]
         first = side.row_starts[branch.rows[i]]
         entry = side.row_starts[branch.rows[i] + 1]
@@ -206,6 +216,7 @@ cdef void list_by_item(
         side.list_starts[i + 1] = side.list_starts[i] + (counter.ranked[i] >> 32)
         tallies[old].count = side.list_starts[i] + 1
     for i in range(branch.n_rows):
+        fetch_ahead(branch, source, i)
         first = source.row_starts[branch.rows[i]]
         entry = source.row_starts[branch.rows[i] + 1]
         while entry > first and source.entries[entry - 1] > after:

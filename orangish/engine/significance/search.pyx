@@ -19,12 +19,14 @@ from orangish.engine.significance.projection cimport (
 from orangish.engine.significance.rule_test cimport RuleTest
 from orangish.engine.significance.grouped_rows cimport GroupedRows
 from orangish.engine.significance.sieve cimport Sieve, grid_pays
-from orangish.engine.significance.tail cimport Group, Strata, bounds
+from orangish.engine.significance.tail cimport Bounds, Group, Strata, bounds
 
 import numpy as np
 
 # More than the rounding error in a sum of log factorials.
 cdef double EVIDENCE_MARGIN = 1e-3
+# With so many times the evidence that is needed, a rule seldom loses the vote, so that can wait.
+cdef double SURE_TO_WIN = 10
 cdef int64_t BATCH = 256
 
 
@@ -77,7 +79,7 @@ cdef int descend(
 cdef class Root:
     """What the threads share while they look for rules with `n_left` items on the left.
 
-    `lefts` and `rights` are the sample's rows with only the items that are allowed on that side.
+    `lefts` and `rights` are `sample.rows` with only the items that are allowed on that side.
     `meets` has for each item a bit for each requirement that it meets, and a rule needs `required`.
     """
 
@@ -114,8 +116,8 @@ cdef class Root:
             whole_side(items, rights.offsets, rights.items), NULL)
         if sample.n_customers:
             whole.customers = &sample.customers[0]
-        cdef Branch every_row = Branch(
-            &whole, &sample.rows_by_size[0], NULL, sample.n_rows, -1, -1)
+        cdef const int32_t[::1] rows = np.arange(sample.n_rows, dtype=np.int32)
+        cdef Branch every_row = Branch(&whole, &rows[0], NULL, sample.n_rows, -1, -1)
         cdef CounterSpace space = CounterSpace(sample)
         with nogil:
             if descend(
@@ -288,7 +290,10 @@ cdef class ThreadSearch:
             and self._score(branch, item, strata) < self.thresholds.least_score
         ):
             return 0  # the last item is the whole left side, and its groups alone give the score
-        if bounds(strata).low <= self.root.log_critical and self._wins_vote(branch, right, strata):
+        cdef Bounds known = bounds(strata)
+        if known.low <= self.root.log_critical and (
+            known.high < SURE_TO_WIN * self.root.log_critical or self._wins_vote(branch, right, strata)
+        ):
             self._judge(branch, item)
         return 0
 

@@ -39,7 +39,7 @@ class SearchSpace:
 
     @occurring.default
     def _occurring(self) -> Mask:
-        return np.bincount(self.rows.items, minlength=len(self.allowed_right)) > 0
+        return self.rows.item_counts(len(self.allowed_right)) > 0
 
     @property
     def n_items(self) -> int:
@@ -71,7 +71,7 @@ def affordable_max_left(rows: ItemLists, on_left: Mask, on_right: Mask, is_group
     The work is estimated from the sets that would be common if items were independent. So it does
     not depend on what the search will find, nor on the machine.
     """
-    counts = np.bincount(rows.items, minlength=len(on_left))
+    counts = rows.item_counts(len(on_left))
     if len(rows) <= _LEAST_COUNT:
         return USUAL_MAX_LEFT
     n_steps = 1 + int(_STEPS_PER_HALVING * math.log2(len(rows) / _LEAST_COUNT))

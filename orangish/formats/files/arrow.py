@@ -1,7 +1,7 @@
 """Parquet files, and frames with Arrow's stream interface: Arrow's own, Polars' and DuckDB's."""
 
 import contextlib
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,15 +9,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common.codes import IntegerCodes
-from orangish.common.fields import EMPTY, Field, field_of, joined_fields
+from orangish.common.fields import (
+    EMPTY,
+    STRETCH,
+    Codes,
+    Field,
+    Lookup,
+    field_of,
+    joined_fields,
+    stretches,
+)
 from orangish.errors import FormatError, OrangishError
 from orangish.extras import require
 from orangish.formats import limits
 from orangish.formats.cells import baskets_of
 from orangish.formats.dates import TIME_TYPE
+from orangish.formats.dictionary import Dictionary
 from orangish.formats.files.text import File
+from orangish.formats.packed import Packed, texts_of
 from orangish.formats.parsed import Baskets
 from orangish.formats.sheet import (
+    MOST_COLUMNS_APART,
     Rows,
     Sheet,
     as_sample,
@@ -31,7 +43,8 @@ class ArrowSheet(Sheet):
     """The columns that hold a pandas index are left out, unless `with_index`."""
 
     def __init__(self, source: Any, name: str, *, with_index: bool) -> None:
-        self.name, self.notes = name, []
+        self.name, self.notes, self._fields = name, [], {}
+        self._arrays: dict[int, NDArray[Any] | None] = {}
         self.arrow = require("pyarrow", f"Reading {name}")
         with self._reading():
             self.schema, self.n_rows = self._open(source)
@@ -47,6 +60,9 @@ class ArrowSheet(Sheet):
 
     def _read(self, name: Hashable) -> Any:
         return self.table.column(self.schema.get_all_field_indices(name)[0])
+
+    def _chunks(self, name: Hashable) -> Iterator[Any]:
+        yield from self._read(name).chunks
 
     def _top(self, names: Sequence[Hashable], n_rows: int) -> list[Any]:
         return [self._read(name).slice(0, n_rows) for name in names]
@@ -70,17 +86,22 @@ class ArrowSheet(Sheet):
         with self._reading():
             return self.schema.field(self.schema.get_all_field_indices(self.names[column])[0]).type
 
-    def _field(self, cells: Any, column: int) -> Field:
-        types = self.arrow.types
-        if types.is_nested(cells.type) and not types.is_run_end_encoded(cells.type):
+    def _field(self, chunks: Iterable[Any], kind: Any, size: int, column: int) -> Field:
+        arrow, types = self.arrow, self.arrow.types
+        if types.is_nested(kind) and not types.is_run_end_encoded(kind):
             raise holds_collections(self, column)
-        if not len(cells) or types.is_null(cells.type):
-            return Field(np.full(len(cells), EMPTY, np.int32), [])
-        if cells.type in (self.arrow.int32(), self.arrow.int64()) and not cells.null_count:
+        if not size or types.is_null(kind):
+            return Field(np.full(size, EMPTY, np.int32), [])
+        if kind in (arrow.int32(), arrow.int64()):
             book = IntegerCodes()
-            codes = np.concatenate([book.encode(chunk.to_numpy()) for chunk in cells.chunks])
-            return Field(codes, book.values.tolist())
-        if types.is_dictionary(cells.type):
+            codes = _joined((_integer_codes(book, chunk) for chunk in chunks), size, np.int32)
+            return Field(codes, Packed(book.values.copy()).listed_if_few())
+        if kind in (arrow.string(), arrow.large_string(), arrow.string_view()):
+            texts = Dictionary()
+            codes = _joined(self._text_codes(texts, chunks), size, np.int32)
+            return Field(codes, texts_of(texts))
+        cells = arrow.chunked_array(list(chunks), kind)
+        if types.is_dictionary(kind):
             # Each chunk has a dictionary of its own, in which a value may stand twice.
             return without_missing(joined_fields(list(map(self._coded, cells.chunks))))
         try:
@@ -88,15 +109,64 @@ class ArrowSheet(Sheet):
         except self.arrow.ArrowNotImplementedError:  # Arrow cannot hash every type that it has
             return without_missing(field_of(cells.to_pylist()))
 
+    def _text_codes(self, texts: Dictionary, chunks: Iterable[Any]) -> Iterator[Codes]:
+        for chunk in chunks:
+            for rows in stretches(len(chunk)):
+                cells = chunk[rows].cast(self.arrow.large_string()).fill_null("")
+                cells.validate(full=True)
+                bounds = np.frombuffer(cells.buffers()[1], np.int64)[cells.offset :]
+                bounds, codes = bounds[: len(cells) + 1], np.empty(len(cells), np.int32)
+                limits.check_count(
+                    self.name, bounds[-1] - bounds[0], "bytes in a few cells", 2**31 - 1
+                )
+                spans = np.column_stack([bounds[:-1] - bounds[0], np.diff(bounds)]).astype(np.int32)
+                text = np.frombuffer(cells.buffers()[2] or b"", np.uint8)[bounds[0] : bounds[-1]]
+                texts.encode(text, spans, codes)
+                yield codes
+
     def _coded(self, cells: Any) -> Field:
         cells.validate(full=True)
         codes = cells.indices.cast(self.arrow.int32()).fill_null(EMPTY).to_numpy()
         return Field(codes, cells.dictionary.to_pylist())
 
+    def prefetch(self, columns: Sequence[int]) -> None:
+        """Read long columns side by side, each in the form in which it is likely to be wanted."""
+        wanted = sorted({*columns} - self._fields.keys() - self._arrays.keys())
+        if self.n_rows < STRETCH or len(wanted) > MOST_COLUMNS_APART:
+            return
+        types = self.arrow.types
+
+        def fetch(column: int) -> None:
+            kind = self._type(column)
+            if kind == self.arrow.float64() or types.is_decimal(kind):
+                self._arrays[column] = self.numbers(column)
+            elif types.is_temporal(kind):
+                self._arrays[column] = self.dates(column)
+            elif not types.is_nested(kind):
+                self._fields[column] = self.field(column)
+
+        self.runner.map(lambda: fetch, wanted, "Reading")
+
+    def forget(self, but: Collection[int] = ()) -> None:
+        super().forget(but)
+        self._arrays = {column: self._arrays[column] for column in but if column in self._arrays}
+
     def field(self, column: int) -> Field:
+        if column in self._fields:
+            return self._fields[column]
+        kind = self._type(column)
         with self._reading():
-            field = self._field(self._read(self.names[column]), column)
-        return field.compact() if self.arrow.types.is_dictionary(self._type(column)) else field
+            field = self._field(self._chunks(self.names[column]), kind, self.n_rows, column)
+        return field.compact() if self.arrow.types.is_dictionary(kind) else field
+
+    def _array(self, column: int, convert: Callable[[Any], Any], kind: Any) -> NDArray[Any]:
+        if (held := self._arrays.get(column)) is not None:
+            return held
+        with self._reading():
+            chunks = map(convert, self._chunks(self.names[column]))
+            return _joined(
+                (each.to_numpy(zero_copy_only=False) for each in chunks), self.n_rows, kind
+            )
 
     def sample(self) -> Rows:
         return self._sample
@@ -112,21 +182,28 @@ class ArrowSheet(Sheet):
         tests = types.is_integer, types.is_floating, types.is_boolean, types.is_decimal
         if not any(test(kind) for test in tests):
             return None
+        if kind == self.arrow.float64() or types.is_decimal(kind):
+            return self._array(column, lambda cells: cells.cast("float64", safe=False), np.float64)
         with self._reading():
             cells = self._read(self.names[column])
-            if cells.null_count or types.is_decimal(kind):
-                cells = cells.cast(self.arrow.float64(), safe=False)
-            return np.asarray(cells.to_numpy())
+            return np.asarray(
+                (cells.cast("float64", safe=False) if cells.null_count else cells).to_numpy()
+            )
+
+    def number_lookup(self, column: int) -> Lookup | None:
+        field = self._fields.get(column)
+        if field is None or not self.arrow.types.is_integer(self._type(column)):
+            return super().number_lookup(column)
+        return Lookup.of(np.array(field.values, np.float64), field.codes, np.nan)
 
     def dates(self, column: int) -> NDArray[Any] | None:
         kind = self._type(column)
         if not (self.arrow.types.is_timestamp(kind) or self.arrow.types.is_date(kind)):
             return None
-        with self._reading():
-            cells = self._read(self.names[column])
-            if getattr(kind, "tz", None):
-                cells = require("pyarrow.compute", f"Reading {self.name}").local_timestamp(cells)
-            return np.asarray(cells.to_numpy(), TIME_TYPE)
+        if not getattr(kind, "tz", None):
+            return self._array(column, lambda cells: cells, TIME_TYPE)
+        local = require("pyarrow.compute", f"Reading {self.name}").local_timestamp
+        return self._array(column, local, TIME_TYPE)
 
     def utc_offsets(self, column: int) -> NDArray[Any] | None:
         if getattr(self._type(column), "tz", None) in (None, "UTC"):
@@ -136,10 +213,10 @@ class ArrowSheet(Sheet):
         return np.asarray(self.dates(column) - instants)
 
     def categories(self, column: int) -> Sequence[Hashable] | None:
-        if not self.arrow.types.is_dictionary(self._type(column)):
+        if not self.arrow.types.is_dictionary(kind := self._type(column)):
             return None
         with self._reading():
-            return self._field(self._read(self.names[column]), column).values
+            return self._field(self._chunks(self.names[column]), kind, self.n_rows, column).values
 
     def lists(self, column: int) -> Baskets | None:
         if not hasattr(self._type(column), "value_field"):
@@ -149,7 +226,7 @@ class ArrowSheet(Sheet):
             cells = self._read(self.names[column])
             sizes = compute.list_value_length(cells).fill_null(0).to_numpy()
             flat = [chunk.flatten() for chunk in cells.chunks]
-            items = self._field(self.arrow.chunked_array(flat, cells.type.value_type), column)
+            items = self._field(flat, cells.type.value_type, sum(map(len, flat)), column)
         return baskets_of(np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)]), items)
 
     def keys(self) -> Sequence[Hashable] | None:
@@ -168,10 +245,9 @@ class ParquetSheet(ArrowSheet):
 
     def _open(self, source: File) -> tuple[Any, int]:
         self._parquet = require("pyarrow.parquet", "Reading Parquet")
+        self.runner = source.runner
         with source.open() as stream:
-            self._path = (
-                stream.name if source.stream is None else self.arrow.py_buffer(stream.read())
-            )
+            self._path = getattr(stream, "name", None) or self.arrow.py_buffer(stream.read())
         with self._parquet.ParquetFile(self._path) as file:
             self._metadata = file.metadata
             return file.schema_arrow, file.metadata.num_rows
@@ -186,10 +262,37 @@ class ParquetSheet(ArrowSheet):
             raise ValueError(f"column {name!r} has {len(cells):,} of {self.n_rows:,} rows")
         return cells
 
+    def _chunks(self, name: Hashable) -> Iterator[Any]:
+        with self._file() as file:
+            # One group at a time, since a batch of nested dictionaries cannot span two.
+            for group in range(file.num_row_groups):
+                batches = file.iter_batches(STRETCH, [group], [name], use_threads=False)
+                yield from (batch.column(name) for batch in batches)
+
     def _top(self, names: Sequence[Hashable], n_rows: int) -> list[Any]:
         with self._file() as file:
             top = next(file.iter_batches(n_rows), None) or self.schema.empty_table()
         return [top.column(name) for name in names]
+
+
+def _joined(chunks: Iterable[NDArray[Any]], size: int, kind: Any) -> NDArray[Any]:
+    """Unlike `concatenate`, this never holds all the chunks."""
+    whole, start = np.empty(size, kind), 0
+    for chunk in chunks:
+        whole[start : (start := start + len(chunk))] = chunk
+    if start != size:
+        raise ValueError(f"a column has {start:,} of {size:,} rows")
+    return whole
+
+
+def _integer_codes(book: IntegerCodes, cells: Any) -> Codes:
+    if not cells.null_count:
+        return book.encode(cells.to_numpy())
+    codes = np.full(len(cells), EMPTY, np.int32)
+    codes[cells.is_valid().to_numpy(zero_copy_only=False)] = book.encode(
+        cells.drop_null().to_numpy()
+    )
+    return codes
 
 
 def without_wide_integers(frame: Any, polars: Any) -> Any:

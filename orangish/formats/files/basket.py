@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from orangish.common.fields import EMPTY, Codes, Field, field_of, spread
 from orangish.common.wording import counted, listed
 from orangish.errors import FormatError, option
-from orangish.formats.cells import Grid, baskets_of, kept_offsets, scan, with_plain_separator
-from orangish.formats.files.scanner import Scanner, clean
+from orangish.formats.cells import Grid, baskets_of, kept_offsets
+from orangish.formats.files.page import Page
+from orangish.formats.files.scanner import clean
 from orangish.formats.files.text import File
 from orangish.formats.parsed import Baskets
 
@@ -95,8 +96,7 @@ def title_doubts(baskets: Baskets, grid: Grid) -> list[str]:
 
 
 def _scan(file: File, text: str, usual_sep: str) -> Grid:
-    text, sep = with_plain_separator(text, file.sep or usual_sep)
-    grid = scan(Scanner(text, file.name, sep, False))
+    grid = Page.of_text(text, file, file.sep or usual_sep, quoted=False).grid()
     if not len(grid):
         raise FormatError(f"{file.name} is empty: it holds no basket.")
     if file.sep is None and grid.widths.max() == 1:

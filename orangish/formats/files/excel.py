@@ -11,8 +11,8 @@ from orangish.errors import FormatError, InvalidValue, OrangishError, option
 from orangish.extras import require
 from orangish.formats import limits
 from orangish.formats.columns import find_column
-from orangish.formats.files.delimited import Page
 from orangish.formats.files.ods import Merge, measure_ods
+from orangish.formats.files.page import Page
 from orangish.formats.files.text import File
 from orangish.formats.sheet import as_text
 
@@ -51,13 +51,12 @@ def read_workbook(file: File, wanted: str | int | None) -> tuple[Page, str]:
                 "Save it again as .xlsx. If it is really text, give it the suffix .csv."
             ) from None
     file.spend(len(text))
-    notes: list[str] = []
     if wanted is None and len(visible) > 1:
         others = listed([name for name in visible if name != sheet.name], 10)
-        notes.append(
+        file.notes.append(
             f"Read the sheet {sheet.name!r}, and not {others}. Choose with " + option("sheet") + "."
         )
-    return Page(text, file.name, "\t", notes), sheet.name
+    return Page.of_text(text, file, "\t"), sheet.name
 
 
 def _sheet_named(names: list[str], wanted: str | int, source: str) -> str:
@@ -76,7 +75,8 @@ def _check_size(stream: io.BufferedReader, name: str) -> dict[str, list[Merge]] 
     """
     with zipfile.ZipFile(stream) as archive:
         parts = archive.infolist()
-        limit = limits.unpacked_limit(sum(part.compress_size for part in parts))
+        n_packed = sum(part.compress_size for part in parts)
+        limit = min(limits.unpacked_limit(n_packed), limits.MAX_TEXT_BYTES)
         if sum(part.file_size for part in parts) > limit:
             raise FormatError(f"{name} unpacks to over {limit:,} bytes. Save the sheet as CSV.")
         if "content.xml" in archive.namelist():

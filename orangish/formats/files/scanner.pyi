@@ -1,21 +1,30 @@
-from collections.abc import Hashable, Sequence
-from typing import final
+from collections.abc import Sequence
+from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
 
 def clean(text: str) -> str: ...
+def count_lines(text: bytes) -> int: ...
+def read_numbers(
+    text: bytes,
+    spans: NDArray[np.int32],
+    mark: str,
+    numbers: NDArray[np.float64],
+    decimals: NDArray[np.int32],
+    traits: NDArray[np.uint8],
+) -> None: ...
 
 @final
 class Scanner:
-    values: list[Hashable]
-    n_textless: int
     def __new__(
-        cls, text: str | bytes, name: str, sep: str, quoted: bool, dropped: Sequence[int] = ()
+        cls,
+        sep: str,
+        quoted: bool,
+        wanted: Sequence[int] | None = None,
+        header: bytes = b"",
+        header_line: int = 0,
     ) -> Scanner: ...
-    def read_numbers(
-        self, lines: NDArray[np.int32], slot_of: NDArray[np.int32], mark: str
-    ) -> tuple[NDArray[np.float64], NDArray[np.int32], NDArray[np.uint8]]: ...
-    def read(
-        self, max_rows: int, wanted: NDArray[np.uint8] | None = None
-    ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]: ...
+    def split(
+        self, text: bytes, line: int, dropped: NDArray[np.int32], max_rows: int
+    ) -> tuple[tuple[Any, Any, Any, Any], int, list[int], tuple[int, int, int, bool] | None]: ...

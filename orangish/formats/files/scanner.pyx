@@ -1,47 +1,56 @@
-"""Delimited text to integer codes. Only the first sight of a cell's text makes a Python object."""
+"""Finds the cells in a block of delimited text. It keeps no state, so threads can share it.
+
+A cell is given as a span: where its text starts and how long it is, without the spaces and quotes
+around it. A cell that has quotes or carriage returns inside keeps its outer quotes too, and its
+length is negative. `Dictionary` then unquotes it, once for each different text.
+"""
 
 cimport cython
-from cpython.exc cimport PyErr_CheckSignals
-from cpython.mem cimport PyMem_Calloc, PyMem_Free
-from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.math cimport NAN
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcmp, memcpy, memset
 
+from orangish.common.hashing cimport grown
+from orangish.engine.native cimport lowest_bit
 from orangish.formats.files.plain_numbers cimport NOT_PLAIN, Reading, plain_number
-from orangish.common.hashing cimport first_slot, grown, long_text_key
 
 from unicodedata import normalize
 
 import numpy as np
 
-from orangish.errors import FormatError, option
+cdef extern from "Python.h":
+    bint Py_UNICODE_ISSPACE(Py_UCS4 character) nogil
 
 cdef enum:
-    EMPTY = -1
-    BYTES_BETWEEN_SIGNALS = 1 << 18
     # What a byte is to the scanner, as bits.
     PADDING = 1
-    SEPARATOR = 2
+    SEPARATOR = 2  # or the first byte of one
     LINE_END = 4
-    # These two are the bytes themselves.
-    QUOTE = 34
+    UNUSUAL_START = 8  # a cell that starts so may be padded, quoted or invisible
+    # These are the bytes themselves.
+    LINE_FEED = 10
     CARRIAGE_RETURN = 13
+    QUOTE = 34
+
+cdef enum Ending:
+    NEXT_CELL
+    NEXT_ROW
+    STILL_OPEN  # the text ends inside quotes
+    MISQUOTED
 
 # Byte order marks, zero-width spaces, NUL and DOS's end-of-file mark are as invisible as spaces.
 INVISIBLE = "\ufeff\u200b\x00\x1a"
 
 cdef uint64_t EACH_BYTE = 0x0101010101010101
 
-cdef struct Span:
+cdef struct Cursor:
+    const uint8_t *at
+    const uint8_t *end  # Python ends the text with a NUL, so the byte here may be read
+    int32_t line
+
+cdef struct Cell:
     const uint8_t *start
     Py_ssize_t length
-
-cdef struct Slot:
-    uint64_t key  # a text of up to 8 bytes, or the hash of a longer one
-    const uint8_t *start
-    int32_t length  # 0 in a free slot
-    int32_t code
 
 
 cpdef str clean(str text):
@@ -50,277 +59,300 @@ cpdef str clean(str text):
     return normalize("NFC", text.replace("\u00a0", " ").replace("\u202f", " "))
 
 
-cdef inline uint64_t key_of(Span cell, const uint8_t *end) noexcept:
-    cdef uint64_t key = 0
-    if cell.length > 8:
-        return long_text_key(<const char *> cell.start, cell.length)
-    if cell.start + 8 <= end:  # a copy of fixed length is one instruction
-        memcpy(&key, cell.start, 8)
-    else:
-        memcpy(&key, cell.start, cell.length)
-    return key & (~(<uint64_t> 0) >> 8 * (8 - cell.length))
-
-
-cdef inline bint is_plain(Span cell) noexcept:
-    """Whether a cell starts with a visible ASCII character, so that trimming cannot empty it."""
-    cdef uint8_t first = cell.start[cell.start[0] == QUOTE]
-    return 32 < first < 127 and first != QUOTE
+def count_lines(bytes text not None):
+    """How many lines end in the text, whether in LF, CRLF or CR."""
+    cdef const uint8_t *at = text
+    cdef Py_ssize_t start, i, size = len(text), total = 0
+    cdef uint8_t count
+    with nogil:
+        # A count that fits in a byte lets the compiler take 16 bytes at a time.
+        for start in range(0, size, 240):
+            count = 0
+            for i in range(start, min(start + 240, size)):
+                count += (at[i] == LINE_FEED) | (at[i] == CARRIAGE_RETURN) & (at[i + 1] != LINE_FEED)
+            total += count
+    return total
 
 
 cdef inline const uint8_t *past_plain_bytes(
-    const uint8_t *at, const uint8_t *end, uint64_t separators
-) noexcept:
-    """Skip, eight at a time, the bytes that are neither a separator nor a control code.
+    const uint8_t *at, const uint8_t *end, uint64_t marks
+) noexcept nogil:
+    """Skip, eight at a time, the bytes that are neither the one in `marks` nor a control code.
 
     The first byte is taken to be a word's lowest, as it is on x86 and ARM.
     """
     cdef uint64_t word, unlike, stops
     while at + 8 <= end:
         memcpy(&word, at, 8)
-        unlike = word ^ separators
+        unlike = word ^ marks
         # Subtracting sets the top bit of the first byte that is less than what is subtracted.
         stops = ((unlike - EACH_BYTE) & ~unlike | (word - 14 * EACH_BYTE) & ~word) & 128 * EACH_BYTE
-        if stops:  # the product has the lowest such byte's position in its top byte
-            return at + (((stops & -stops) >> 7) * 0x0001020304050607ULL >> 56)
+        if stops:
+            return at + (lowest_bit(stops) >> 3)
         at += 8
     return at
+
+
+cdef inline const uint8_t *past_line_end(const uint8_t *at) noexcept nogil:
+    return at + 1 + (at[0] == CARRIAGE_RETURN and at[1] == LINE_FEED)
+
+
+cdef bint is_invisible(const uint8_t *at, const uint8_t *end) noexcept nogil:
+    """Whether `clean` would leave nothing of this UTF-8. No space takes over three bytes."""
+    cdef unsigned int point
+    while at < end:
+        if at[0] < 0x80:
+            point, at = at[0], at + 1
+        elif at[0] == 0xC2 and at + 2 <= end:
+            point, at = at[1], at + 2
+        elif at[0] >> 4 == 14 and at + 3 <= end:
+            point, at = (at[0] & 15) << 12 | (at[1] & 63) << 6 | at[2] & 63, at + 3
+        else:
+            return False
+        if not (Py_UNICODE_ISSPACE(point) or point in (0xFEFF, 0x200B, 0, 0x1A)):
+            return False
+    return True
+
+
+@cython.final
+cdef class Scanner:
+    """Splits UTF-8 at `sep`. A space stands for any run of spaces and tabs.
+
+    With `wanted`, each row has the cells of those columns alone, in that order.
+    Below `header_line`, a line that is the same as `header` is no row.
+    """
+
+    cdef bytes sep, header
+    cdef const uint8_t *sep_bytes
+    cdef const uint8_t *header_bytes
+    cdef Py_ssize_t sep_length, header_length, n_wanted
+    cdef int32_t header_line
+    cdef int32_t[::1] place_of  # each column's place in a row of the result, or -1
+    cdef bint quoted
+    cdef uint8_t kinds[256]
+    cdef uint64_t separators  # the separator's first byte, in each byte
+
+    def __cinit__(self, str sep not None, bint quoted, wanted=None, bytes header not None=b"",
+                  int32_t header_line=0):
+        cdef Py_ssize_t byte, column
+        self.sep, self.quoted = sep.encode(), quoted
+        self.sep_bytes, self.sep_length = self.sep, len(self.sep)
+        self.header, self.header_line = header, header_line if header else INT32_MAX
+        self.header_bytes, self.header_length = self.header, len(header)
+        self.n_wanted = -1 if wanted is None else len(wanted)
+        self.place_of = np.full(max(wanted or [0]) + 1, -1, np.int32)
+        for place, column in enumerate(wanted or ()):
+            self.place_of[column] = place
+        self.separators = EACH_BYTE * self.sep_bytes[0]
+        for byte in (*range(33), QUOTE, *range(128, 256)):
+            self.kinds[byte] = UNUSUAL_START
+        for byte in b" \t\v\f\0\x1a":
+            self.kinds[byte] |= PADDING
+        self.kinds[LINE_FEED] = self.kinds[CARRIAGE_RETURN] = LINE_END
+        self.kinds[self.sep_bytes[0]] |= SEPARATOR
+        if sep == " ":
+            self.kinds[ord("\t")] |= SEPARATOR
+
+    cdef inline bint ends_cell(self, const uint8_t *at, const uint8_t *end) noexcept nogil:
+        cdef uint8_t kind = self.kinds[at[0]]
+        if kind & SEPARATOR:
+            return self.sep_length == 1 or (
+                at + self.sep_length <= end and memcmp(at, self.sep_bytes, self.sep_length) == 0)
+        return kind & LINE_END or at == end
+
+    cdef inline const uint8_t *end_of_cell(
+        self, const uint8_t *at, const uint8_t *end
+    ) noexcept nogil:
+        at = past_plain_bytes(at, end, self.separators)
+        while not self.ends_cell(at, end):
+            at = past_plain_bytes(at + 1, end, self.separators)
+        return at
+
+    cdef inline Cell trimmed(self, const uint8_t *start, const uint8_t *stop) noexcept nogil:
+        while stop > start and self.kinds[(stop - 1)[0]] & PADDING:
+            stop -= 1
+        return Cell(start, stop - start)
+
+    cdef inline Ending move_past(self, Cursor *cursor, const uint8_t *stop) noexcept nogil:
+        if stop == cursor.end:
+            cursor.at = stop
+            return NEXT_ROW
+        if self.kinds[stop[0]] & SEPARATOR:
+            cursor.at = stop + self.sep_length
+            return NEXT_CELL
+        cursor.at = past_line_end(stop)
+        cursor.line += 1
+        return NEXT_ROW
+
+    cdef Ending unusual_cell(self, Cursor *cursor, Cell *cell) noexcept nogil:
+        """Find the next cell, whatever it starts with, and move past it."""
+        cdef const uint8_t *start = cursor.at
+        cdef const uint8_t *end = cursor.end
+        cdef const uint8_t *at
+        cdef const uint8_t *stop
+        cdef bint are_runs = self.sep_length == 1 and self.sep_bytes[0] == b" "
+        cdef bint has_escapes = False
+        cdef int32_t n_breaks = 0
+        while self.kinds[start[0]] & PADDING and start < end and (
+            are_runs or not self.ends_cell(start, end)
+        ):
+            start += 1
+        at = start
+        if self.quoted and start[0] == QUOTE:
+            at = past_plain_bytes(at + 1, end, EACH_BYTE * QUOTE)
+            while at < end and (at[0] != QUOTE or at[1] == QUOTE):
+                n_breaks += at[0] == LINE_FEED or (at[0] == CARRIAGE_RETURN and at[1] != LINE_FEED)
+                has_escapes |= at[0] == QUOTE or at[0] == CARRIAGE_RETURN
+                at = past_plain_bytes(at + 1 + (at[0] == QUOTE), end, EACH_BYTE * QUOTE)
+            if at == end:
+                return STILL_OPEN
+            at += 1
+            # Text after the closing quote shows that a stray quote has swallowed whole lines.
+            if n_breaks and not (self.kinds[at[0]] & PADDING or self.ends_cell(at, end)):
+                return MISQUOTED
+            cursor.line += n_breaks
+        stop = self.end_of_cell(at, end)
+        cell[0] = self.trimmed(start, stop)
+        if at > start and start[cell.length - 1] == QUOTE:
+            if is_invisible(start + 1, start + cell.length - 1):
+                cell.length = 0
+            elif has_escapes or start + cell.length != at or start[1] <= 32 or (at - 2)[0] <= 32:
+                cell.length = -cell.length
+            else:
+                cell[0] = Cell(start + 1, cell.length - 2)
+        elif is_invisible(start, start + cell.length):
+            cell.length = 0
+        return self.move_past(cursor, stop)
+
+    cdef inline bint repeats_header(self, Cursor *cursor) noexcept nogil:
+        cdef const uint8_t *at = cursor.at
+        if at[0] == 0xEF and at[1] == 0xBB and at[2] == 0xBF:  # each file's byte order mark
+            at += 3
+        return (
+            at + self.header_length <= cursor.end
+            and at[0] == self.header_bytes[0]
+            and memcmp(at, self.header_bytes, self.header_length) == 0
+            and (at + self.header_length == cursor.end
+                 or self.kinds[at[self.header_length]] & LINE_END)
+        )
+
+    cdef inline void skip_line(self, Cursor *cursor) noexcept nogil:
+        while cursor.at < cursor.end and not self.kinds[cursor.at[0]] & LINE_END:
+            cursor.at += 1
+        if cursor.at < cursor.end:
+            cursor.at = past_line_end(cursor.at)
+        cursor.line += 1
+
+    def split(self, bytes text not None, int32_t line, const int32_t[::1] dropped,
+              Py_ssize_t max_rows):
+        """The first rows of a text of under 2 GiB, which starts on `line`.
+
+        Rows without text are skipped. So are the lines in `dropped`, which ascend, whatever they
+        hold. Returns the rows' offsets, spans, widths and lines; the number of skipped rows that
+        had separators; the lines that repeat the header; and None, unless a quote did not close.
+        Then that is the start and the line of its row, its own line, and whether it still may.
+        """
+        cdef const uint8_t *first = text
+        cdef Cursor cursor = Cursor(first, first + len(text), line)
+        cdef Cursor row_start = cursor, copy
+        cdef Py_ssize_t n_wanted = self.n_wanted, n_columns = self.place_of.shape[0]
+        cdef int64_t[::1] offsets = np.zeros(max_rows + 1, np.int64)
+        cdef int32_t[::1] widths = np.empty(max_rows, np.int32)
+        cdef int32_t[::1] lines = np.empty(max_rows, np.int32)
+        cdef Py_ssize_t room = min(len(text) // 3, max_rows * (64 if n_wanted < 0 else n_wanted))
+        cdef int32_t[::1] spans = np.empty(2 * (room + n_wanted + 2), np.int32)
+        cdef Py_ssize_t row = 0, used = 0, n_passed = 0, n_textless = 0, column, width, place
+        cdef const uint8_t *stop
+        cdef Ending ending = NEXT_ROW
+        cdef Cell cell, other
+        repeats = []
+        with nogil:
+            while row < max_rows and cursor.at < cursor.end:
+                while n_passed < dropped.shape[0] and dropped[n_passed] < cursor.line:
+                    n_passed += 1
+                if n_passed < dropped.shape[0] and dropped[n_passed] == cursor.line:
+                    self.skip_line(&cursor)
+                    continue
+                if cursor.line > self.header_line and self.repeats_header(&cursor):
+                    with gil:
+                        repeats.append(cursor.line)
+                    self.skip_line(&cursor)
+                    continue
+                if n_wanted > 0:
+                    if 2 * (used + n_wanted) > spans.shape[0]:
+                        with gil:
+                            spans = doubled(spans.base)
+                    memset(&spans[2 * used], 0, 2 * n_wanted * sizeof(int32_t))
+                    used += n_wanted
+                row_start, column, width, ending = cursor, 0, 0, NEXT_CELL
+                while ending == NEXT_CELL:
+                    if self.kinds[cursor.at[0]] & UNUSUAL_START:
+                        # The call gets copies, so that the cursor and the cell stay in registers.
+                        copy = cursor
+                        ending = self.unusual_cell(&copy, &other)
+                        cursor, cell = copy, other
+                        if ending > NEXT_ROW:
+                            break
+                    else:
+                        stop = self.end_of_cell(cursor.at, cursor.end)
+                        cell = self.trimmed(cursor.at, stop)
+                        ending = self.move_past(&cursor, stop)
+                    if n_wanted < 0:
+                        if 2 * used == spans.shape[0]:
+                            with gil:
+                                spans = doubled(spans.base)
+                        place, used = used, used + 1
+                    elif column < n_columns and self.place_of[column] >= 0:
+                        place = used - n_wanted + self.place_of[column]
+                    else:
+                        place = -1
+                    if place >= 0:
+                        spans[2 * place] = <int32_t> (cell.start - first)
+                        spans[2 * place + 1] = <int32_t> cell.length
+                    column += 1
+                    if cell.length:
+                        width = column
+                if ending > NEXT_ROW:
+                    break
+                if width:
+                    widths[row], lines[row] = <int32_t> width, row_start.line
+                    row += 1
+                    offsets[row] = used
+                else:
+                    n_textless += column > 1
+                    used = offsets[row]
+        rows = (
+            offsets.base[: row + 1], spans.base[: 2 * offsets[row]].reshape(-1, 2),
+            widths.base[:row], lines.base[:row],
+        )
+        unclosed = None
+        if ending > NEXT_ROW:
+            unclosed = row_start.at - first, row_start.line, cursor.line, ending == STILL_OPEN
+        return rows, n_textless, repeats, unclosed
 
 
 cdef object doubled(array):
     return grown(array, len(array), 2 * len(array))
 
 
-@cython.final
-cdef class Scanner:
-    """Reads a str, or UTF-8, of under 2 GiB. A space as `sep` stands for any run of spaces and tabs.
+def read_numbers(bytes text not None, const int32_t[:, ::1] spans, str mark not None,
+                 double[:, ::1] numbers, int32_t[::1] decimals, uint8_t[::1] traits):
+    """Read cells as plain numbers into `numbers`, with NaN for empty ones.
 
-    Rows without text are skipped; `n_textless` counts those among them that had separators.
-    So are the lines whose numbers are in `dropped`, whatever they hold.
+    For each column, the most decimals and the traits of `plain_numbers` are brought up to date.
     """
-
-    cdef readonly list values
-    cdef readonly Py_ssize_t n_textless
-    cdef bytes text
-    cdef str name
-    cdef dict code_by_value
-    cdef const uint8_t *position
-    cdef const uint8_t *end
-    cdef int32_t line
-    cdef int32_t[::1] dropped  # ascending, and then a number that no line has
-    cdef Py_ssize_t n_passed  # of those
-    cdef bint quoted
-    cdef uint8_t kinds[256]
-    cdef uint64_t separators  # in each byte
-    cdef Slot *slots
-    cdef int bits
-    cdef Py_ssize_t filled
-
-    def __cinit__(self, text not None, str name not None, str sep not None, bint quoted,
-                  dropped=()):
-        self.dropped = np.append(np.unique(np.array(dropped, np.int32)), np.int32(INT32_MAX))
-        self.text = text.encode() if isinstance(text, str) else text
-        self.name, self.quoted, self.line = name, quoted, 1
-        self.position = self.text
-        self.end = self.position + len(self.text)
-        self.separators = EACH_BYTE * <uint8_t> ord(sep)
-        self.values, self.code_by_value = [], {}
-        for byte in b" \t\v\f\0\x1a":
-            self.kinds[byte] = PADDING
-        if sep == " ":
-            self.kinds[ord(" ")] = self.kinds[ord("\t")] = PADDING | SEPARATOR
-        else:
-            self.kinds[<uint8_t> ord(sep)] = SEPARATOR
-        self.kinds[ord("\n")] = self.kinds[CARRIAGE_RETURN] = LINE_END
-        self.resize(10)
-
-    def __dealloc__(self):
-        PyMem_Free(self.slots)
-
-    cdef int resize(self, int bits) except -1:
-        cdef Slot *old = self.slots
-        cdef size_t i, place, size = (<size_t> 1) << bits
-        cdef Slot *fresh = <Slot *> PyMem_Calloc(size, sizeof(Slot))
-        if not fresh:
-            raise MemoryError
-        for i in range((<size_t> 1) << self.bits if old else 0):
-            if old[i].length:
-                place = first_slot(old[i].key, bits)
-                while fresh[place].length:
-                    place = (place + 1) & (size - 1)
-                fresh[place] = old[i]
-        self.slots, self.bits = fresh, bits
-        PyMem_Free(old)
-        return 0
-
-    cdef inline int32_t code_of(self, Span cell) except -2:
-        cdef uint64_t key = key_of(cell, self.end)
-        cdef size_t place = first_slot(key, self.bits)
-        cdef Slot *slot = self.slots + place
-        while slot.length:
-            if slot.key == key and slot.length == cell.length and (
-                cell.length <= 8 or memcmp(slot.start, cell.start, cell.length) == 0
-            ):
-                return slot.code
-            place = (place + 1) & (((<size_t> 1) << self.bits) - 1)
-            slot = self.slots + place
-        cdef int32_t code = self.learn(cell)
-        slot[0] = Slot(key, cell.start, <int32_t> cell.length, code)
-        self.filled += 1
-        if 2 * self.filled >> self.bits:
-            self.resize(self.bits + 1)
-        return code
-
-    cdef int32_t learn(self, Span cell) except -2:
-        cdef str value = PyUnicode_DecodeUTF8(<const char *> cell.start, cell.length, NULL)
-        if self.quoted and cell.start[0] == QUOTE == cell.start[cell.length - 1]:
-            value = value[1 : len(value) - 1].replace('""', '"')
-            value = clean(value.replace("\r\n", "\n").replace("\r", "\n"))
-        elif len(value) != cell.length:
-            value = clean(value)
-        if not value:
-            return EMPTY
-        if "\0" in value:
-            raise FormatError(
-                f"{self.name}, line {self.line}: {value!r:.40} holds NUL bytes, so this is not "
-                "plain text. If it is UTF-16, give " + option("encoding", "utf-16-le")
-                + " or 'utf-16-be'."
-            )
-        code = self.code_by_value.setdefault(value, len(self.values))
-        if code == len(self.values):
-            self.values.append(value)
-        return code
-
-    cdef const uint8_t *after_quotes(self, const uint8_t *start) except NULL:
-        """Where the quoted text that opens at `start` has closed."""
-        cdef const uint8_t *at = start + 1
-        cdef int32_t n_breaks = 0
-        while at < self.end and (at[0] != QUOTE or at[1] == QUOTE):
-            n_breaks += at[0] == b"\n" or (at[0] == CARRIAGE_RETURN and at[1] != b"\n")
-            at += 1 + (at[0] == QUOTE)
-        if at < self.end:
-            at += 1
-            if not n_breaks or self.kinds[at[0]]:
-                self.line += n_breaks
-                return at
-        raise FormatError(
-            f'{self.name}, line {self.line}: a cell opens with " but does not close with one. '
-            'Put the whole cell in quotes, and write each " inside it as "".'
-        )
-
-    cdef inline int next_cell(self, Span *cell) except -1:
-        """Find the next trimmed cell and move past it. Returns whether its row goes on."""
-        # Python ends the text with a NUL, so the byte at `end` may be read.
-        cdef const uint8_t *at = self.position
-        cdef const uint8_t *last
-        cdef const uint8_t *end = self.end
-        cdef const uint8_t *kinds = self.kinds
-        while kinds[at[0]] & PADDING and at < end:
-            at += 1
-        cell.start = at
-        if at[0] == QUOTE and self.quoted:
-            at = self.after_quotes(at)
-        at = past_plain_bytes(at, end, self.separators)
-        while not kinds[at[0]] & (SEPARATOR | LINE_END) and at < end:
-            at += 1
-        last = at
-        while last > cell.start and kinds[(last - 1)[0]] & PADDING:
-            last -= 1
-        cell.length = last - cell.start
-        if at == end:
-            self.position = end
-            return False
-        if kinds[at[0]] & SEPARATOR:
-            self.position = at + 1
-            return True
-        self.position = at + 1 + (at[0] == CARRIAGE_RETURN and at[1] == b"\n")
-        self.line += 1
-        return False
-
-    cdef inline bint has_next_row(self) noexcept:
-        """Move past the lines that are dropped."""
-        while self.dropped[self.n_passed] <= self.line and self.position < self.end:
-            if self.dropped[self.n_passed] == self.line:
-                while self.position < self.end and not self.kinds[self.position[0]] & LINE_END:
-                    self.position += 1
-                if self.position < self.end:
-                    self.position += 1 + (
-                        self.position[0] == CARRIAGE_RETURN and self.position[1] == b"\n")
-                self.line += 1
-            self.n_passed += 1
-        return self.position < self.end
-
-    def read_numbers(self, const int32_t[::1] lines, const int32_t[::1] slot_of, str mark not None):
-        """Some columns of the rows on these lines as plain numbers, with NaN for empty cells.
-
-        `slot_of` gives each column's place in the result, or -1. Returns the numbers by row and
-        place, and for each place the most decimals and the traits of `plain_numbers`.
-        """
-        cdef Py_ssize_t n_slots = np.max(slot_of, initial=-1) + 1, row = 0, column, slot
-        cdef double[:, ::1] numbers = np.full((lines.shape[0], n_slots), NAN)
-        cdef int32_t[::1] decimals = np.zeros(n_slots, np.int32)
-        cdef uint8_t[::1] traits = np.zeros(n_slots, np.uint8)
-        cdef uint8_t decimal_mark = <uint8_t> ord(mark)
-        cdef bint goes_on, is_wanted
-        cdef Reading reading
-        cdef Span cell
-        while row < lines.shape[0] and self.has_next_row():
-            PyErr_CheckSignals()
-            column, goes_on, is_wanted = 0, True, self.line == lines[row]
-            while goes_on:
-                goes_on = self.next_cell(&cell)
-                slot = slot_of[column] if is_wanted and column < slot_of.shape[0] else -1
-                column += 1
-                if slot >= 0 and cell.length and not traits[slot] & NOT_PLAIN:
-                    reading = plain_number(cell.start, cell.length, decimal_mark)
-                    numbers[row, slot] = reading.value
-                    decimals[slot] = max(decimals[slot], reading.decimals)
-                    traits[slot] |= reading.traits
-            row += is_wanted
-        return numbers.base, decimals.base, traits.base
-
-    def read(self, Py_ssize_t max_rows, const uint8_t[::1] wanted=None):
-        """Offsets, codes, widths and line numbers of the next rows.
-
-        A row's width reaches to its last cell with text. With `wanted`, a flag for each column,
-        the other columns' cells are left out.
-        """
-        cdef int64_t[::1] offsets = np.zeros(1 << 10, np.int64)
-        cdef int32_t[::1] codes = np.empty(1 << 14, np.int32)
-        cdef int32_t[::1] widths = np.empty(1 << 10, np.int32)
-        cdef int32_t[::1] lines = np.empty(1 << 10, np.int32)
-        cdef Py_ssize_t row = 0, used = 0, column, width
-        cdef Py_ssize_t n_flags = -1 if wanted is None else wanted.shape[0]
-        cdef const uint8_t *last_signal = self.position
-        cdef bint goes_on
-        cdef int32_t code
-        cdef Span cell
-
-        while row < max_rows and self.has_next_row():
-            lines[row] = self.line
-            column, width, goes_on = 0, 0, True
-            while goes_on:
-                goes_on = self.next_cell(&cell)
-                column += 1
-                if n_flags < 0 or (column <= n_flags and wanted[column - 1]):
-                    if used == codes.shape[0]:
-                        codes = doubled(codes.base)
-                    code = codes[used] = self.code_of(cell) if cell.length else EMPTY
-                    used += 1
-                    if code != EMPTY:
-                        width = column
-                elif cell.length and (is_plain(cell) or self.code_of(cell) != EMPTY):
-                    width = column
-                if self.position - last_signal > BYTES_BETWEEN_SIGNALS:
-                    PyErr_CheckSignals()
-                    last_signal = self.position
-            if not width:
-                self.n_textless += column > 1
-                used = offsets[row]
-                continue
-            widths[row] = <int32_t> width
-            row += 1
-            if row == offsets.shape[0]:
-                offsets = doubled(offsets.base)
-                widths, lines = doubled(widths.base), doubled(lines.base)
-            offsets[row] = used
-        return offsets.base[: row + 1], codes.base[:used], widths.base[:row], lines.base[:row]
+    cdef const uint8_t *first = text
+    cdef uint8_t decimal_mark = <uint8_t> ord(mark)
+    cdef Py_ssize_t row, column, cell = 0
+    cdef Reading reading
+    for row in range(numbers.shape[0]):
+        for column in range(numbers.shape[1]):
+            numbers[row, column] = NAN
+            if spans[cell, 1] < 0:
+                traits[column] |= NOT_PLAIN
+            elif spans[cell, 1] and not traits[column] & NOT_PLAIN:
+                reading = plain_number(first + spans[cell, 0], spans[cell, 1], decimal_mark)
+                numbers[row, column] = reading.value
+                decimals[column] = max(decimals[column], reading.decimals)
+                traits[column] |= reading.traits
+            cell += 1

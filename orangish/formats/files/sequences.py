@@ -7,7 +7,7 @@ import numpy as np
 
 from orangish.common.fields import EMPTY, Field, spread
 from orangish.errors import FormatError
-from orangish.formats.cells import Grid, baskets_of, kept_offsets, scan, with_plain_separator
+from orangish.formats.cells import Grid, baskets_of, kept_offsets
 from orangish.formats.files.basket import (
     has_spmf_sequences,
     spmf_names,
@@ -15,9 +15,9 @@ from orangish.formats.files.basket import (
     with_spmf_names,
     without_spmf_comments,
 )
-from orangish.formats.files.scanner import Scanner
+from orangish.formats.files.page import Page
 from orangish.formats.files.text import File
-from orangish.formats.guessing.separator import text_and_separator
+from orangish.formats.guessing.separator import separator_of
 from orangish.formats.parsed import Events
 
 _SPMF_TIME = re.compile(r"<(\d+(?:\.\d+)?)>")
@@ -29,7 +29,7 @@ def read_sequences(file: File) -> Events:
     if has_spmf_sequences(text):
         grid = _scanned(file, without_spmf_comments(text).replace("\t", " "), " ")
         return attrs.evolve(_spmf_events(grid, spmf_names(text), file.name), notes=file.notes)
-    text, sep = text_and_separator(file)
+    sep = separator_of(file)
     grid = _scanned(file, text, sep if file.sep or sep in text else " ")
     cells, is_label = Field(grid.codes, grid.values).compact(), grid.codes != EMPTY
     return Events(
@@ -42,8 +42,7 @@ def read_sequences(file: File) -> Events:
 
 
 def _scanned(file: File, text: str, sep: str) -> Grid:
-    text, sep = with_plain_separator(text, sep)
-    grid = scan(Scanner(text, file.name, sep, sep != " "))
+    grid = Page.of_text(text, file, sep, quoted=sep != " ").grid()
     if not len(grid):
         raise FormatError(f"{file.name} is empty: it holds no sequence.")
     return grid

@@ -10,12 +10,12 @@ import numpy as np
 from orangish.common.fields import EMPTY, Codes, Field, spread
 from orangish.common.wording import counted
 from orangish.errors import FormatError, option, warn
-from orangish.formats.cells import Grid, grid_of, scan
+from orangish.formats.cells import Grid, check_width, grid_of
 from orangish.formats.columns import UNKNOWN, Role, check_distinct, coded_column, in_orange_order
 from orangish.formats.files.basket import with_quantities
-from orangish.formats.files.delimited import Page
-from orangish.formats.files.scanner import Scanner, clean
-from orangish.formats.files.text import File, first_lines, without_code_fence
+from orangish.formats.files.page import Page
+from orangish.formats.files.scanner import clean
+from orangish.formats.files.text import File, first_lines
 from orangish.formats.numbers import NO_NUMBER, parse_numbers
 from orangish.formats.parsed import Baskets, Column, Columns
 
@@ -49,14 +49,14 @@ class Declaration:
 
 
 def read_tab(file: File) -> Columns:
-    text = without_code_fence(file.text())
+    text = file.text()
     rows = _COMMENT.sub("", text)
     # The format has tabs and no quoting, but a spreadsheet may have saved it otherwise.
     top = [line for line in first_lines(rows, _MOST_TITLE_LINES) if line]
     others = (sep for sep in ";," if any(_are_types(line.split(sep)) for line in top[1:]))
     sep = file.sep or ("\t" if "\t" in rows else next(others, "\t"))
     quoted = sep != "\t" or (len(top) > 1 and top[0][0] == top[1][0] == '"')
-    grid = scan(Scanner(rows, file.name, sep, quoted))
+    grid = Page.of_text(rows, file, sep, quoted).grid()
     n_titles = _n_titles(grid)
     grid = grid[n_titles:]
     header = first_lines(text, int(grid.lines[:3].max(initial=0)))
@@ -95,7 +95,8 @@ def tab_table(grid: Grid, name: str, comment_lines: Set[int] = frozenset()) -> C
     header = [grid.row(row) for row in range(3 if has_flags else 2)]
     declarations = _declarations(name, *header)
     body = grid[len(header) :]
-    body.check_width(name, len(declarations), "Remove the extra cells, or declare their columns.")
+    remedy = "Remove the extra cells, or declare their columns."
+    check_width(body.widths, body.lines, name, len(declarations), remedy)
     return declared_table(declarations, body.columns(name, len(declarations)), body.lines, name)
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
+import codecs
 import io
 import os
 import re
-from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,16 +15,18 @@ from typing import Any
 import attrs
 import chardetng_py
 import webencodings
-from isal import igzip, isal_zlib
 
-from orangish.common.wording import suggestion
-from orangish.errors import FileAccessError, FormatError, InvalidValue, MissingFile, option, warn
+from orangish.engine.running import Runner
+from orangish.errors import FormatError, InvalidValue, option, warn
 from orangish.formats import limits
+from orangish.formats.files.blocks import Block, Chunk, blocks_of
+from orangish.formats.files.scanner import count_lines
+from orangish.formats.files.stored import Stored
 
-_GZIP_MARK = b"\x1f\x8b"
-_BLOCK_BYTES = 1 << 26
 _EVIDENCE_BYTES = 1 << 14  # the detector takes about 85 ms a megabyte
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
+_FENCE = re.compile(rb"(?<![^\r\n])```\w*")  # around a table that was copied from Markdown
+_SEPARATOR_HINT = re.compile(rb'"?sep=([\t;,|])"?[\t;,]*(?=[\r\n])', re.IGNORECASE)  # Excel's
 
 
 def first_lines(text: str, count: int) -> list[str]:
@@ -32,28 +34,26 @@ def first_lines(text: str, count: int) -> list[str]:
     return [match[1] for match in islice(_LINE.finditer(text), count)]
 
 
-def line_number(text: str) -> int:
-    """The line, counted from 1, on which the text ends."""
-    return 1 + text.count("\n") + text.count("\r") - text.count("\r\n")
-
-
-def without_code_fence(text: str) -> str:
-    """A table that was copied from Markdown, without the fence around it."""
-    return re.sub(r"(?<![^\r\n])```\w*", "", text) if text.startswith("```") else text
+def undecodable(name: str, line: int, error: UnicodeDecodeError, encoding: str) -> FormatError:
+    return FormatError(
+        f"{name}, line {line} is not {encoding} text ({error.reason}). If the file is text, name "
+        "its right " + option("encoding") + "."
+    )
 
 
 @attrs.define
 class Allowance:
-    """The bytes of text that the files of one source may still hold between them."""
+    """The bytes of text that the files of one source may still hold in memory between them."""
 
     bytes_left: int = attrs.field(factory=lambda: limits.MAX_TEXT_BYTES)
 
 
-@attrs.define
+@attrs.define(slots=False)
 class File:
-    """A path or a stream's bytes, with the options for reading it as text.
+    """A path or a stream, with the options for reading it as text.
 
-    Reading it sets `encoding`, if that was not given.
+    If `encoding` was not given, it is set once a byte beyond ASCII has been read. A first line such
+    as `sep=;` sets `sep`.
     """
 
     name: str = attrs.field(converter=os.fsdecode)
@@ -61,10 +61,10 @@ class File:
     sep: str | None = attrs.field(default=None)
     skip: int = 0
     allowance: Allowance = attrs.field(factory=Allowance)
-    stream: Any = None  # binary; read in place of the path
+    stream: Any = None  # read in place of the path
+    runner: Runner = attrs.field(factory=Runner)
     notes: list[str] = attrs.field(factory=list, init=False)  # what reading it assumed
     _text: str | None = attrs.field(default=None, init=False)
-    _utf8: bytes | None = attrs.field(default=None, init=False)
 
     @sep.validator
     def _check_sep(self, _: object, sep: object) -> None:
@@ -80,132 +80,131 @@ class File:
         """The format's suffix in lower case, without any `.gz`."""
         return Path(self.name.lower().removesuffix(".gz")).suffix
 
-    @contextlib.contextmanager
-    def open(self) -> Iterator[io.BufferedReader]:
-        if self.stream is None:
-            stream = self._open_path()
-        else:
-            content = self._read_up_to(self.stream, self.allowance.bytes_left)
-            stream = io.BufferedReader(io.BytesIO(content))
-        with stream:
-            if not stream.peek(1):
-                raise FormatError(f"{self.name} is empty: it has no bytes.")
-            yield stream
+    @cached_property
+    def stored(self) -> Stored:
+        return Stored(self.name, self.stream)
 
-    def _open_path(self) -> Any:
-        try:
-            return Path(self.name).expanduser().open("rb")
-        except (FileNotFoundError, NotADirectoryError):
-            raise MissingFile(f"There is no file {self.name!r}.{self._near_names()}") from None
-        except (OSError, ValueError, RuntimeError) as error:
-            raise FileAccessError(f"{self.name!r:.200} cannot be opened: {error}.") from None
+    def open(self) -> io.BufferedReader:
+        return self.stored.open()
 
-    def _near_names(self) -> str:
-        path = Path(self.name)
-        try:
-            return suggestion(path.name, os.listdir(path.parent))
-        except OSError:
-            return f" The folder {str(path.parent)!r} does not exist."
+    @cached_property
+    def first_block(self) -> Block:
+        return next(self._read_blocks())
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, for guessing."""
+        return self.first_block.text.decode(errors="replace")
+
+    def blocks(self) -> Iterator[Block]:
+        """The text, unpacked if it is gzipped. The lines to `skip` are left empty."""
+        yield self.first_block
+        if not self.first_block.is_last:
+            yield from islice(self._read_blocks(), 1, None)
 
     def text(self) -> str:
-        """The whole text, unpacked if it is gzipped. The lines to `skip` are left empty."""
+        """The whole text, for the formats that are not read block by block."""
         if self._text is None:
-            content = self._content()
-            text = self._decoded(content)
-            if self.encoding == "utf-8" and not self.skip and not content.startswith(BOM_UTF8):
-                self._utf8 = content
-            skipped = list(islice(_LINE.finditer(text), min(self.skip, len(text))))
-            self._text = "\n" * len(skipped) + text[skipped[-1].end() :] if skipped else text
+            self._check_size(self.stored.size)
+            self._text = "".join(map(self._decoded, self.blocks()))
         return self._text
 
-    def in_utf8(self, text: str) -> bytes:
-        """The text for the scanner. If it is the file's own, that may need no encoding."""
-        return self._utf8 if text is self._text and self._utf8 else text.encode()
-
-    def _decoded(self, content: bytes) -> str:
+    def _decoded(self, block: Block) -> str:
+        self.spend(len(block.text))
         try:
-            if self.encoding is not None:
-                return content.decode(self.encoding).removeprefix("\ufeff")
-            guess = chardetng_py.detect(_lines_beyond_ascii(content), allow_utf8=True)
-            text, used = webencodings.decode(content, guess, "strict")
+            return block.text.decode()
         except UnicodeDecodeError as error:
-            line = 1 + content.count(b"\n", 0, error.start)
+            line = block.line + count_lines(block.text[: error.start])
+            raise undecodable(self.name, line, error, "utf-8") from None
+
+    def _read_blocks(self) -> Iterator[Block]:
+        is_fenced = False
+        for block in blocks_of(self._in_utf8(self.stored.chunks()), self.name):
+            text = block.text.removeprefix(codecs.BOM_UTF8) if block.line == 1 else block.text
+            if (n_skipped := self.skip - block.line + 1) > 0:
+                lines = text.splitlines(keepends=True)
+                text = b"".join([b"\r\n" * min(n_skipped, block.n_lines), *lines[n_skipped:]])
+            if is_fenced := is_fenced or (block.line == 1 and text.startswith(b"```")):
+                text = _FENCE.sub(b"", text)
+            if block.line == 1 and (hint := _SEPARATOR_HINT.match(text)):
+                text, self.sep = text[hint.end() :], self.sep or hint[1].decode()
+            yield block._replace(text=text)
+
+    def _in_utf8(self, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+        """UTF-8 itself passes unchecked. Its faults show when a cell's text is first decoded."""
+        decoder, position = None, 0
+        try:
+            for number, (content, position) in enumerate(chunks):  # noqa: B007
+                if self.encoding is None and not content.isascii():
+                    self.encoding = self._guessed_encoding()
+                if decoder is None and self.encoding is not None:
+                    decoder = self._decoder(self.encoding)
+                yield Chunk(decoder.decode(content).encode() if decoder else content, position)
+            if decoder is not None and (rest := decoder.decode(b"", final=True)):
+                yield Chunk(rest.encode(), position)
+        except UnicodeDecodeError as error:
+            line = 1 + error.object.count(b"\n", 0, error.start)
+            line += sum(each.content.count(b"\n") for each in islice(self.stored.chunks(), number))
+            raise undecodable(self.name, line, error, str(self.encoding)) from None
+        except UnicodeError as error:  # such as UTF-16 with no byte order mark
             raise FormatError(
-                f"{self.name}, line {line} is not {self.encoding or guess} text ({error.reason}). "
-                "If the file is text, name its right " + option("encoding") + "."
+                f"{self.name} is not {self.encoding} text ({error}). Name its right "
+                + option("encoding")
+                + "."
             ) from None
+
+    def _decoder(self, encoding: str) -> codecs.IncrementalDecoder | None:
+        """None for UTF-8."""
+        try:
+            b"a".decode(encoding, "ignore")  # which refuses the codecs that are not for text
         except (LookupError, TypeError, UnicodeError):
             raise InvalidValue(
-                option("encoding", self.encoding)
+                option("encoding", encoding)
                 + " is unknown. Give a name such as 'utf-8' or 'cp1250'."
             ) from None
-        self.encoding = used.codec_info.name
+        codec = codecs.lookup(encoding)
+        return None if codec.name.startswith("utf-8") else codec.incrementaldecoder()
+
+    def _guessed_encoding(self) -> str:
+        guess = chardetng_py.detect(_lines_beyond_ascii(self._stored_blocks()), allow_utf8=True)
+        # A byte order mark overrules the guess.
+        used = webencodings.decode(next(self.stored.chunks()).content[:3], guess)[1]
         if not used.name.startswith("utf"):
             self.notes.append(
                 f"Read {self.name} as {guess}, which is a guess, since it is not UTF-8. If letters "
                 "look wrong, name its " + option("encoding") + "."
             )
             warn(self.notes[-1])
-        return str(text)
+        return str(used.codec_info.name)
 
-    def _content(self) -> bytes:
-        limit = self.allowance.bytes_left
-        with self.open() as stream:
-            size = stream.seek(0, io.SEEK_END) if stream.seekable() else limit
-            if size > limit:
-                raise self._too_large(limit)
-            if stream.seekable():
-                stream.seek(0)
-            if stream.peek(2).startswith(_GZIP_MARK):
-                content = self._unpacked(stream, min(limit, limits.unpacked_limit(size)))
-            else:
-                # In one block if the size is known, since joining several copies them all.
-                content = self._read_up_to(stream, limit, size if stream.seekable() else 0)
-        self.spend(len(content))
-        return content
+    def _stored_blocks(self) -> Iterator[bytes]:
+        return (block.text for block in blocks_of(self.stored.chunks(), self.name))
 
     def spend(self, n_bytes: int) -> None:
         """Count so much text against the allowance."""
-        if n_bytes > self.allowance.bytes_left:
-            raise self._too_large(self.allowance.bytes_left)
+        self._check_size(n_bytes)
         self.allowance.bytes_left -= n_bytes
 
-    def _unpacked(self, stream: io.BufferedReader, limit: int) -> bytes:
-        try:
-            with igzip.open(stream) as unpacked:
-                return self._read_up_to(unpacked, limit)
-        except (OSError, EOFError, isal_zlib.error) as error:
+    def _check_size(self, n_bytes: int) -> None:
+        if n_bytes > self.allowance.bytes_left:
             raise FormatError(
-                f"{self.name} is a damaged gzip file ({error}). Copy or pack it again."
-            ) from None
-
-    def _read_up_to(self, stream: Any, limit: int, expected: int = 0) -> bytes:
-        blocks, size = [], 0
-        while block := stream.read(max(_BLOCK_BYTES, expected - size)):
-            size += len(block)
-            if size > limit:
-                raise self._too_large(limit)
-            blocks.append(block.encode() if isinstance(block, str) else block)
-        return b"".join(blocks)
-
-    def _too_large(self, limit: int) -> FormatError:
-        if limit < self.allowance.bytes_left:
-            return FormatError(f"{self.name} unpacks to over {limit:,} bytes. Unpack it first.")
-        others = " with the files before it" if limit < limits.MAX_TEXT_BYTES else ""
-        return FormatError(
-            f"{self.name}{others} holds more text than the limit, {limits.MAX_TEXT_BYTES:,} bytes. "
-            "Save it as Parquet."
-        )
+                f"{self.name}, with any files before it, holds more text than this format's limit, "
+                f"{limits.MAX_TEXT_BYTES:,} bytes. Save it as CSV or Parquet."
+            )
 
 
-def _lines_beyond_ascii(content: bytes) -> bytes:
+def _lines_beyond_ascii(blocks: Iterable[bytes]) -> bytes:
     """The first different lines that have any other byte. The rest say nothing of an encoding."""
     found: list[bytes] = []
-    start = size = 0
-    while start < len(content) and size < _EVIDENCE_BYTES:
-        end = content.find(b"\n", start + _EVIDENCE_BYTES) + 1 or len(content)
-        block, start = content[start:end], end
-        if not block.isascii():
-            found += [line for line in dict.fromkeys(block.splitlines()) if not line.isascii()]
-            size = sum(map(len, found))
+    size = 0
+    for content in blocks:
+        start = len(content) if content.isascii() else 0
+        while start < len(content) and size < _EVIDENCE_BYTES:
+            end = content.find(b"\n", start + _EVIDENCE_BYTES) + 1 or len(content)
+            piece, start = content[start:end], end
+            if not piece.isascii():
+                found += [line for line in dict.fromkeys(piece.splitlines()) if not line.isascii()]
+                size = sum(map(len, found))
+        if size >= _EVIDENCE_BYTES:
+            break
     return b"\n".join(dict.fromkeys(found))

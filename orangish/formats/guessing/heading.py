@@ -13,12 +13,13 @@ import attrs
 from orangish.common.flags import are_flags
 from orangish.common.wording import counted, listed
 from orangish.formats.columns import is_position, loose
-from orangish.formats.files.delimited import Page, TextSheet
+from orangish.formats.files.delimited import TextSheet
+from orangish.formats.files.page import Omissions, Page
 from orangish.formats.guessing import questions, roles
 from orangish.formats.guessing.lines import (
     has_two_header_lines,
     header_row,
-    lines_to_drop,
+    omissions_below,
     unlike_its_rows,
 )
 from orangish.formats.guessing.sample import Sample
@@ -69,18 +70,22 @@ class Heading:
         if lines["header"] and is_guessed:
             if layout == "baskets":
                 notes.append(f"Read line {sheet.header_line} as a header: {listed(sheet.names)}.")
-            notes += dict.fromkeys(self._dropped.values())
-        sheet.notes += notes
+            notes += self._omissions[1]
+        sheet.own_notes += notes
         return sheet, lines
 
     def _sheet_with(self, lines: Mapping[str, Any]) -> TextSheet:
-        return TextSheet(self.page, lines["skip"], lines["header"], lines["drop_lines"])
+        is_guessed = lines["header"] and "header" not in self.given
+        dropped = [*range(1, min(lines["skip"], self.page.lines[-1]) + 1), *lines["drop_lines"]]
+        omissions = self._omissions[0] if is_guessed else Omissions()
+        own = attrs.evolve(omissions, lines=dropped, n_header_rows=int(lines["header"]))
+        return TextSheet(self.page, own)
 
     def _lines(self, header: bool | int) -> dict[str, Any]:
         skip, dropped = self.given.get("skip", 0), list(self.given.get("drop_lines", ()))
         if header and "header" not in self.given:
             header = 2 if self._n_lines == 2 else True
-            dropped = sorted({*dropped, *self._dropped})
+            dropped = sorted({*dropped, *self._omissions[0].lines})
             if self._row:
                 skip = self.page.lines[self._row] - 1
         return {"skip": skip, "header": header, "drop_lines": dropped}
@@ -91,8 +96,8 @@ class Heading:
         return 2 if has_two_header_lines(Sample(names, rows)) else 1
 
     @cached_property
-    def _dropped(self) -> dict[int, str]:
-        return lines_to_drop(self.page, self._row, self._n_lines)
+    def _omissions(self) -> tuple[Omissions, list[str]]:
+        return omissions_below(self.page, self._row, self._n_lines)
 
     def _has_header(self, layout: Layout) -> bool | int:
         if "header" in self.given:

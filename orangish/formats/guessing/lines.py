@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
 from orangish.common.flags import are_flags
-from orangish.common.wording import counted, shortened
+from orangish.common.wording import shortened
 from orangish.formats.columns import loose
-from orangish.formats.files.delimited import Page
-from orangish.formats.files.text import first_lines, line_number
+from orangish.formats.files.blocks import Block
+from orangish.formats.files.page import Omissions, Page
+from orangish.formats.files.scanner import count_lines
 from orangish.formats.guessing.sample import Sample, are_numbers
 from orangish.formats.names import names_a_list, stem_of
 from orangish.formats.numbers import NO_NUMBER, is_number, parse_numbers
@@ -20,7 +21,7 @@ from orangish.formats.sheet import Rows
 
 _MOST_TITLE_LINES = 30
 _MOST_CLOSING_LINES = 3
-_TAIL_CHARACTERS = 1 << 18
+_TAIL_BYTES = 1 << 18
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt)\b:?", re.IGNORECASE)
 _UNIT = re.compile(r"[(\[].+[)\]]|[A-Z]{3}|[-%$€£¥]|°[CF]|[kmc]?[gml]|years?|days?|pcs|units?")
 
@@ -94,44 +95,38 @@ def _spans(questions: list[str], answers: list[str]) -> bool:
     )
 
 
-def lines_to_drop(page: Page, header: int, n_header: int) -> dict[int, str]:
-    """The lines below the header that are no rows, each with a note that says why."""
+def omissions_below(page: Page, header: int, n_header: int) -> tuple[Omissions, list[str]]:
+    """How to leave out the lines below the header that are no rows, with any note on units."""
     sample = Sample(page.rows[header], page.rows[header + n_header :])
     if len(sample.names) < 2 or not sample.rows:
-        return {}
-    first_line = page.lines[header + n_header]
-    dropped = repeats_of_header(page, page.lines[header], sample)
-    if gives_units(Sample(sample.rows[0], sample.rows[1:])):
-        dropped[first_line] = f"Skipped line {first_line}, which gives units."
-    for line, cells, is_set_off in _closing_lines(page, first_line):
-        others = Sample(
-            sample.names,
-            [
-                row
-                for row, own in zip(sample.rows, page.lines[header + n_header :], strict=True)
-                if own < line and own not in dropped
-            ],
-        )
-        if not (is_total(cells, others) or is_remark(cells, is_set_off, others)):
-            break
-        dropped[line] = f"Skipped the closing line {shortened(page.sep.join(cells), 60)!r}."
-    return dropped
+        return Omissions(), []
+    lines = page.lines[header + n_header :]
+    has_units = gives_units(Sample(sample.rows[0], sample.rows[1:]))
+    may_repeat = header_may_repeat(sample)
+    rows = {
+        line: row
+        for line, row in list(zip(lines, sample.rows, strict=True))[has_units:]
+        if not (may_repeat and row == sample.names)
+    }
+
+    def closing(block: Block) -> dict[int, str]:
+        dropped = {}
+        for line, cells, is_set_off in _closing_lines(block, page.sep, lines[0]):
+            others = Sample(sample.names, [row for own, row in rows.items() if own < line])
+            if not (is_total(cells, others) or is_remark(cells, is_set_off, others)):
+                break
+            dropped[line] = f"Skipped the closing line {shortened(page.sep.join(cells), 60)!r}."
+        return dropped
+
+    notes = [f"Skipped line {lines[0]}, which gives units."] if has_units else []
+    header_line = page.lines[header] if may_repeat else 0
+    return Omissions(lines[:has_units], n_header, header_line, closing), notes
 
 
-def repeats_of_header(page: Page, header_line: int, sample: Sample) -> dict[int, str]:
+def header_may_repeat(sample: Sample) -> bool:
     """Joining files leaves their headers among the rows. A name that is also a value may be one."""
     names = set(sample.names) - {""}
-    others = (row for row in sample.rows if row != sample.names)
-    line = first_lines(page.text, header_line)[-1]
-    if page.text.count(line) < 2 or not all(map(names.isdisjoint, others)):
-        return {}
-    lines, number, position = [], 1, 0
-    for match in re.finditer(rf"{re.escape(line)}(?![^\r\n])", page.text):
-        if page.text[match.start() - 1 : match.start()] in ("\r", "\n", "\ufeff"):
-            number += line_number(page.text[position : match.start()]) - 1
-            position = match.start()
-            lines += [number] if number > header_line else []
-    return dict.fromkeys(lines, f"Skipped {counted(len(lines), 'repeat')} of the header line.")
+    return all(names.isdisjoint(row) for row in sample.rows if row != sample.names)
 
 
 def gives_units(sample: Sample) -> bool:
@@ -179,21 +174,16 @@ def is_remark(cells: list[str], is_set_off: bool, sample: Sample) -> bool:
     )
 
 
-def _closing_lines(page: Page, first_line: int) -> Iterator[tuple[int, list[str], bool]]:
+def _closing_lines(
+    block: Block, sep: str, first_line: int
+) -> Iterator[tuple[int, list[str], bool]]:
     """The last lines, from the end: each one's number and cells, and if a blank line is above."""
-    tail = page.text[-_TAIL_CHARACTERS:]
-    lines = first_lines(tail, len(tail))
-    filled = [place for place, line in enumerate(lines) if line.strip("\t;, \x1a")]
-    for above, place in list(pairwise(filled))[::-1][:_MOST_CLOSING_LINES]:
-        cells = [cell.strip(' "') for cell in lines[place].split(page.sep)]
-        if lines[place].count('"') % 2 or not any(cells):
+    tail = block.text[-_TAIL_BYTES:]
+    lines, top = tail.splitlines(), block.line + block.n_lines - count_lines(tail)
+    filled = (place for place in reversed(range(len(lines))) if lines[place].strip(b"\t;, \x1a"))
+    for place, above in islice(pairwise(filled), _MOST_CLOSING_LINES):
+        text = lines[place].decode(errors="replace")
+        cells = [cell.strip(' "') for cell in text.split(sep)]
+        if text.count('"') % 2 or not any(cells) or top + place <= first_line:
             return
-        label = next(filter(None, cells))
-        if not (_TOTAL.fullmatch(label) or place > above + 1 or label.startswith("#")):
-            return  # counting the lines of a long text takes time
-        start = len(page.text) - len(tail)
-        split_break = start > 0 and page.text[start - 1 : start + 1] == "\r\n"
-        line = line_number(page.text[:start]) + place - split_break
-        if line <= first_line:
-            return
-        yield line, cells, place > above + 1
+        yield top + place, cells, place > above + 1

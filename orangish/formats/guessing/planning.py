@@ -11,7 +11,8 @@ import attrs
 from orangish.common.wording import listed
 from orangish.errors import FormatError, option
 from orangish.formats.columns import find_columns, loose
-from orangish.formats.files.delimited import Page, TextSheet
+from orangish.formats.files.delimited import TextSheet
+from orangish.formats.files.page import Page
 from orangish.formats.guessing import questions, roles
 from orangish.formats.guessing.heading import Heading
 from orangish.formats.guessing.joined import mixing_columns

@@ -57,8 +57,9 @@ class Receipts:
     def _rows(self) -> NDArray[np.intp]:
         n_keys = len(self._keys.values)
         step = max(1, min(len(self._keys) // _LINES, n_keys // _FEWEST_KEYS))
-        is_chosen = spread(np.arange(n_keys) % step == 0, self._keys.codes, False)
-        return np.flatnonzero(is_chosen)[: 10 * _LINES]
+        is_chosen = np.zeros(n_keys, bool)
+        is_chosen[::step] = True
+        return np.flatnonzero(spread(is_chosen, self._keys.codes, False))[: 10 * _LINES]
 
     def column(self, index: int) -> Profile:
         if index not in self._columns:

@@ -11,7 +11,7 @@ import numpy as np
 
 from orangish.common.fields import field_of
 from orangish.common.flags import ABSENT_WORDS, are_flags
-from orangish.formats.files.delimited import Page
+from orangish.formats.files.page import Page
 from orangish.formats.guessing import context
 from orangish.formats.guessing.joined import joined_column, joins_items
 from orangish.formats.guessing.profile import Groups, Profile
@@ -75,11 +75,10 @@ def is_header_of_baskets(sample: Sample, page: Page) -> bool:
 
 def _is_an_item(name: str, page: Page) -> bool:
     """Whether the text stands alone between separators more than once, anywhere in the page."""
-    if page.text.count(name) < 2:
-        return False
-    edge = r"""[\t\r\n,;|"'\[\]]"""
-    alone = re.finditer(rf"(?:^|{edge}) ?{re.escape(name)}(?= ?(?:{edge}|$))", page.text)
-    return len(list(islice(alone, 2))) > 1
+    edge, own = rb"""[\t\r\n,;|"'\[\]]""", name.encode()
+    alone = re.compile(rb"(?:^|%b) ?%b(?= ?(?:%b|$))" % (edge, re.escape(own), edge))
+    found = (alone.finditer(block.text) for block in page.blocks() if own in block.text)
+    return len(list(islice(chain.from_iterable(found), 2))) > 1
 
 
 def titles_above_baskets(page: Page) -> int:

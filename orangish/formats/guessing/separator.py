@@ -2,19 +2,15 @@
 
 import re
 
-from orangish.formats.files.text import File, without_code_fence
+from orangish.formats.files.text import File
 
 _QUOTED_CELL = re.compile(r'"(?<![^\t;,\r\n ]")[^"]*(?:""[^"]*)*"')
-_SEPARATOR_HINT = re.compile(r'"?sep=([\t;,|])"?[\t;,]*(?=[\r\n])', re.IGNORECASE)  # Excel's
 _SAMPLE_CHARACTERS = 1 << 16
 
 
-def text_and_separator(file: File) -> tuple[str, str]:
-    """A file's text without a line that names its separator, and the separator."""
-    text = without_code_fence(file.text())
-    if hint := _SEPARATOR_HINT.match(text):
-        return text[hint.end() :], file.sep or hint[1]
-    return text, file.sep or guess_separator(text)
+def separator_of(file: File) -> str:
+    head = file.head  # whose first line may name it
+    return file.sep or guess_separator(head)
 
 
 def guess_separator(text: str) -> str:

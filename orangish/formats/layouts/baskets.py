@@ -14,7 +14,7 @@ from orangish.common.fields import EMPTY, Field, field_of, joined_fields
 from orangish.common.wording import listed
 from orangish.errors import InvalidValue, option
 from orangish.formats import limits
-from orangish.formats.cells import baskets_of, scan
+from orangish.formats.cells import baskets_of
 from orangish.formats.columns import find_columns
 from orangish.formats.files.basket import title_doubts, with_amounts
 from orangish.formats.files.delimited import TextSheet
@@ -74,7 +74,7 @@ def read_baskets(sheet: Sheet, plan: Plan) -> Baskets:
         grouping = Grouping(np.arange(len(kept), dtype=np.int32), len(kept), kept)
     known = context.read(grouping)
     if weight:
-        known = attrs.evolve(known, weights=numbers_in(sheet, weight[0], "weight")[kept])
+        known = attrs.evolve(known, weights=numbers_in(sheet, weight[0], "weight")[:][kept].copy())
     return attrs.evolve(
         baskets, keys=keys, context=known, notes=[*sheet.notes, *notes, *dropped, *context.notes]
     )
@@ -117,12 +117,11 @@ def _of_cells(sheet: Sheet, items: list[int], others: list[int]) -> Baskets:
 
 def _of_text(sheet: TextSheet, items: list[int], others: list[int]) -> Baskets:
     """The rows of a text may be of any length, so they are not made into columns."""
-    scanner = sheet.scanner()
-    grid = scan(scanner)
+    grid = sheet.grid()
     if items:
         sheet.check_width(grid)
         others = [column for column in range(len(sheet.names)) if column not in items]
-    sheet.hold(scanner, grid, others)
+    sheet.hold(grid, others)
     codes = grid.codes.copy() if others else grid.codes
     for column in others:
         places = grid.offsets[:-1] + column

@@ -34,8 +34,8 @@ class ColumnTyper:
         self._plain = sheet.plain_numbers(
             [i for i in used if not (names_a_code(sheet.names[i]) or may_identify(sheet.names, i))]
         )
-        sheet.prefetch([position for position in used if position not in self._plain])
         limits.check_cells(sheet.name, len(sheet), len(used))
+        sheet.prefetch([position for position in used if position not in self._plain])
         self._empty: list[str] = []
         self._identifiers: list[str] = []
         self._free_texts: list[str] = []

@@ -8,13 +8,13 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.common.codes import first_known
-from orangish.common.fields import Codes, Field, spread
+from orangish.common.codes import first_known, lower_to_least
+from orangish.common.fields import Codes, Field, spread, stretches
 from orangish.common.wording import counted, listed
 from orangish.errors import InvalidValue, option
 from orangish.formats.columns import MISSING_WORDS, coded_column, find_columns
 from orangish.formats.dates import TIME_TYPE
-from orangish.formats.layouts.times import in_true_order, times_of_lines
+from orangish.formats.layouts.times import TimesOf, in_true_order, times_of_lines
 from orangish.formats.parsed import Column, Context
 from orangish.formats.plan import Plan
 from orangish.formats.sheet import Sheet, as_text
@@ -98,21 +98,26 @@ class ContextReader:
         earliest = _earliest(times, grouping)
         if offsets is None:
             return earliest
-        return in_true_order(earliest, earliest - _earliest(times - offsets, grouping), customers)
+        instants = _earliest(lambda lines: times(lines) - offsets[lines], grouping)
+        return in_true_order(earliest, earliest - instants, customers)
 
 
-def _earliest(times: NDArray[Any], grouping: Grouping | None) -> NDArray[Any]:
+def _earliest(times: TimesOf, grouping: Grouping | None) -> NDArray[Any]:
     if grouping is None:
-        return times
-    are_dates = times.dtype.kind == "M"
-    # As whole numbers, since NumPy is slow to gather dates. NaT is the least, and must lose.
-    numbers = np.where(np.isnat(times), _NEVER, times.view(np.int64)) if are_dates else times
-    earliest = np.full(grouping.n_rows + 1, _NEVER if are_dates else np.nan)
-    np.fmin.at(earliest, grouping.row_of_line, numbers)  # lines with no row go to the last
-    earliest = earliest[:-1][grouping.is_left]
-    if not are_dates:
-        return earliest
-    return np.where(earliest == _NEVER, np.datetime64("NaT"), earliest.view(TIME_TYPE))
+        return times(slice(None)).copy()  # it may be a frame's own memory
+    are_dates = times(slice(0)).dtype.kind == "M"
+    never = _NEVER if are_dates else np.inf
+    earliest = np.full(grouping.n_rows, never)
+    for lines in stretches(len(grouping.row_of_line)):
+        own = times(lines)
+        # As a whole number NaT is the least, and it must lose.
+        numbers = np.where(np.isnat(own), never, own.view(np.int64)) if are_dates else own
+        lower_to_least(earliest, grouping.row_of_line[lines], np.ascontiguousarray(numbers))
+    earliest = earliest[grouping.is_left]
+    is_unknown = earliest == never
+    earliest = earliest.view(TIME_TYPE) if are_dates else earliest
+    earliest[is_unknown] = "NaT" if are_dates else np.nan
+    return earliest
 
 
 def _kept(name: str, field: Field) -> Column:

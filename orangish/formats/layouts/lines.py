@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.common.fields import EMPTY, Codes, Field, spread
+from orangish.common.codes import lower_to_least
+from orangish.common.fields import EMPTY, Codes, Field, Lookup, spread, stretches
 
 _FEWEST_KEYS = 10  # fewer could all be single by chance
 _MOST_FOOTERS = 10  # labels, such as a total and the ways to pay
@@ -22,9 +23,9 @@ def filled_down(keys: Field) -> Field:
     return Field(keys.codes[is_known][np.cumsum(is_known) - 1], keys.values)
 
 
-def footer_labels(items: Field, baskets: Codes, quantities: NDArray[np.float64]) -> list[int]:
+def footer_labels(items: Field, baskets: Codes, quantities: Lookup) -> list[int]:
     """The codes of the few labels that never have a quantity, if nearly every receipt has one."""
-    is_blank = np.isnan(quantities)
+    is_blank = quantities.where(np.isnan)
     if not is_blank.any():
         return []
     is_footer = np.bincount(items.codes[~is_blank] + 1, minlength=len(items.values) + 1)[1:] == 0
@@ -38,11 +39,15 @@ def footer_labels(items: Field, baskets: Codes, quantities: NDArray[np.float64])
     return np.flatnonzero(is_footer).tolist() if is_clear else []
 
 
-def paid_back(items: Field, money: NDArray[np.float64]) -> NDArray[np.bool_]:
+def paid_back(items: Field, money: Lookup) -> NDArray[np.bool_]:
     """The lines that give back about what their item sells for. A coupon gives back less."""
-    is_negative = money < 0
+    is_negative = money.where(lambda each: each < 0)
     if not is_negative.any():
         return is_negative
     cheapest = np.full(len(items.values) + 1, np.inf)
-    np.minimum.at(cheapest, items.codes[money > 0], money[money > 0])
-    return np.asarray(-money >= 0.9 * cheapest[items.codes])
+    prices = money.mapped(lambda each: np.where(each > 0, each, np.inf))
+    for lines in stretches(len(money)):
+        lower_to_least(cheapest, np.ascontiguousarray(items.codes[lines]), prices[lines])
+    negative = np.flatnonzero(is_negative)
+    is_negative[negative] = -money[negative] >= 0.9 * cheapest[items.codes[negative]]
+    return is_negative

@@ -1,23 +1,22 @@
 """The long layout: one line for each purchase."""
 
-from itertools import compress
 from typing import Any
 
 import attrs
 import numpy as np
-from numpy.typing import NDArray
 
 from orangish.common.codes import IntegerCodes, group
 from orangish.common.fields import EMPTY, Field, commonest, spread
-from orangish.common.wording import counted, listed
+from orangish.common.wording import counted
 from orangish.errors import InvalidValue, option
-from orangish.formats.cells import baskets_of
 from orangish.formats.columns import MISSING_WORDS, find_column, find_columns, loose
 from orangish.formats.layouts.context import ContextReader, Grouping
-from orangish.formats.layouts.lines import filled_down, footer_labels, paid_back
+from orangish.formats.layouts.grouping import baskets_of_lines
+from orangish.formats.layouts.lines import filled_down
 from orangish.formats.layouts.money import MoneyReader
 from orangish.formats.layouts.status import kept_lines, void_lines
 from orangish.formats.layouts.times import days_of
+from orangish.formats.packed import among, only
 from orangish.formats.parsed import Baskets
 from orangish.formats.parts import JoinedSheet
 from orangish.formats.plan import DAY, FILE, Plan, as_columns
@@ -25,59 +24,58 @@ from orangish.formats.sheet import Sheet
 
 
 def read_long(sheet: Sheet, plan: Plan) -> Baskets:
+    """Each column is let go of as soon as it has been used, since they are what takes memory."""
     context, money = ContextReader(sheet, plan), MoneyReader(sheet, plan)
     key, item = _key_and_item(sheet, plan, context.time)
     code, status = (
         find_columns(sheet.names, getattr(plan, role), role, sheet.name)
         for role in ("item_code", "status")
     )
-    own = [column for column in key if isinstance(column, int)]
-    sheet.prefetch([*own, item, *code, *status, *money.columns.values(), *context.columns])
+    others = [*(each for each in key if isinstance(each, int)), item, *code, *status]
+    sheet.prefetch([*others, *money.columns.values(), *context.columns])
+    money.read()
+    sheet.forget(but=[*others, *context.columns])
 
-    parts = [_key_part(sheet, column, context.time) for column in key]
-    written, items, quantities = _joint_key(parts), sheet.labels(item), money.quantities()
-    all_keys = filled_down(written) if len(parts) == 1 else written
-    key_name = " or ".join(repr(sheet.names[each] if each in own else each) for each in key)
+    keys, key_name, notes, late_notes = _keys(sheet, key, context.time)
+    items = sheet.labels(item)
     reasons = {
-        f"with no {key_name}": all_keys.codes == EMPTY,
+        f"with no {key_name}": keys.codes == EMPTY,
         f"with no {sheet.names[item]!r}": items.codes == EMPTY,
-        **void_lines(sheet, plan, all_keys.codes),
+        **void_lines(sheet, plan, keys.codes),
+        **money.reasons_to_drop(items, keys.codes),
     }
-    if quantities is not None:
-        name = sheet.names[money.columns["quantity"]]
-        reasons[f"whose {name!r} is zero or less"] = quantities <= 0
-        if footers := footer_labels(items, all_keys.codes, quantities):
-            labels = listed([items.values[each] for each in footers])
-            reasons[f"of totals or payments, with no {name!r}: {labels}"] = np.isin(
-                items.codes, footers
-            )
-    # Beside a quantity, a negative price is an adjustment of the books.
-    if (stated := money.stated) is not None and (money.role == "amount" or quantities is None):
-        reasons["whose money was paid back"] = paid_back(items, stated)
-    kept, notes = kept_lines(reasons)
-    if all_keys is not written:
-        notes.insert(0, f"Read each line with no {key_name} as part of the basket above it.")
-    keys, is_left = _kept_keys(all_keys, kept)
-    if n_emptied := len(all_keys.values) - len(keys.values):
-        notes.append(f"Dropped {counted(n_emptied, 'basket')} with no line left.")
-    quantities, paid = money.of_lines(quantities, kept)
-    known = context.read(
-        Grouping(np.ascontiguousarray(all_keys.codes), len(all_keys.values), is_left)
-    )
-    items = items.take(kept)
+    kept, dropped = kept_lines(reasons)
+    del reasons
+    rows = np.ascontiguousarray(keys.codes)
+    offsets, order = group(rows, len(keys.values), None if isinstance(kept, slice) else kept)
+    # Baskets stay in the order of their first lines, kept or not.
+    is_left = offsets[1:] > offsets[:-1]
+    if n_emptied := len(is_left) - int(np.count_nonzero(is_left)):
+        dropped.append(f"Dropped {counted(n_emptied, 'basket')} with no line left.")
+        offsets = offsets[np.append(True, is_left)]
+    known = context.read(Grouping(rows, len(is_left), is_left if n_emptied else slice(None)))
+    labels = only(keys.values, is_left) if n_emptied else keys.values
     if code:
-        items = _named_by_code(items, sheet.labels(code[0]).take(kept), sheet.names[code[0]], notes)
+        items = _named_by_code(items, sheet.labels(code[0]), kept, sheet.names[code[0]], dropped)
+    del keys, rows
+    sheet.forget()
 
-    offsets, order = group(keys.codes, len(keys.values))
-    baskets = baskets_of(
-        offsets,
-        items.take(order),
-        None if quantities is None else quantities[order],
-        money=None if paid is None else paid[order],
-        keys=keys.values,
-        notes=[*sheet.notes, *notes, *money.notes, *_placeholder_notes(parts), *context.notes],
-    )
-    return attrs.evolve(baskets, context=known)
+    money.fill_gaps(kept)
+    baskets = baskets_of_lines(offsets, order, items, money.of_lines, sheet.runner)
+    notes = [*sheet.notes, *notes, *dropped, *money.notes, *late_notes, *context.notes]
+    return attrs.evolve(baskets, keys=labels, notes=notes, context=known)
+
+
+def _keys(
+    sheet: Sheet, key: list[int | str], time: list[int]
+) -> tuple[Field, str, list[str], list[str]]:
+    """Each line's basket, the key's name, a note if keys were filled in, and notes on odd keys."""
+    parts = [_key_part(sheet, column, time) for column in key]
+    written = _joint_key(parts)
+    keys = filled_down(written) if len(parts) == 1 else written
+    name = " or ".join(repr(each if isinstance(each, str) else sheet.names[each]) for each in key)
+    filled = [f"Read each line with no {name} as part of the basket above it."]
+    return keys, name, [] if keys is written else filled, _placeholder_notes(parts)
 
 
 def key_columns(sheet: Sheet, basket: Any, has_time: bool) -> list[int | str]:
@@ -118,9 +116,11 @@ def _key_part(sheet: Sheet, column: int | str, time: list[int]) -> Field:
     return days_of(sheet.field(time[0]))
 
 
-def _named_by_code(names: Field, codes: Field, column: object, notes: list[str]) -> Field:
+def _named_by_code(
+    names: Field, codes: Field, kept: Any, column: object, notes: list[str]
+) -> Field:
     """The lines of one code are one item, under the name that most of them have."""
-    usual, n_renamed = commonest(codes, names)
+    usual, n_renamed = commonest(codes.take(kept), names.take(kept))
     if not n_renamed:
         return names
     notes.append(
@@ -146,24 +146,11 @@ def _joint_key(parts: list[Field]) -> Field:
     return Field(codes, list(zip(*cells, strict=True)))
 
 
-def _kept_keys(keys: Field, kept: NDArray[np.bool_] | slice) -> tuple[Field, Any]:
-    """The keys of the kept lines, and which baskets those are.
-
-    Baskets stay in the order of their first lines, kept or not.
-    """
-    if isinstance(kept, slice):
-        return keys, kept
-    codes = keys.codes[kept]
-    is_left = np.bincount(codes, minlength=len(keys.values)) > 0
-    new_codes = np.cumsum(is_left, dtype=np.int32) - 1
-    return Field(new_codes[codes], list(compress(keys.values, is_left.tolist()))), is_left
-
-
 def _placeholder_notes(parts: list[Field]) -> list[str]:
     return [
         f"Read {word!r} as a key like any other, so its lines are grouped. If it means that the "
         "key is missing, leave those cells empty."
         for part in parts
         if part.values and isinstance(part.values[0], str)
-        for word in sorted(MISSING_WORDS.intersection(part.values))
+        for word in sorted(among(part.values, MISSING_WORDS))
     ]

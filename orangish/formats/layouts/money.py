@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-from typing import Any
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.common.fields import spread
-from orangish.common.wording import counted
+from orangish.common.fields import Codes, Field, Lookup
+from orangish.common.wording import counted, listed
 from orangish.errors import InvalidValue, option
 from orangish.formats.columns import UnreadableColumn, find_columns
+from orangish.formats.layouts.lines import footer_labels, paid_back
 from orangish.formats.numbers import NO_NUMBER, parse_numbers
 from orangish.formats.plan import Plan
 from orangish.formats.sheet import Sheet
@@ -45,58 +45,65 @@ class MoneyReader:
         self.columns = {role: columns[0] for role, columns in found.items() if columns}
         self.role = next((role for role in ("price", "amount") if role in self.columns), None)
         self.notes: list[str] = []
+        self._numbers: dict[str, Lookup] = {}
 
-    @cached_property
-    def stated(self) -> Numbers | None:
-        """The price or the amount of all lines, as it is written."""
-        return self._numbers(self.role) if self.role else None
+    def read(self) -> None:
+        """Get the numbers of all lines, with NaN where there is none."""
+        roles = [role for role in self.columns if self.role or role == "quantity"]
+        self._numbers = {
+            role: numbers_in(self.sheet, self.columns[role], role).narrowed() for role in roles
+        }
+        for role in self._numbers.keys() & {"discount", "discount_rate"}:
+            # Some tills write it with a minus.
+            self._numbers[role] = self._numbers[role].mapped(np.nan_to_num).mapped(np.abs)
+        if (rates := self._numbers.get("discount_rate")) is not None:
+            written = self.sheet.field(self.columns["discount_rate"]).values
+            if any("%" in str(each) for each in written) or rates.values.max(initial=0) > 1:
+                self._numbers["discount_rate"] = rates.mapped(lambda each: each / 100)
 
-    def quantities(self) -> Numbers | None:
-        """Those of all lines, with NaN where there is none."""
-        return self._numbers("quantity") if "quantity" in self.columns else None
+    def reasons_to_drop(self, items: Field, baskets: Codes) -> dict[str, NDArray[np.bool_]]:
+        """The words for a note, each with the lines that are no purchases for that reason."""
+        reasons = {}
+        if (quantities := self._numbers.get("quantity")) is not None:
+            name = self.sheet.names[self.columns["quantity"]]
+            reasons[f"whose {name!r} is zero or less"] = quantities.where(lambda each: each <= 0)
+            if footers := footer_labels(items, baskets, quantities):
+                labels = listed([items.values[each] for each in footers])
+                is_footer = np.isin(items.codes, footers)
+                reasons[f"of totals or payments, with no {name!r}: {labels}"] = is_footer
+        # Beside a quantity, a negative price is an adjustment of the books.
+        if self.role == "amount" or (self.role and quantities is None):
+            reasons["whose money was paid back"] = paid_back(items, self._numbers[self.role])
+        return reasons
 
-    def of_lines(
-        self, quantities: Numbers | None, kept: Any
-    ) -> tuple[Numbers | None, Numbers | None]:
-        """The quantities of the `kept` lines, and what was paid for each."""
-        if quantities is not None:
-            quantities = self._filled(quantities[kept], 1, "Kept {} with no quantity.")
-        if self.stated is None:
-            return quantities, None
-        sentence = f"Counted no money for {{}} with no {self.role}."
-        paid = self._filled(self.stated[kept], 0, sentence)
-        if self.role == "price" and quantities is not None:
-            paid = paid * quantities
-        if "discount_rate" in self.columns:
-            paid = paid * (1 - self._rates()[kept])
-        if "discount" in self.columns:  # some tills write it with a minus
-            paid = paid - np.abs(np.nan_to_num(self._numbers("discount")[kept]))
-        return quantities, paid
+    def fill_gaps(self, kept: NDArray[np.bool_] | slice) -> None:
+        for role, value, sentence in (
+            ("quantity", 1, "Kept {} with no quantity."),
+            (self.role, 0, f"Counted no money for {{}} with no {self.role}."),
+        ):
+            if role in self._numbers and (is_blank := self._numbers[role].where(np.isnan)).any():
+                self._numbers[role] = self._numbers[role].mapped(partial(np.nan_to_num, nan=value))
+                if n_lines := int(np.count_nonzero(is_blank[kept])):
+                    self.notes.append(sentence.format(counted(n_lines, "line")))
 
-    def _rates(self) -> Numbers:
-        rates, column = (
-            np.abs(np.nan_to_num(self._numbers("discount_rate"))),
-            self.columns["discount_rate"],
-        )
-        has_sign = any("%" in str(each) for each in self.sheet.field(column).values)
-        return rates / 100 if has_sign or rates.max(initial=0) > 1 else rates
-
-    def _filled(self, numbers: Numbers, value: float, sentence: str) -> Numbers:
-        is_blank = np.isnan(numbers)
-        if not is_blank.any():
-            return numbers
-        self.notes.append(sentence.format(counted(int(is_blank.sum()), "line")))
-        return np.where(is_blank, value, numbers)
-
-    def _numbers(self, role: str) -> Numbers:
-        return numbers_in(self.sheet, self.columns[role], role)
+    def of_lines(self, lines: NDArray[np.intp]) -> tuple[Numbers | None, Numbers | None]:
+        """The quantities of these lines, and what was paid for each."""
+        own = {role: numbers[lines] for role, numbers in self._numbers.items()}
+        if self.role is None:
+            return own.get("quantity"), None
+        paid = own[self.role]
+        if self.role == "price" and "quantity" in own:
+            paid = paid * own["quantity"]
+        if "discount_rate" in own:
+            paid = paid * (1 - own["discount_rate"])
+        return own.get("quantity"), paid - own["discount"] if "discount" in own else paid
 
 
-def numbers_in(sheet: Sheet, column: int, role: str) -> Numbers:
+def numbers_in(sheet: Sheet, column: int, role: str) -> Lookup:
     """A column of finite numbers, with NaN for empty cells."""
-    numbers = sheet.numbers(column)
-    if numbers is not None and not np.isinf(numbers).any():
-        return numbers.astype(np.float64)
+    numbers = sheet.number_lookup(column)
+    if numbers is not None and not np.isinf(numbers.values).any():
+        return numbers
     field = sheet.field(column)
     texts = [str(value).strip() for value in field.values]
     parsed = parse_numbers(texts, sheet.decimal)
@@ -116,4 +123,4 @@ def numbers_in(sheet: Sheet, column: int, role: str) -> Numbers:
             + option(role, False)
             + ".",
         )
-    return spread(parsed.values, field.codes, np.nan)
+    return Lookup.of(parsed.values, field.codes, np.nan)

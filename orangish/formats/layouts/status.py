@@ -63,7 +63,7 @@ def kept_lines(
     """The lines that no reason drops, and a note for each reason that drops any."""
     notes, dropped = [], np.zeros(1, bool)
     for reason, lines in reasons.items():
-        if number := int(np.count_nonzero(lines & ~dropped)):
+        if lines.any() and (number := int(np.count_nonzero(lines & ~dropped))):
             notes.append(f"Dropped {counted(number, 'line')} {reason}.")
             dropped = dropped | lines
     return ~dropped if notes else slice(None), notes

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.common.fields import EMPTY, Codes, Field, spread
+from orangish.common.fields import EMPTY, Codes, Field, Lookup
 from orangish.errors import option
 from orangish.formats.columns import UnreadableColumn
 from orangish.formats.dates import (
@@ -16,42 +16,55 @@ from orangish.formats.dates import (
     TIME_TYPE,
     AmbiguousDates,
     dates_of_numbers,
-    parse_dates,
-    utc_offsets,
+    parse_with_offsets,
 )
 from orangish.formats.names import names_a_date
 from orangish.formats.numbers import NO_NUMBER, is_number, parse_numbers
+from orangish.formats.packed import among
 from orangish.formats.plan import Plan
 from orangish.formats.sheet import Sheet, as_text
 
 Times = NDArray[Any]
+TimesOf = Callable[[slice], Times]  # gives the times of some lines
 
 
-def times_of_lines(sheet: Sheet, columns: Sequence[int], plan: Plan) -> tuple[Times, Times | None]:
+def times_of_lines(
+    sheet: Sheet, columns: Sequence[int], plan: Plan
+) -> tuple[TimesOf, Lookup | None]:
     """From one column, or a date and a clock. Also the offsets from UTC, if any are stated."""
-    times, offsets = sheet.dates(columns[0]), sheet.utc_offsets(columns[0])
-    if times is None and (numbers := sheet.numbers(columns[0])) is not None:
-        times = _of_numbers(sheet, columns, numbers.astype(np.float64), plan)
-    elif times is None:
-        field = _texts(sheet, columns[0])
-        texts = list(map(str, field.values))
-        if texts and all(map(is_number, texts)):
-            numbers = parse_numbers(texts, sheet.decimal).values
-            times = _of_numbers(sheet, columns, spread(numbers, field.codes, np.nan), plan)
-        else:
-            times, offsets = _parsed(sheet, columns[0], field, texts, plan.dayfirst)
-    if len(columns) == 2:
-        field = _texts(sheet, columns[1])
-        texts = [f"1970-01-01 {each}" for each in field.values]
-        clocks, offsets = _parsed(sheet, columns[1], field, texts, None)
-        elapsed = np.where(np.isnat(clocks), np.timedelta64(0), clocks - np.datetime64(0, "us"))
-        times = np.asarray(times.astype("datetime64[D]") + elapsed, TIME_TYPE)
-    return times, offsets
+    if (dates := sheet.dates(columns[0])) is not None:
+        stated = sheet.utc_offsets(columns[0])
+        times, offsets = Lookup(dates), None if stated is None else Lookup(stated)
+    elif (numbers := sheet.number_lookup(columns[0])) is not None:
+        times, offsets = numbers.mapped(lambda each: _of_numbers(sheet, columns, each, plan)), None
+    else:
+        times, offsets = _of_texts(sheet, columns, plan)
+    if len(columns) == 1:
+        return times.__getitem__, offsets
+    field = _texts(sheet, columns[1])
+    texts = [f"1970-01-01 {each}" for each in field.values]
+    clocks, offsets = _parsed(sheet, columns[1], field, texts, None)
+    days = times.mapped(lambda each: each.astype("datetime64[D]").astype(TIME_TYPE))
+    elapsed = clocks.mapped(
+        lambda each: np.where(np.isnat(each), np.timedelta64(0), each - np.datetime64(0, "us"))
+    )
+    return lambda lines: days[lines] + elapsed[lines], offsets
+
+
+def _of_texts(sheet: Sheet, columns: Sequence[int], plan: Plan) -> tuple[Lookup, Lookup | None]:
+    field = _texts(sheet, columns[0])
+    texts = cast(Sequence[str], field.values)
+    if texts and is_number(texts[0]):
+        numbers = parse_numbers(texts, sheet.decimal).values
+        if all(is_number(texts[each]) for each in np.flatnonzero(~np.isfinite(numbers)).tolist()):
+            known = Lookup.of(numbers, field.codes, np.nan)
+            return known.mapped(lambda each: _of_numbers(sheet, columns, each, plan)), None
+    return _parsed(sheet, columns[0], field, texts, plan.dayfirst)
 
 
 def _texts(sheet: Sheet, column: int) -> Field:
     field = sheet.field(column)
-    if sheet.is_text and NO_NUMBER.isdisjoint(field.values):
+    if sheet.is_text and not among(field.values, NO_NUMBER):
         return field
     return field.mapped(lambda each: None if as_text(each) in NO_NUMBER else as_text(each))
 
@@ -71,11 +84,11 @@ def _of_numbers(sheet: Sheet, columns: Sequence[int], numbers: Times, plan: Plan
 
 
 def _parsed(
-    sheet: Sheet, column: int, field: Field, texts: list[str], dayfirst: bool | None
-) -> tuple[Times, Times | None]:
+    sheet: Sheet, column: int, field: Field, texts: Sequence[str], dayfirst: bool | None
+) -> tuple[Lookup, Lookup | None]:
     name = sheet.names[column]
     try:
-        times = parse_dates(texts, dayfirst)
+        times, offsets = parse_with_offsets(texts, dayfirst)
     except AmbiguousDates as error:
         raise UnreadableColumn.of(
             "time",
@@ -94,10 +107,9 @@ def _parsed(
             f"{name!r} is no date or time that fits the others. "
             "Correct it, or write dates as 2024-12-31.",
         )
-    offsets = utc_offsets(texts)
     return (
-        spread(times, field.codes, "NaT"),
-        None if offsets is None else spread(offsets, field.codes, 0),
+        Lookup.of(times, field.codes, "NaT"),
+        None if offsets is None else Lookup.of(offsets, field.codes, 0),
     )
 
 

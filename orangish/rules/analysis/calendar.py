@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 from orangish.common import checks
 from orangish.common.fields import EMPTY
 from orangish.common.wording import counted
-from orangish.engine.lists import Items, Mask
+from orangish.engine.lists import Items, Mask, ranked
 from orangish.errors import InvalidValue, option
+from orangish.formats.dates import TIME_TYPE
 from orangish.items.transactions import Transactions
 from orangish.rules.tested import Allowance
 
 _FEWEST_ROWS_A_PLACE = 5  # on average; with fewer, a place's rates are those of the tested rows
+_MICROSECONDS_AN_HOUR = 3_600_000_000
 _MONDAY = 4  # days after 1 January 1970
 
 
@@ -33,11 +35,13 @@ class Calendar:
         wanted, notes = set(get_args(Allowance) if allow_for is None else allow_for), list[str]()
         factors: dict[Allowance, list[NDArray[Any]]] = {}
         if wanted - {"place"} and (times := _dates(rows, notes)) is not None:
-            days, is_known = _since_1970(times, "D"), ~np.isnat(times)
-            weeks, hours = (days - _MONDAY) // 7, _since_1970(times, "h") % 24
+            hours = _hours_since_1970(times, is_known := ~np.isnat(times))
+            days = hours // 24
+            weeks, hours = (days - _MONDAY) // 7, hours - 24 * days
+            weekdays = days - _MONDAY - 7 * weeks
             # A weekend or a day's promotion is as much the calendar as a season is.
             if "week" in wanted:
-                factors["week"] = _varying(is_known, weeks, days % 7, days)
+                factors["week"] = _varying(is_known, weeks, weekdays, days)
                 if not np.ptp(weeks[is_known]):
                     notes.append("The rows are all of one week, so they show no season.")
             if "hour" in wanted:
@@ -48,11 +52,11 @@ class Calendar:
         allowed = tuple(name for name in factors if factors[name])
         codes = [each for name in allowed for each in factors[name]]
         if {"week", "hour"} <= {*allowed}:  # weekend brunch, and summer afternoons
-            codes += _varying(is_known, days % 7 * 24 + hours, weeks // 4 * 24 + hours)
+            codes += _varying(is_known, weekdays * 24 + hours, weeks // 4 * 24 + hours)
         if places is not None:
-            n_places = places.max() + 1
+            n_places = np.int64(places.max() + 1)
             if "week" in allowed:  # one store's promotion or stock-out, and its market day
-                codes += _varying(is_known, *(n_places * own + places for own in (weeks, days % 7)))
+                codes += _varying(is_known, *(n_places * own + places for own in (weeks, weekdays)))
             if "hour" in allowed:
                 codes += _varying(is_known, n_places * hours + places)
         return cls(np.array(codes, np.int32).reshape(len(codes), len(rows)), allowed, notes)
@@ -120,20 +124,19 @@ def _are_mostly_known(is_known: Mask, what: str, notes: list[str]) -> bool:
     return 2 * n_unknown <= len(is_known) > 0
 
 
-def _since_1970(times: NDArray[Any], unit: str) -> NDArray[np.int64]:
-    return np.where(np.isnat(times), 0, times.astype(f"datetime64[{unit}]").view(np.int64))
+def _hours_since_1970(times: NDArray[Any], is_known: Mask) -> NDArray[Any]:
+    """A row with no date gets another's, so that it widens no range."""
+    ticks = np.where(is_known, times, times[is_known.argmax()]).astype(TIME_TYPE, copy=False)
+    return (ticks.view(np.int64) // _MICROSECONDS_AN_HOUR).astype(np.int32)
 
 
 def _varying(is_known: Mask, *factors: NDArray[Any]) -> list[NDArray[Any]]:
-    """Those of the factors that have several values, numbered from 1, with -1 for unknown."""
-    numbered = (
-        np.where(is_known, each - each[is_known].min() + 1, 0)
-        for each in factors
-        if np.ptp(each[is_known])
-    )
-    # Sorting is slow, and needed only where the numbers are far apart.
-    close = (
-        each if each.max() <= len(each) // 4 else np.unique(each, return_inverse=True)[1]
-        for each in numbered
-    )
-    return [np.where(is_known, each, -1) for each in close]
+    """Those of the factors that have several values, numbered from 0, with -1 for unknown."""
+    dated = slice(None) if is_known.all() else is_known
+    found = []
+    for each in factors:
+        distinct, levels = ranked(each[dated] - each.min())
+        if len(distinct) > 1:
+            found.append(np.full(len(each), -1, np.int32))
+            found[-1][dated] = levels
+    return found

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.codes import group
 from orangish.common.fields import EMPTY
-from orangish.engine.interruptible_sort import stable_order
 from orangish.engine.intersection import intersect_rows
+from orangish.engine.list_passes import transpose_lists
 from orangish.engine.lists import (
     Counts,
     ItemLists,
@@ -45,23 +46,24 @@ class RowFinder:
 
     def __init__(self, transactions: Transactions, used: Items, units: Positions) -> None:
         rows, self._everything = transactions.rows, len(transactions.vocabulary)
-        order = stable_order([units])
-        self._units, rank = units[order], np.empty(len(rows), np.int64)
-        rank[order] = np.arange(len(rows))
         self._n_units = int(units.max(initial=0)) + 1
+        order = group(units.astype(np.int32), self._n_units)[1].astype(np.int64)
+        self._units = units[order]
         is_used = np.bincount(used, minlength=self._everything) > 0
-        entries = np.flatnonzero(is_used[rows.items])
-        items, owners = rows.items[entries], rank[rows.owners()[entries]]
-        by_item = stable_order([items * np.int64(len(rows)) + owners])
+        counts = rows.item_counts(self._everything) * is_used
+        ranks, money = transpose_lists(
+            rows.offsets,
+            rows.items,
+            offsets_of(counts),
+            order,
+            transactions.entry_columns.get("money"),
+        )
         # One more item, which every row holds, stands in for an empty side.
         self._by_item = ItemLists(
-            offsets_of([*np.bincount(items, minlength=self._everything), len(rows)]),
-            np.concatenate([owners[by_item], np.arange(len(rows))]),
+            offsets_of(np.append(counts, len(rows))),
+            np.append(ranks, np.arange(len(rows), dtype=np.int32)),
         )
-        money = transactions.entry_columns.get("money")
-        self._money = (
-            None if money is None else np.append(money[entries[by_item]], np.zeros(len(rows)))
-        )
+        self._money = None if money is None else np.append(money, np.zeros(len(rows)))
 
     def in_chunks(
         self, work: Callable[[Positions], None], sides: Sequence[ItemLists], runner: Runner

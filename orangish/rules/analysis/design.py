@@ -9,7 +9,7 @@ import numpy as np
 
 from orangish.common.fields import EMPTY
 from orangish.data.selection import checked_groups
-from orangish.engine.lists import Counts, Items, Positions
+from orangish.engine.lists import Counts, Items, Positions, ranked
 from orangish.engine.significance.groups import RowGroups, sizes_vary
 from orangish.errors import InvalidValue
 from orangish.items.transactions import Transactions
@@ -97,7 +97,7 @@ def joint_codes(keys: Sequence[Positions]) -> Counts:
     """A number from 0 for each combination of codes that occurs, in sorted order."""
     joint = np.zeros(len(keys[0]), np.int64)
     for codes in keys:
-        joint = np.unique(joint * (codes.max(initial=0) + 2) + codes, return_inverse=True)[1]
+        joint = ranked(joint * (codes.max(initial=0) + 2) + codes)[1].astype(np.int64)
     return joint
 
 
@@ -111,7 +111,7 @@ def _size_rule(mined: Transactions, n_left_out: int, stratify: bool | None) -> S
         mined.is_onehot and "quantity" not in mined.entry_columns
     )
     is_cohort = are_flags and len(vocabulary) - n_left_out <= _MOST_COHORT_COLUMNS
-    n_items = np.count_nonzero(np.bincount(mined.rows.items))
+    n_items = np.count_nonzero(mined.rows.item_counts())
     return "few items" if is_cohort or n_items < _FEWEST_ITEMS_FOR_SIZE else "allowed for"
 
 

@@ -59,7 +59,7 @@ def counted_on(compact: RuleArrays, transactions: Transactions, runner: Runner) 
 def check_items_occur(compact: RuleArrays, rows: ItemLists, table: Table) -> list[str]:
     """Refuse data that has none of the rules' items, and note if it lacks some."""
     used = compact.used_items()
-    absent = used[np.bincount(rows.items, minlength=len(compact.vocabulary))[used] == 0]
+    absent = used[rows.item_counts(len(compact.vocabulary))[used] == 0]
     if not len(absent):
         return []
     example = compact.vocabulary.labels[absent[-1]]

@@ -113,7 +113,7 @@ def _n_candidates(arrays: RuleArrays, table: Table) -> Floats:
     """
     from scipy.special import comb
 
-    n_items = len(np.unique(whole_rows(table, arrays.vocabulary).rows.items))
+    n_items = np.count_nonzero(whole_rows(table, arrays.vocabulary).rows.item_counts())
     n_left, n_right = arrays.measure("n_left"), arrays.measure("n_right")
     return np.asarray(comb(n_items, n_left) * comb(n_items - n_left, n_right)).clip(1, 1e100)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
@@ -12,7 +13,6 @@ from numpy.typing import NDArray
 
 from orangish.engine.lists import Counts, ItemLists, Items
 from orangish.engine.running import Runner
-from orangish.engine.sequences.followers import measure_pairs
 from orangish.engine.sequences.matching import median_waits, one_way_counts
 from orangish.engine.sequences.timeline import Timeline, events_of
 from orangish.rules.measures import Floats
@@ -36,13 +36,20 @@ def sign_statistics(
 
 
 def window_statistics(
-    timeline: Timeline, calendar: Items, patterns: ItemLists, counts: Counts, runner: Runner
+    timeline: Timeline,
+    measure: Callable[[Items, Items], Floats],
+    patterns: ItemLists,
+    counts: Counts,
+    runner: Runner,
 ) -> dict[str, Floats]:
-    """A longer pattern has the sign test's statistics, but no lower p-value than its steps'."""
+    """A longer pattern has the sign test's statistics, but no lower p-value than its steps'.
+
+    `measure` gives what `measure_pairs` does for left and right items.
+    """
     owners, lefts, rights = steps_of(patterns)
     keys, places = np.unique(lefts * np.int64(timeline.n_items) + rights, return_inverse=True)
     a, b = np.array(np.divmod(keys, timeline.n_items), np.int32)
-    z, n_visits, expected = measure_pairs(in_window(timeline), calendar, a, b, runner)[places].T
+    z, n_visits, expected = measure(a, b)[places].T
     first = np.searchsorted(owners, np.arange(len(patterns)))
     p_values = np.array([math.erfc(each / math.sqrt(2)) / 2 for each in z.tolist()])
     p_values = np.maximum.reduceat(np.where(lefts == rights, 1, p_values), first) if len(z) else z

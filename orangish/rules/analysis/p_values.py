@@ -21,7 +21,7 @@ from orangish.engine.significance.grouped_rows import GroupedRows
 from orangish.engine.significance.groups import RowGroups
 from orangish.errors import InvalidValue, warn
 from orangish.items.transactions import Transactions
-from orangish.items.vocabulary import NO_ITEM, Vocabulary
+from orangish.items.vocabulary import Vocabulary
 from orangish.rules.analysis.adjusted_ratios import adjusted_ratios
 from orangish.rules.analysis.calendar import allowances, check_known
 from orangish.rules.analysis.design import Design, refuse_weights
@@ -151,8 +151,8 @@ def statistics_of_test(
 
 def grouped_for(compact: RuleArrays, rows: Transactions, groups: RowGroups) -> GroupedRows:
     """The rows laid out with only the rules' items."""
-    used = np.bincount(compact.sides.items, minlength=len(compact.vocabulary)) > 0
-    lists = rows.rows.recoded(np.where(used, np.arange(len(used)), NO_ITEM))
+    used = compact.sides.item_counts(len(compact.vocabulary)) > 0
+    lists = rows.rows.only(used)
     return GroupedRows(lists, len(used), groups, int(compact.measure("n_left").max(initial=1)))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from datetime import timedelta
+from functools import partial
 from itertools import groupby
 from typing import Any, cast
 
@@ -26,6 +27,7 @@ from orangish.engine.lists import (
     starts_run,
 )
 from orangish.engine.running import Runner
+from orangish.engine.sequences.followers import measure_pairs
 from orangish.engine.sequences.matcher import PatternMatcher
 from orangish.engine.sequences.matching import count_patterns, sequences_with
 from orangish.engine.sequences.timeline import Timeline, events_of, patterns_of
@@ -34,6 +36,7 @@ from orangish.items.vocabulary import Vocabulary
 from orangish.rules.analysis.calendar import Calendar, allowances, check_known
 from orangish.rules.analysis.order import (
     USUAL_WINDOW,
+    in_window,
     sign_statistics,
     waits,
     window_statistics,
@@ -151,7 +154,8 @@ def _tested(
     calendar = Calendar.of(
         sequences.events, test.allow_for if test and allow_for is None else allow_for
     )
-    return window_statistics(timeline, calendar.codes, patterns, counts, runner)
+    measure = partial(measure_pairs, in_window(timeline), calendar.codes, runner=runner)
+    return window_statistics(timeline, measure, patterns, counts, runner)
 
 
 def _refuse(options: Mapping[str, Any]) -> None:
@@ -225,9 +229,7 @@ class NextItems:
         self._vocabulary = cast(SequenceVocabulary, ranked.vocabulary)
         self._rights = ranked.sides.items[ranked.sides.offsets[ranked.right]]
         self._lefts, (left,) = used_sides(ranked.sides, ranked.left)
-        self._rules_by_left = ItemLists(np.arange(len(left) + 1), left).transposed(
-            len(self._lefts)
-        )[0]
+        self._rules_by_left = ItemLists(np.arange(len(left) + 1), left).transposed(len(self._lefts))
 
     def for_one(self, basket: Any, n: int) -> ItemLists:
         if isinstance(basket, Sequences) and len(basket) != 1:
@@ -253,9 +255,7 @@ class NextItems:
         # The next step may be far off, so `min_gap` does not bind it.
         opens = np.minimum(timeline.opens, timeline.starts[1:][timeline.sequence_of] - 1)
         matcher = PatternMatcher(timeline, opens.astype(np.int32))
-        return sequences_with(matcher, patterns.side_by_side(then_now)).transposed(len(histories))[
-            0
-        ]
+        return sequences_with(matcher, patterns.side_by_side(then_now)).transposed(len(histories))
 
     def _best(self, lefts: Positions, n: int) -> list[int]:
         rules = np.sort(self._rules_by_left.take(lefts).items)

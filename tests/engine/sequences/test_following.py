@@ -130,12 +130,12 @@ def test_the_search_finds_what_measuring_every_pair_does(threads, gaps):
         found = followers.significant_pairs(
             timeline, calendar, lefts, rights, least_z, Runner(threads)
         )
-        assert sorted(zip(*found, strict=True)) == [
+        assert sorted(zip(*found[:2], strict=True)) == [
             (a, b) for a, b in pairs[z >= least_z] if a in lefts and b in rights
         ]
 
 
 def test_a_planted_order_is_found_and_its_reverse_is_not():
     timeline, calendar = history(0, None, 4, 400)
-    lefts, rights = followers.significant_pairs(timeline, calendar, ITEMS, ITEMS, 4, Runner(1))
+    lefts, rights, _ = followers.significant_pairs(timeline, calendar, ITEMS, ITEMS, 4, Runner(1))
     assert (lefts.tolist(), rights.tolist()) == ([0], [1])
