@@ -90,6 +90,30 @@ OG_DISPATCH(int64_t, og_count_both, (const uint64_t *a, const uint64_t *b, int64
     return count;
 })
 
+/* out[i] has the bits in the words before i: those of `a`, and in its upper half those of a & b. */
+OG_DISPATCH(int, og_count_so_far,
+            (uint64_t *__restrict out, const uint64_t *a, const uint64_t *b, int64_t words),
+            (out, a, b, words), {
+    out[0] = 0;
+    for (int64_t i = 0; i < words; i++)
+        out[i + 1] = (uint64_t)og_popcount(a[i]) | (uint64_t)og_popcount(a[i] & b[i]) << 32;
+    uint64_t sum = 0;
+    for (int64_t i = 1; i <= words; i++) out[i] = sum += out[i];
+    return 0;
+})
+
+/* Move the bits of `fewer` that `item` has to `more`. */
+OG_DISPATCH(int, og_split_by,
+            (uint64_t *__restrict fewer, uint64_t *__restrict more, const uint64_t *item,
+             int64_t words),
+            (fewer, more, item, words), {
+    for (int64_t i = 0; i < words; i++) {
+        more[i] |= fewer[i] & item[i];
+        fewer[i] &= ~item[i];
+    }
+    return 0;
+})
+
 /* `og_count_both` for `a` and each of `n` bitsets, whose word i is in line i of `lines`. */
 OG_DISPATCH(int, og_count_with_each,
             (int32_t *__restrict out, const uint64_t *a, const uint64_t *lines, int64_t words,

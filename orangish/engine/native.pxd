@@ -11,11 +11,15 @@ cdef extern from "native.h" nogil:
 
     void count_if_less "og_count_if_less"(int32_t *counts, int32_t value, const int32_t *others)
 
+    int popcount "og_popcount"(uint64_t word)
     int lowest_bit "og_lowest_bit"(uint64_t word)
     void prefetch "og_prefetch"(const void *address)
 
     # The number of bits in a & b.
     int64_t count_both "og_count_both"(const uint64_t *a, const uint64_t *b, int64_t words)
+    int count_so_far "og_count_so_far"(
+        uint64_t *out, const uint64_t *a, const uint64_t *b, int64_t words)
+    int split_by "og_split_by"(uint64_t *fewer, uint64_t *more, const uint64_t *item, int64_t words)
     int count_with_each "og_count_with_each"(
         int32_t *out, const uint64_t *a, const uint64_t *lines, int64_t words, int64_t n)
     int64_t intersect "og_intersect"(

@@ -15,18 +15,20 @@ from orangish.common.wording import counted, numbered_repeats, rule_text, times_
 from orangish.common.writing import FilePath
 from orangish.data.selection import checked_groups, rows_by_value
 from orangish.data.table import Table
-from orangish.engine.lists import Positions, starts_run
+from orangish.engine.counting import count_sets
+from orangish.engine.lists import Positions, ranked, starts_run
 from orangish.engine.running import Runner
 from orangish.engine.significance.finding import expected_by_level
 from orangish.engine.significance.groups import RowGroups
 from orangish.errors import InvalidValue, option
 from orangish.extras import require
 from orangish.items.vocabulary import cell_label
+from orangish.rules.analysis.customers import as_statistics
 from orangish.rules.analysis.design import joint_codes
-from orangish.rules.analysis.differences import holm, p_values_of_no_difference
-from orangish.rules.analysis.evaluation import check_items_occur, measured_on
-from orangish.rules.analysis.p_values import design_on, grouped_for
-from orangish.rules.arrays import RuleArrays
+from orangish.rules.analysis.differences import holm, in_groups, p_values_of_no_difference
+from orangish.rules.analysis.evaluation import check_items_occur
+from orangish.rules.analysis.p_values import design_on
+from orangish.rules.arrays import RuleArrays, used_sides
 from orangish.rules.joining import joined
 from orangish.rules.measures import Floats
 from orangish.rules.names import Quantity
@@ -203,32 +205,36 @@ def _in_groups(
         )
     if len(known) < len(rows):
         notes.append(f"Left out {counted(len(rows) - len(known), 'row')} with no {by}.")
-    groups = [measured_on(compact, rows.take(own), runner) for own in parts.values()]
-    rows, codes = (
-        rows.take(known),
-        np.unique(field.codes[known], return_inverse=True)[1].astype(np.int32),
-    )
-    expected = np.column_stack(
-        [each.n_applies_left * each.n_applies_right / each.n_examples for each in groups]
-    )
-    single = np.flatnonzero(compact.measure("n_right") == 1)
     sizes, strata = design.groups.sizes, design.named_groups
+    rights, (right_of_rule,) = used_sides(compact.sides, compact.right)
+    of_rights = [count_sets(rows.rows.take(own), None, rights, runner) for own in parts.values()]
+    n_right, n_rows = np.column_stack(of_rights)[right_of_rule], list(map(len, parts.values()))
+    rows, codes = rows.take(known), ranked(field.codes[known])[1].astype(np.int32)
+    found = in_groups(compact, rows, codes, runner)
+    expected = found.n_left * n_right / n_rows
+    single = np.flatnonzero(compact.measure("n_right") == 1)
     if (sizes is not None or strata is not None) and len(single):
         levels = joint_codes([codes] if strata is None else [codes, strata[known]])
-        some = compact.take(single)
-        sample = grouped_for(some, rows, RowGroups(None if sizes is None else sizes[known], levels))
-        sides = some.sides.take(some.left), some.sides.take(some.right).items
+        sides = (
+            compact.sides.take(compact.left[single]),
+            compact.sides.take(compact.right[single]).items,
+        )
+        lists = rows.rows.only(compact.sides.item_counts(len(compact.vocabulary)) > 0)
+        by_size = RowGroups(None if sizes is None else sizes[known], levels)
+        by_level = expected_by_level(lists, by_size, *sides, len(compact.vocabulary), runner)
         # The levels are in the order of their groups.
         firsts = np.flatnonzero(starts_run(codes[np.unique(levels, return_index=True)[1]]))
-        adjusted = np.add.reduceat(expected_by_level(sample, *sides, runner), firsts, axis=1)
+        adjusted = by_level if strata is None else np.add.reduceat(by_level, firsts, axis=1)
         expected[single] = np.where(expected[single] > 0, adjusted, 0)
-    with np.errstate(all="ignore"):
-        for place, (each, own) in enumerate(zip(groups, expected.T, strict=True)):
-            known_too = {
-                "expected": own,
-                "excess": each.n_applies_both - own,
-                "adjusted_lift": each.n_applies_both / own,
-            }
-            groups[place] = attrs.evolve(each, statistics={**known_too, **each.statistics})
-    p_values = p_values_of_no_difference(compact, rows, codes, expected, runner)
-    return dict(zip(parts, groups, strict=True)), p_values, notes
+    groups = {}
+    for place, value in enumerate(parts):
+        left, both, *holders = (each[:, place] for each in found[:5])
+        counts = (each.astype(np.int64) for each in (left, n_right[:, place], both))
+        with np.errstate(all="ignore"):
+            own = expected[:, place]
+            statistics = {"expected": own, "excess": both - own, "adjusted_lift": both / own}
+        groups[value] = attrs.evolve(
+            compact.recounted(*counts, n_rows[place]),
+            statistics=statistics | as_statistics(rows, *holders),
+        )
+    return groups, p_values_of_no_difference(found, expected, runner), notes

@@ -70,11 +70,15 @@ cdef class CalendarTest:
             for i in range(len(rights)):
                 if i == 0 or rights[i] != rights[i - 1]:
                     self._fit(rights[i])
-                self.test.load(&items[offsets[i]], offsets[i + 1] - offsets[i], rights[i])
-                found[i] = self._vote(self.test.n_left, 1)
+                self.test.turn_to(&items[offsets[i]], offsets[i + 1] - offsets[i], rights[i])
+                found[i] = -INFINITY
                 for part in range(count_single_parts(self.test.n_left)):
-                    self.test._strata(part)
-                    found[i] = max(found[i], self._vote(1, self._mean_effect()))
+                    if found[i] < 0:
+                        self.test._strata(part)
+                        found[i] = max(found[i], self._vote(1, self._mean_effect(), found[i]))
+                if found[i] < 0:
+                    self.test._strata(self.test.n_left)
+                    found[i] = max(found[i], self._vote(self.test.n_left, 1, found[i]))
         return found.base
 
     cdef void _fit(self, int32_t item) noexcept nogil:
@@ -106,23 +110,23 @@ cdef class CalendarTest:
                 word &= word - 1
         return total / n if n else 1
 
-    cdef double _vote(self, int64_t n_held, double mean_effect) noexcept nogil:
+    cdef double _vote(self, int64_t n_held, double mean_effect, double low_enough) noexcept nogil:
         """Among the rows that hold so many items of the part whose groups were made last."""
         cdef const uint64_t *right = self.test.item_bitsets[self.test.n_left]
-        cdef int64_t segment, w, bit
+        cdef int64_t k, w, bit
         cdef uint64_t word
         cdef double usual, tilted, effect, chance
-        for segment in range(self.sample.segment_sizes.shape[0]):
-            usual = self.test.chances[segment]
-            for w in range(self.sample.segment_starts[segment], self.sample.segment_starts[segment + 1]):
-                word = self.test.holding[n_held, w] & self.dated[w]
-                while word:
-                    bit, word = lowest_bit(word), word & (word - 1)
-                    effect = self.effects[64 * w + bit] / mean_effect
-                    # A negative test is about the item's absence, whose odds are the inverse.
-                    tilted = usual / effect if self.test.is_negative else usual * effect
-                    chance = tilted / (tilted + 1 - usual)
-                    self.vote.add_row(
-                        self.sample.customer_of_bit[64 * w + bit] if self.sample.n_customers else 64 * w + bit,
-                        right[w] >> bit & 1, min(max(chance + MARGIN * (chance - usual), chance / 2), (1 + chance) / 2))
-        return self.vote.log_p(-INFINITY)
+        for k in range(self.test.n_part_words):
+            w = self.test.part_words[k]
+            usual = self.test.chances[self.sample.segment_of_word[w]]
+            word = self.test.holding[n_held, w] & self.dated[w]
+            while word:
+                bit, word = lowest_bit(word), word & (word - 1)
+                effect = self.effects[64 * w + bit] / mean_effect
+                # A negative test is about the item's absence, whose odds are the inverse.
+                tilted = usual / effect if self.test.is_negative else usual * effect
+                chance = tilted / (tilted + 1 - usual)
+                self.vote.add_row(
+                    self.sample.customer_of_bit[64 * w + bit] if self.sample.n_customers else 64 * w + bit,
+                    right[w] >> bit & 1, min(max(chance + MARGIN * (chance - usual), chance / 2), (1 + chance) / 2))
+        return self.vote.log_p(low_enough)

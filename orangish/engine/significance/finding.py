@@ -18,6 +18,7 @@ from orangish.engine.running import Runner
 from orangish.engine.significance.best import SCORES, BestRules, RankedRules, Ranking, Score
 from orangish.engine.significance.calendar import CalendarTest, by_bit
 from orangish.engine.significance.grouped_rows import GroupedRows
+from orangish.engine.significance.groups import RowGroups
 from orangish.engine.significance.rule_test import RuleTest
 from orangish.engine.significance.search import Root, ThreadSearch
 from orangish.engine.significance.space import SearchSpace
@@ -132,18 +133,19 @@ def p_and_expected(
     *,
     is_negative: bool = False,
     log_critical: float = 0,
+    always_expects: bool = True,
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The log of each rule's greatest p-value, and its expected count, as `RuleTest.measure`."""
     found = np.zeros((len(rights), 2))
     tasks = range(0, len(rights), _RULES_PER_TASK)
-    waiting = iter(tasks)
+    waiting, order = iter(tasks), group(rights, len(sample.item_counts))[1]
 
     def work(control: Control) -> None:
-        test = RuleTest(sample, int(lefts.sizes.max(initial=0)), is_negative)
+        test = RuleTest(sample, int(lefts.sizes.max(initial=0)), is_negative, always_expects)
         for start in waiting:
             if control.stopped:
                 break
-            some = np.arange(start, min(start + _RULES_PER_TASK, len(rights)))
+            some = order[start : start + _RULES_PER_TASK]
             found[some] = test.measure(lefts.take(some), rights[some], control, log_critical)
 
     runner.run(work, "Testing rules", len(rights), len(tasks))
@@ -181,14 +183,29 @@ def calendar_log_p(
 
 
 def expected_by_level(
-    sample: GroupedRows, lefts: ItemLists, rights: Items, runner: Runner
+    rows: ItemLists,
+    groups: RowGroups,
+    lefts: ItemLists,
+    rights: Items,
+    n_items: int,
+    runner: Runner,
 ) -> NDArray[np.float64]:
-    """A line for each rule, with its expected count in each level of the sample's `within`."""
-
-    def start() -> Callable[[Counts], NDArray[np.float64]]:
-        test = RuleTest(sample, int(lefts.sizes.max(initial=0)))
-        return lambda some: test.expect_by_level(lefts.take(some), rights[some])
-
-    return np.vstack(
-        runner.map(start, batches(np.ones(len(rights)), _RULES_PER_TASK), "Allowing for size")
+    """A line for each rule, with its expected count in each level of the groups' `within`."""
+    longest = int(lefts.sizes.max(initial=1))
+    by_level, by_size = (
+        GroupedRows(rows, n_items, each, longest) for each in (groups, RowGroups(groups.sizes))
     )
+    (level_of_bit,) = by_bit(by_size, np.array([groups.within]))
+    found, order = np.empty((len(rights), by_level.n_levels)), group(rights, n_items)[1]
+
+    def start() -> Callable[[Counts], None]:
+        test, rates = RuleTest(by_level, longest), RuleTest(by_size, longest)
+
+        def expect(places: Counts) -> None:
+            some = order[places]
+            found[some] = test.expect_by_level(rates, lefts.take(some), rights[some], level_of_bit)
+
+        return expect
+
+    runner.map(start, batches(np.ones(len(rights)), _RULES_PER_FIT), "Allowing for size")
+    return found

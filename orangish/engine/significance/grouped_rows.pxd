@@ -21,6 +21,7 @@ cdef class GroupedRows:
     # A bitset has a run of words, a segment, for each size of row that occurs.
     cdef int64_t words
     cdef int64_t[::1] segment_starts
+    cdef int32_t[::1] segment_of_word
     cdef int64_t[::1] segment_sizes
     cdef int64_t[::1] segment_of_size
     cdef uint64_t[::1] all_rows

@@ -7,7 +7,7 @@ import numpy as np
 
 from orangish.common.codes import group
 from orangish.engine.lists import offsets_of, starts_run
-from orangish.engine.segments import lay_out_segments
+from orangish.engine.segments import lay_out_segments, lines_of_bitsets
 from orangish.engine.significance.tail import log_factorials
 
 
@@ -47,6 +47,7 @@ cdef class GroupedRows:
         starts, row_bits = lay_out_segments(with_size[occurring])
         self.words = starts[len(occurring)]
         self.segment_starts = starts
+        self.segment_of_word = np.arange(len(occurring), dtype=np.int32).repeat(np.diff(starts))
         self.segment_sizes = occurring.astype(np.int64)
         self.segment_of_size = np.where(with_size, offsets_of(with_size > 0)[1:] - 1, -1)
         return row_bits
@@ -62,9 +63,8 @@ cdef class GroupedRows:
         self.n_levels = len(self.level_starts) - 1
 
     def _index_items(self, rows, const int64_t[::1] row_bits):
-        # A bitset is kept only where it is no longer than the item's list of bits.
-        common = self.item_counts >= self.words
-        self.line_of_item = np.where(common, offsets_of(common)[1:] - 1, -1)
+        self.line_of_item = lines_of_bitsets(self.item_counts, self.words)
+        common = self.line_of_item.base >= 0
         self.bitsets = np.zeros((common.sum(), self.words), np.uint64)
         self.all_rows = np.zeros(self.words, np.uint64)
         self.bit_starts = offsets_of(np.where(common, 0, self.item_counts))

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.engine.counting import count_sets
-from orangish.engine.lists import ItemLists, Items, batches, offsets_of
+from orangish.engine.lists import Counts, ItemLists, Items, batches
 from orangish.engine.running import Runner
+from orangish.engine.significance.avoidance import Avoidance
 from orangish.engine.significance.best import BestRules, RankedRules, Ranking
 from orangish.engine.significance.finding import p_and_expected
 from orangish.engine.significance.grouped_rows import GroupedRows
@@ -22,7 +22,7 @@ from orangish.engine.significance.groups import RowGroups
 from orangish.engine.significance.space import SearchSpace
 from orangish.engine.significance.tail import log_factorials
 
-_PAIRS_AT_ONCE = 1 << 18
+_PAIRS_AT_ONCE, _PAIRS_A_TASK = 1 << 23, 1 << 17
 
 
 def avoiding_pairs(
@@ -34,9 +34,7 @@ def avoiding_pairs(
     if not space.n_rights or space.n_items < 2:
         return best.result()
     log_critical = space.log_critical_value(1)
-    for left, right in _candidates(space, sample.groups, -log_critical):
-        pairs = ItemLists(np.arange(len(left) + 1) * 2, np.column_stack([left, right]).ravel())
-        both = count_sets(rows, None, pairs.normalized(), runner)
+    for left, right, both in _candidates(space, sample.groups, log_critical, runner):
         shortfall = counts[left] * counts[right] - both * len(rows)
         is_wanted = ((shortfall > 0) | (sample.n_levels > 1)) & (both >= min_count)
         is_wanted &= space.columns[left] != space.columns[right]
@@ -46,7 +44,13 @@ def avoiding_pairs(
         both, shortfall = both[is_wanted], shortfall[is_wanted]
         lefts = ItemLists(np.arange(len(left) + 1), left)
         log_p, without = p_and_expected(
-            sample, lefts, right, runner, is_negative=True, log_critical=log_critical
+            sample,
+            lefts,
+            right,
+            runner,
+            is_negative=True,
+            log_critical=log_critical,
+            always_expects=False,
         )
         passes, expected = log_p <= log_critical, counts[left] - without
         if ranking.by in ("leverage", "lift") or not sample.is_grouped:
@@ -62,18 +66,29 @@ def avoiding_pairs(
 
 
 def _candidates(
-    space: SearchSpace, groups: RowGroups, evidence: float
-) -> Iterator[tuple[Items, Items]]:
-    """The pairs that could give so much evidence, a few at a time."""
-    of_left, of_right = _reach(space.rows, len(space.allowed_right), groups)
-    lefts = np.flatnonzero(space.allowed_left & (of_left > 0)).astype(np.int32)
-    rights = np.flatnonzero(space.allowed_right & space.occurring).astype(np.int32)
-    rights = rights[np.argsort(-of_right[rights], kind="stable")]
-    n_partners = np.searchsorted(-of_right[rights], -0.999 * evidence / of_left[lefts], "right")
-    for some in batches(n_partners, _PAIRS_AT_ONCE):
-        lists = ItemLists(offsets_of(n_partners[some]), ())
-        places = np.arange(lists.offsets[-1]) - lists.offsets[:-1].repeat(lists.sizes)
-        yield lefts[some].repeat(lists.sizes), rights[places]
+    space: SearchSpace, groups: RowGroups, log_critical: float, runner: Runner
+) -> Iterator[tuple[Items, Items, Counts]]:
+    """The pairs that could pass, with their rows together, a few at a time."""
+    n_items = len(space.allowed_right)
+    of_left, of_right = _reach(space.rows, n_items, groups)
+    of_right = np.where(space.allowed_right & space.occurring, of_right, -1)
+    item_at = np.argsort(-of_right, kind="stable").astype(np.int32)
+    place_of = np.argsort(item_at).astype(np.int32)
+    items = np.flatnonzero(space.allowed_left & (of_left > 0))
+    ends = np.searchsorted(-of_right[item_at], 0.999 * log_critical / of_left[items], "right")
+    lefts, ends = place_of[items[ends > 0]], ends[ends > 0]
+    levels = np.zeros(len(space.rows), np.int64) if groups.within is None else groups.within
+    sieve = Avoidance(
+        space.rows.recoded(place_of), levels, n_items, log_factorials(len(space.rows))
+    )
+
+    def sift(some: Counts) -> Counts:
+        return sieve.partners(lefts[some], ends[some], log_critical)
+
+    for many in batches(ends, _PAIRS_AT_ONCE):
+        tasks = [many[some] for some in batches(ends[many], _PAIRS_A_TASK)]
+        left, right, both = np.concatenate(runner.map(lambda: sift, tasks, "Sifting pairs")).T
+        yield item_at[left], item_at[right], both
 
 
 def _reach(rows: ItemLists, n_items: int, groups: RowGroups) -> list[NDArray[np.float64]]:

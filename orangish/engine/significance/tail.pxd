@@ -30,7 +30,45 @@ cdef struct Chances:
     int64_t width
 
 
+# Of the rows with both sides in some groups. Those that cannot fail are `certain`, and in no other.
+cdef struct Moments:
+    double mean
+    double variance
+    int64_t trials
+    int64_t certain
+
+
 cdef Bounds bounds(const Strata *strata) noexcept nogil
+cdef Bounds bounds_of(const Moments *moments, int64_t both) noexcept nogil
+
+
+cdef inline int64_t fewest(const Group *group) noexcept nogil:
+    return max(0, group.left + group.right - group.rows)
+
+
+cdef inline int64_t most(const Group *group) noexcept nogil:
+    return min(group.left, group.right)
+
+
+cdef inline double log_chance(const double *f, const Group *group, int64_t both) noexcept nogil:
+    """Of exactly so many rows with both sides. `f` has the log factorials."""
+    cdef int64_t rows = group.rows, left = group.left, right = group.right
+    return (
+        (f[left] - f[both] - f[left - both])
+        + (f[rows - left] - f[right - both] - f[rows - left - right + both])
+        - (f[rows] - f[right] - f[rows - right]))
+
+
+cdef inline void add_group(Moments *moments, const Group *group) noexcept nogil:
+    cdef int64_t certain = fewest(group)
+    cdef double rows = group.rows, expected
+    moments.certain += certain
+    if most(group) > certain:
+        expected = group.left * group.right / rows
+        moments.mean += expected - certain
+        moments.variance += (
+            expected * (rows - group.left) * (rows - group.right) / (rows * (rows - 1)))
+        moments.trials += most(group) - certain
 
 
 cdef inline double expected_both(const Strata *strata) noexcept nogil:
@@ -68,6 +106,5 @@ cdef class Tail:
 
     cdef bint passes(self, const Strata *strata, double log_critical) noexcept nogil
     cdef double log_p(self, const Strata *strata) noexcept nogil
-    cdef double _log_chance(self, const Group *group, int64_t both) noexcept nogil
     cdef double _centring_tilt(self, const Strata *strata) noexcept nogil
     cdef double _tilted(self, const Group *group, double tilt, Chances *out) noexcept nogil

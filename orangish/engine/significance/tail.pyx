@@ -32,14 +32,6 @@ def log_tail(int64_t[:, ::1] groups, int64_t both):
     return known.low, tail.log_p(&strata), known.high
 
 
-cdef inline int64_t fewest(const Group *group) noexcept nogil:
-    return max(0, group.left + group.right - group.rows)
-
-
-cdef inline int64_t most(const Group *group) noexcept nogil:
-    return min(group.left, group.right)
-
-
 cdef inline double binomial_rate(double successes, double trials, double mean) noexcept nogil:
     """Chernoff's exponent for so many successes of a binomial variable."""
     cdef double rate = successes * log(successes / mean)
@@ -49,24 +41,16 @@ cdef inline double binomial_rate(double successes, double trials, double mean) n
 
 
 cdef Bounds bounds(const Strata *strata) noexcept nogil:
-    # Trials that cannot fail are left out of all four.
-    cdef double mean = 0, variance = 0
-    cdef int64_t trials = 0, seen = strata.both
-
-    cdef const Group *group
-    cdef double rows, expected
-    cdef int64_t g, certain
+    cdef Moments moments = Moments(0, 0, 0, 0)
+    cdef int64_t g
     for g in range(strata.count):
-        group = &strata.groups[g]
-        certain = fewest(group)
-        seen -= certain
-        if most(group) > certain:
-            rows = group.rows
-            expected = group.left * group.right / rows
-            mean += expected - certain
-            variance += (
-                expected * (rows - group.left) * (rows - group.right) / (rows * (rows - 1)))
-            trials += most(group) - certain
+        add_group(&moments, &strata.groups[g])
+    return bounds_of(&moments, strata.both)
+
+
+cdef Bounds bounds_of(const Moments *moments, int64_t both) noexcept nogil:
+    cdef double mean = moments.mean, variance = moments.variance
+    cdef int64_t trials = moments.trials, seen = both - moments.certain
     if seen <= mean:  # the median is at least the mean, rounded down
         return Bounds(log(0.5) - MARGIN, 0)
 
@@ -150,7 +134,7 @@ cdef class Tail:
             return 0
         if strata.both == greatest:  # no finite tilt reaches it
             for g in range(strata.count):
-                log_scale += self._log_chance(&strata.groups[g], most(&strata.groups[g]))
+                log_scale += log_chance(&self.log_factorials[0], &strata.groups[g], most(&strata.groups[g]))
             return log_scale
 
         cdef double tilt = self._centring_tilt(strata), one = 1, tail = 0
@@ -161,14 +145,6 @@ cdef class Tail:
         for i in range(max(0, strata.both - total.start), total.width):
             tail += total.values[i] * exp(-tilt * (total.start + i - strata.both))
         return min(0, log(tail) + log_scale - tilt * strata.both)
-
-    cdef double _log_chance(self, const Group *group, int64_t both) noexcept nogil:
-        cdef const double *f = &self.log_factorials[0]
-        cdef int64_t rows = group.rows, left = group.left, right = group.right
-        return (
-            (f[left] - f[both] - f[left - both])
-            + (f[rows - left] - f[right - both] - f[rows - left - right + both])
-            - (f[rows] - f[right] - f[rows - right]))
 
     cdef double _centring_tilt(self, const Strata *strata) noexcept nogil:
         """A tilt that puts the mean near `strata.both`; 0 if it is already above."""
@@ -213,4 +189,4 @@ cdef class Tail:
         for i in range(first, last + 1):
             chance[i] /= total
         out[0] = Chances(chance + first, first, last - first + 1)
-        return self._log_chance(group, mode) + tilt * mode + log(total)
+        return log_chance(&self.log_factorials[0], group, mode) + tilt * mode + log(total)

@@ -19,7 +19,7 @@ from orangish.engine.rules.generation import distinct_sets
 from orangish.engine.running import Runner
 from orangish.items.transactions import Transactions
 from orangish.items.vocabulary import NO_ITEM
-from orangish.rules.analysis.customers import RowFinder
+from orangish.rules.analysis.customers import Cells, RowFinder
 from orangish.rules.arrays import RuleArrays
 from orangish.rules.measures import Floats
 
@@ -66,22 +66,16 @@ def _by_known_rows(
 
 def _sums(compact: RuleArrays, rows: Transactions, groups: Counts, runner: Runner) -> Floats:
     finder, sizes = RowFinder(rows, compact.used_items(), groups), np.bincount(groups)
-    sides = compact.sides.take(compact.left), compact.sides.take(compact.right), compact.itemsets()
     sums = np.zeros((8, len(compact)))
 
-    def add_up(some: Positions) -> None:
+    def add_up(some: Positions, cells: Cells) -> None:
         # A group with no row of the left side adds nothing to any sum.
-        lefts, rights, boths = (finder.matrix(sets.take(some)) for sets in sides)
-        cells = lefts.tocoo()
-        if not cells.nnz:
-            return
-        left, n = cells.data, sizes[cells.col]
-        right, a = rights[cells.row, cells.col], boths[cells.row, cells.col]
+        left, right, a, n = cells.left, cells.right, cells.both, sizes[cells.units]
         b, c, d = left - a, right - a, n - left - right + a
         r, s, p = a * d / n, b * c / n, (a + d) / n
         of_odds = r, s, p * r, p * s + (1 - p) * r, (1 - p) * s
         of_risk = a * (c + d) / n, c * left / n, (left * (c + d) * right - a * c * n) / n**2
-        sums[:, some] = [np.bincount(cells.row, each, len(some)) for each in (*of_odds, *of_risk)]
+        sums[:, some] = [cells.sum(each) for each in (*of_odds, *of_risk)]
 
-    finder.in_chunks(add_up, sides, runner)
+    finder.for_rules(add_up, compact, runner)
     return sums

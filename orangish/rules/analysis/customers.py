@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common.codes import group
 from orangish.common.fields import EMPTY
-from orangish.engine.intersection import intersect_rows
+from orangish.engine.intersection import RowIndex
 from orangish.engine.list_passes import transpose_lists
 from orangish.engine.lists import (
     Counts,
@@ -19,11 +21,11 @@ from orangish.engine.lists import (
     Positions,
     batches,
     offsets_of,
-    starts_run,
 )
-from orangish.engine.rules.generation import distinct_sets
 from orangish.engine.running import Runner
 from orangish.items.transactions import Transactions
+from orangish.rules.arrays import RuleArrays
+from orangish.rules.measures import Floats
 
 _ROWS_AT_ONCE = 1 << 20
 
@@ -38,94 +40,130 @@ def customer_codes(transactions: Transactions) -> Items | None:
     return np.asarray(codes, np.int32)
 
 
+@attrs.frozen(eq=False, slots=False)
+class Cells:
+    """Some rules' rows by unit: a cell for each rule and each unit that has its left side."""
+
+    offsets: Counts
+    units: Items  # ascending within a rule
+    left: Floats  # the unit's rows with the left side
+    right: Floats
+    both: Floats
+    money: Floats  # for the rule's items, in the rows with both sides
+
+    @cached_property
+    def owners(self) -> Counts:
+        return ItemLists(self.offsets, ()).owners()
+
+    def sum(self, values: NDArray[Any]) -> Floats:
+        """For each rule, the sum of its cells' values."""
+        sums, has_cells = np.zeros(len(self.offsets) - 1), np.diff(self.offsets) > 0
+        if len(values):
+            sums[has_cells] = np.add.reduceat(values, self.offsets[:-1][has_cells], dtype=float)
+        return sums
+
+
 class RowFinder:
-    """Finds the rows that hold sets of the `used` items, and gives each row's unit.
+    """Finds the rows that hold sets of the `used` items, and counts them by unit.
 
     A unit is a number for each row, such as its customer.
     """
 
-    def __init__(self, transactions: Transactions, used: Items, units: Positions) -> None:
-        rows, self._everything = transactions.rows, len(transactions.vocabulary)
-        self._n_units = int(units.max(initial=0)) + 1
-        order = group(units.astype(np.int32), self._n_units)[1].astype(np.int64)
-        self._units = units[order]
-        is_used = np.bincount(used, minlength=self._everything) > 0
-        counts = rows.item_counts(self._everything) * is_used
-        ranks, money = transpose_lists(
-            rows.offsets,
-            rows.items,
-            offsets_of(counts),
-            order,
-            transactions.entry_columns.get("money"),
-        )
-        # One more item, which every row holds, stands in for an empty side.
-        self._by_item = ItemLists(
-            offsets_of(np.append(counts, len(rows))),
-            np.append(ranks, np.arange(len(rows), dtype=np.int32)),
-        )
-        self._money = None if money is None else np.append(money, np.zeros(len(rows)))
-
-    def in_chunks(
-        self, work: Callable[[Positions], None], sides: Sequence[ItemLists], runner: Runner
+    def __init__(
+        self, transactions: Transactions, used: Items, units: Positions, with_money: bool = False
     ) -> None:
-        """Call `work` with so few of the sets' positions at a time that their rows stay small."""
-        n_rows = sum(self._by_item.sizes[self._rarest(self._filled(sets))] for sets in sides)
-        runner.map(lambda: work, batches(np.asarray(n_rows), _ROWS_AT_ONCE), "Following customers")
+        rows, n_items = transactions.rows, len(transactions.vocabulary)
+        units = units.astype(np.int32)
+        order = group(units, int(units.max(initial=0)) + 1)[1].astype(np.int64)
+        is_used = np.zeros(n_items, bool)
+        is_used[used] = True
+        self._counts, self._n_rows = rows.item_counts(n_items) * is_used, len(rows)
+        starts = offsets_of(self._counts)
+        money = transactions.entry_columns.get("money") if with_money else None
+        money = None if money is None else np.ascontiguousarray(money)
+        ranks, money = transpose_lists(rows.offsets, rows.items, starts, order, money)
+        self._index = RowIndex(ItemLists(starts, ranks), units[order], money)
 
-    def of(self, sets: ItemLists) -> tuple[ItemLists, Counts, NDArray[np.float64]]:
-        """For each set its units, ascending, with the rows of each; and the money for its items."""
-        sets = self._filled(sets)
-        rarest = self._rarest(sets)
-        room = int(self._by_item.sizes[rarest].sum())
-        offsets, rows, money = intersect_rows(self._by_item, sets, rarest, room, self._money)
-        units = self._units[rows]
-        is_first = np.append(starts_run(units), True)
-        is_first[offsets] = True
-        firsts = np.flatnonzero(is_first)
-        found = ItemLists(np.searchsorted(firsts, offsets), units[firsts[:-1]])
-        return found, np.diff(firsts), money
+    def for_rules(
+        self,
+        work: Callable[[Positions, Cells], None],
+        compact: RuleArrays,
+        runner: Runner,
+        most_rules: int = _ROWS_AT_ONCE,
+    ) -> None:
+        """Call `work` with so few of the rules' positions at a time that their cells stay small."""
+        order = group(compact.right.astype(np.int32), len(compact.sides))[1]
+        n_rows = self._most_rows(compact.sides)[compact.left[order]]
 
-    def matrix(self, sets: ItemLists) -> Any:
-        """The same counts as a sparse matrix of sets by units."""
-        from scipy.sparse import csr_array
+        def find(places: Positions) -> None:
+            some = order[places]
+            lefts, rights = (
+                compact.sides.take(side[some]) for side in (compact.left, compact.right)
+            )
+            work(some, self._cells(lefts, rights, n_rows[places]))
 
-        # Many rules share a side, and the shared sides are those with the most rows.
-        distinct, which = distinct_sets(sets)
-        units, counts, _ = self.of(distinct)
-        shape = len(distinct), self._n_units
-        return csr_array((counts.astype(float), units.items, units.offsets), shape)[which]
+        tasks = batches(n_rows + _ROWS_AT_ONCE // most_rules, _ROWS_AT_ONCE)
+        runner.map(lambda: find, tasks, "Following customers")
 
-    def _filled(self, sets: ItemLists) -> ItemLists:
-        is_empty = sets.sizes == 0
-        stand_ins = ItemLists(offsets_of(is_empty), np.full(is_empty.sum(), self._everything))
-        return sets.side_by_side(stand_ins) if is_empty.any() else sets
+    def for_sets(
+        self, work: Callable[[Positions, Cells], None], sets: ItemLists, runner: Runner
+    ) -> None:
+        """The same for sets, each as the left side of a rule with no right."""
+        n_rows = self._most_rows(sets)
 
-    def _rarest(self, sets: ItemLists) -> Items:
-        keys = self._by_item.sizes[sets.items] << 32 | sets.items
-        return (np.minimum.reduceat(keys, sets.offsets[:-1]) & 0xFFFFFFFF).astype(np.int32)
+        def find(some: Positions) -> None:
+            nothing = ItemLists(np.zeros(len(some) + 1), ())
+            work(some, self._cells(sets.take(some), nothing, n_rows[some]))
+
+        runner.map(lambda: find, batches(n_rows, _ROWS_AT_ONCE), "Following customers")
+
+    def _cells(self, lefts: ItemLists, rights: ItemLists, n_rows: Counts) -> Cells:
+        offsets, units, counts = self._index.cells(lefts, rights, int(n_rows.sum()))
+        return Cells(offsets, units, *counts)
+
+    def _most_rows(self, sets: ItemLists) -> Counts:
+        """The count of each set's rarest item."""
+        most, is_filled = np.full(len(sets), self._n_rows), sets.sizes > 0
+        if len(sets.items):
+            most[is_filled] = np.minimum.reduceat(
+                self._counts[sets.items], sets.offsets[:-1][is_filled]
+            )
+        return most
 
 
 def customers_and_revenue(
     sets: ItemLists, transactions: Transactions, runner: Runner
-) -> dict[str, NDArray[np.float64]]:
+) -> dict[str, Floats]:
     """Those of `n_customers`, `n_anonymous` and `revenue` that the rows can give."""
-    customers, has_money = customer_codes(transactions), "money" in transactions.entry_columns
-    if customers is None and not has_money:
+    customers = customer_codes(transactions)
+    if customers is None and "money" not in transactions.entry_columns:
         return {}
     units = np.arange(len(transactions)) if customers is None else customers
-    finder = RowFinder(transactions, sets.items, units)
-    n_known = 0 if customers is None else len(transactions.row_columns["customer"].compact().values)
-    n_units, n_anonymous, revenue = np.empty((3, len(sets)))
-
-    def count(some: Positions) -> None:
-        found, _, revenue[some] = finder.of(sets.take(some))
-        n_units[some] = found.sizes
-        n_anonymous[some] = np.diff(offsets_of(found.items >= n_known)[found.offsets])
-
-    finder.in_chunks(count, [sets], runner)
-    known = (
-        {}
-        if customers is None
-        else {"n_customers": n_units - n_anonymous, "n_anonymous": n_anonymous}
+    finder, n_known = (
+        RowFinder(transactions, sets.items, units, with_money=True),
+        n_customers(transactions),
     )
-    return known | ({"revenue": revenue} if has_money else {})
+    found = np.empty((3, len(sets)))
+
+    def count(some: Positions, cells: Cells) -> None:
+        is_known = cells.units < n_known
+        found[:, some] = [cells.sum(each) for each in (is_known, ~is_known, cells.money)]
+
+    finder.for_sets(count, sets, runner)
+    return as_statistics(transactions, *found)
+
+
+def n_customers(transactions: Transactions) -> int:
+    """The known ones, who have the lowest of `customer_codes`."""
+    known = transactions.row_columns.get("customer")
+    return 0 if known is None else len(known.compact().values)
+
+
+def as_statistics(
+    transactions: Transactions, n_known: Floats, n_anonymous: Floats, revenue: Floats
+) -> dict[str, Floats]:
+    """Those that mean anything for these rows."""
+    found = {"revenue": revenue} if "money" in transactions.entry_columns else {}
+    if "customer" not in transactions.row_columns:
+        return found
+    return {"n_customers": n_known, "n_anonymous": n_anonymous} | found

@@ -10,61 +10,78 @@ moves the same way too, by a binomial test.
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from orangish.common.fields import Codes
 from orangish.engine.fisher import upper_tails
-from orangish.engine.lists import Positions
+from orangish.engine.lists import Positions, batches, starts_run
 from orangish.engine.running import Runner
 from orangish.items.transactions import Transactions
-from orangish.rules.analysis.customers import RowFinder
+from orangish.rules.analysis.customers import Cells, RowFinder, customer_codes, n_customers
 from orangish.rules.analysis.design import joint_codes, repeat_customers
 from orangish.rules.arrays import RuleArrays
 from orangish.rules.measures import Floats
 
-_CELLS_AT_ONCE = 1 << 20
+_CELLS_AT_ONCE = 1 << 16
 
 
-def p_values_of_no_difference(
-    compact: RuleArrays, rows: Transactions, groups: Codes, expected: Floats, runner: Runner
-) -> Floats:
-    """Two lines, for the confidences and for the links, with no correction over the rules.
+class InGroups(NamedTuple):
+    """Rules in groups of rows. Each array has a line for each rule, and a column for each group."""
 
-    `groups` numbers the rows' groups from 0, and `expected` has a column for each.
-    """
-    customers = repeat_customers(rows)
+    n_left: Floats
+    n_both: Floats
+    n_customers: Floats
+    n_anonymous: Floats
+    revenue: Floats
+    effects: Floats  # how many times repeat customers raise the variance of the group's contrast
+
+
+def in_groups(compact: RuleArrays, rows: Transactions, groups: Codes, runner: Runner) -> InGroups:
+    """`groups` numbers the rows' groups from 0."""
+    customers, n_groups = customer_codes(rows), int(groups.max(initial=0)) + 1
+    are_repeated, n_known = repeat_customers(rows) is not None, n_customers(rows)
     owners = np.zeros_like(groups) if customers is None else customers
     units = joint_codes([owners, groups])
-    first_row = np.unique(units, return_index=True)[1]
-    in_group, of_customer = _indicators(groups[first_row]), _indicators(owners[first_row])
-    finder = RowFinder(rows, compact.used_items(), units)
-    sides = compact.sides.take(compact.left), compact.itemsets()
-    p_values = np.ones((2, len(compact)))
+    group_of, customer_of = np.empty((2, units.max(initial=0) + 1), np.int64)
+    group_of[units], customer_of[units] = groups, owners
+    found = InGroups(*np.ones((len(InGroups._fields), len(compact), n_groups)))
 
-    def test(chunk: Positions) -> None:
-        for some in np.array_split(chunk, 1 + len(chunk) * in_group.shape[1] // _CELLS_AT_ONCE):
-            by_unit = [finder.matrix(sets.take(some)) for sets in sides]
-            left, both = ((counts @ in_group).toarray() for counts in by_unit)
-            effect = np.ones_like(left)
-            if customers is not None:
-                effect = _design_effects(by_unit[0], by_unit[1], in_group, of_customer)
-            p_values[:, some] = _least_p_values(left, both, expected[some], effect)
+    def count(some: Positions, cells: Cells) -> None:
+        keys, own_customers = (
+            cells.owners * n_groups + group_of[cells.units],
+            customer_of[cells.units],
+        )
 
-    finder.in_chunks(test, sides, runner)
-    return p_values
+        def by_group(values: NDArray[Any]) -> NDArray[Any]:
+            return np.bincount(keys, values, len(some) * n_groups).reshape(-1, n_groups)
+
+        left, both = found.n_left[some], found.n_both[some] = (
+            by_group(cells.left),
+            by_group(cells.both),
+        )
+        found.revenue[some] = by_group(cells.money)
+        if customers is not None:
+            found.n_customers[some] = known = by_group((cells.both > 0) & (own_customers < n_known))
+            found.n_anonymous[some] = by_group(cells.both > 0) - known
+        if are_repeated:
+            found.effects[some] = _design_effects(cells, own_customers, left, both, by_group)
+
+    finder = RowFinder(rows, compact.used_items(), units, with_money=True)
+    finder.for_rules(count, compact, runner, max(_CELLS_AT_ONCE // n_groups, 1))
+    return found
 
 
-def _indicators(codes: Positions) -> Any:
-    """A sparse matrix that adds up the columns with the same code."""
-    from scipy.sparse import csr_array
-
-    shape = len(codes), int(codes.max(initial=0)) + 1
-    return csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)), shape)
-
-
-def _design_effects(left: Any, both: Any, in_group: Any, of_customer: Any) -> Floats:
+def _design_effects(
+    cells: Cells,
+    customers: Positions,
+    left: Floats,
+    both: Floats,
+    by_group: Callable[[Floats], Floats],
+) -> Floats:
     """For each rule and group, how many times customers raise the variance of its contrast.
 
     One estimate takes the customers as they are. The other takes the likeness of one customer's
@@ -76,31 +93,38 @@ def _design_effects(left: Any, both: Any, in_group: Any, of_customer: Any) -> Fl
     the squares of each customer's part of the contrast. The second supposes a correlation r
     between a customer's rows, and lies r of the way from independent rows to rows all alike.
     """
-    n_left = left.sum(axis=1)[:, None].clip(1)
-    confidence, share = both.sum(axis=1)[:, None] / n_left, (left @ in_group).toarray() / n_left
+    n_left = left.sum(axis=1, keepdims=True).clip(1)
+    confidence, share = both.sum(axis=1, keepdims=True) / n_left, left / n_left
+    run_of_cell = np.cumsum(starts_run(customers) | starts_run(cells.owners))  # one for a customer
 
-    def squares(by_unit: Any) -> tuple[Floats, Floats]:
+    def squares(values: Floats) -> tuple[Floats, Floats]:
         """The sums of squares of customers' totals, and of their parts in each contrast."""
-        totals = by_unit @ of_customer
-        totals.sum_duplicates()  # sorts each row, without which a lookup would scan it
-        # Each unit's customer is looked up, since a product would fill in all of their groups.
-        entries = by_unit.tocoo()
-        crossed = entries.copy()
-        if entries.nnz:
-            crossed.data = entries.data * totals[entries.row, of_customer.indices[entries.col]]
-        whole = (totals * totals).sum(axis=1)[:, None]
-        own, mixed = ((each @ in_group).toarray() for each in (by_unit * by_unit, crossed.tocsr()))
-        return whole, own - 2 * share * mixed + share**2 * whole
+        mixed = by_group(values * np.bincount(run_of_cell, values)[run_of_cell])
+        whole = mixed.sum(axis=1, keepdims=True)
+        return whole, by_group(values * values) - 2 * share * mixed + share**2 * whole
 
     variance = confidence * (1 - confidence)
-    of_residuals, observed = squares((both - left * confidence).tocsr())
-    of_counts, if_all_alike = squares(left)
+    of_residuals, observed = squares(cells.both - cells.left * confidence.ravel()[cells.owners])
+    of_counts, if_all_alike = squares(cells.left)
     if_independent = n_left * share * (1 - share)
     with np.errstate(all="ignore"):
         likeness = np.clip((of_residuals / variance - n_left) / (of_counts - n_left), 0, 1)
         pooled = 1 + likeness * (if_all_alike / if_independent - 1)
         effects: Floats = np.fmax(pooled, observed / (variance * if_independent))
     return np.fmax(effects, 1)
+
+
+def p_values_of_no_difference(found: InGroups, expected: Floats, runner: Runner) -> Floats:
+    """Two lines, for the confidences and for the links, with no correction over the rules."""
+    p_values = np.ones((2, len(expected)))
+
+    def test(some: Positions) -> None:
+        counts = found.n_left[some], found.n_both[some], expected[some], found.effects[some]
+        p_values[:, some] = _least_p_values(*counts)
+
+    tasks = batches(np.full(len(expected), expected.shape[1]), _CELLS_AT_ONCE)
+    runner.map(lambda: test, tasks, "Comparing the groups")
+    return p_values
 
 
 def _least_p_values(left: Floats, both: Floats, expected: Floats, effect: Floats) -> list[Floats]:
@@ -110,23 +134,21 @@ def _least_p_values(left: Floats, both: Floats, expected: Floats, effect: Floats
     left = np.where(expected > 0, left, 0)
     other_left, other_both = (each.sum(axis=1, keepdims=True) - each for each in (left, both))
     counts = both, left - both, other_both, other_left - other_both
-    a, b, c, d = (np.rint(count / effect).ravel() for count in counts)
-    n = a + b + c + d
-    confidence = np.array([upper_tails(a + b, a + c, a, n), upper_tails(a + b, b + d, b, n)])
+    a, b, c, d = (np.rint(count / effect) for count in counts)
+    n_groups = np.count_nonzero(left, axis=1, keepdims=True)
+    # Two groups make one test, with two tails. The tail against the difference is at least a half.
+    n_tests, is_higher = 2 * np.where(n_groups == 2, 1, n_groups), a * d > b * c
+    table = a + b, np.where(is_higher, a + c, b + d), np.where(is_higher, a, b), a + b + c + d
+    tails = upper_tails(*map(np.ravel, table)).reshape(left.shape)
+    confidence = np.where(n_groups > 1, np.nan_to_num(tails, nan=1) * n_tests, 1).clip(max=1)
+
     # With one lift for all, the rows with both sides fall in a group as its expected count does.
-    with np.errstate(all="ignore"):
-        share = (expected / expected.sum(axis=1, keepdims=True)).ravel()
-        lift = np.array([betainc(a, c + 1, share), betainc(c, a + 1, 1 - share)])
-    lift[np.array([a, c]) == 0] = 1
-    n_groups = np.count_nonzero(left, axis=1)
-    # Two groups make one test, with two tails.
-    n_tests = 2 * np.where(n_groups == 2, 1, n_groups)
-    tails = (
-        np.nan_to_num(each, nan=1).min(axis=0)
-        for each in (confidence, np.maximum(confidence, lift))
-    )
-    least = (each.reshape(left.shape).min(axis=1, initial=1) for each in tails)
-    return [np.where(n_groups > 1, each * n_tests, 1).clip(max=1) for each in least]
+    link, cells = confidence.copy(), np.nonzero(confidence < 1)
+    share = expected[cells] / expected.sum(axis=1)[cells[0]]
+    own, other = (np.where(is_higher, *pair)[cells] for pair in ((a, c), (c, a)))
+    lift = betainc(own, other + 1, np.where(is_higher[cells], share, 1 - share))
+    link[cells] = np.maximum(link[cells], np.where(own > 0, lift, 1) * n_tests[cells[0], 0])
+    return [np.nan_to_num(each, nan=1).min(axis=1, initial=1) for each in (confidence, link)]
 
 
 def holm(p_values: Floats) -> Floats:

@@ -6,7 +6,7 @@ the variance is when it is estimated from whole customers (Kish, 1965; Korn and 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -19,11 +19,11 @@ from orangish.engine.running import Runner
 from orangish.errors import InvalidValue, option, warn
 from orangish.items.transactions import Transactions
 from orangish.rules.analysis.adjusted_ratios import RATIOS, adjusted_ratios
-from orangish.rules.analysis.customers import RowFinder
+from orangish.rules.analysis.customers import Cells, RowFinder
 from orangish.rules.analysis.design import refuse_weights, repeat_customers, saw_class
 from orangish.rules.analysis.evaluation import check_items_occur, counted_on
 from orangish.rules.analysis.p_values import design_on, whole_rows
-from orangish.rules.arrays import RuleArrays
+from orangish.rules.arrays import RuleArrays, used_sides
 from orangish.rules.measures import Floats
 from orangish.rules.tested import SignificanceTest
 
@@ -40,7 +40,7 @@ _FACTORS: dict[str, list[tuple[int, tuple[int, int, int, int]]]] = {
     "relative_risk": [(1, (1, 0, 0, 0)), (1, (0, 0, 1, 1)), (-1, (1, 1, 0, 0)), (-1, (0, 0, 1, 0))],
     "odds_ratio": [(1, (1, 0, 0, 0)), (1, (0, 0, 0, 1)), (-1, (0, 1, 0, 0)), (-1, (0, 0, 1, 0))],
 }
-_CELLS_OF_COUNTS = np.array([[0, 0, 1, 0], [1, 0, -1, 0], [0, 1, -1, 0], [-1, -1, 1, 1]])
+_CELLS_OF_COUNTS = np.array([[0, 0, 1, 0], [1, 0, -1, 0], [0, 1, -1, 0], [-1, -1, 1, 1]], float)
 
 
 def intervals(
@@ -83,9 +83,13 @@ def intervals(
     with np.errstate(all="ignore"):
         quantile = -ndtri(tail)
         if customers is not None:
-            products = _products_by_customer(arrays, rows, customers, runner)
-            effect, n_customers = _design_effect(measure, cells, products)
-            quantile = -stdtrit(n_customers - 1, tail)
+
+            def widen(some: Positions, products: Floats) -> None:
+                with np.errstate(all="ignore"):
+                    effect[some], n_customers = _design_effect(measure, cells[some], products)
+                quantile[some] = -stdtrit(n_customers - 1, tail[some])
+
+            _with_products_by_customer(widen, arrays, rows, customers, runner)
         value = counted.measure(measure)
         if measure in _SHARES:
             low, high = _wilson(value, cells @ _FACTORS[measure][1][1] / effect, quantile)
@@ -114,8 +118,10 @@ def _n_candidates(arrays: RuleArrays, table: Table) -> Floats:
     from scipy.special import comb
 
     n_items = np.count_nonzero(whole_rows(table, arrays.vocabulary).rows.item_counts())
-    n_left, n_right = arrays.measure("n_left"), arrays.measure("n_right")
-    return np.asarray(comb(n_items, n_left) * comb(n_items - n_left, n_right)).clip(1, 1e100)
+    n_left, n_right = (arrays.measure(name).astype(int) for name in ("n_left", "n_right"))
+    lefts, rights = np.ogrid[: n_left.max(initial=0) + 1, : n_right.max(initial=0) + 1]
+    by_shape = np.asarray(comb(n_items, lefts) * comb(n_items - lefts, rights)).clip(1, 1e100)
+    return np.asarray(by_shape[n_left, n_right])
 
 
 def _wilson(share: Floats, n: Floats, quantile: Floats) -> tuple[Floats, Floats]:
@@ -160,20 +166,36 @@ def _design_effect(measure: str, cells: Floats, products: Floats) -> tuple[Float
     return np.where(is_known, effect, np.nan), np.where(at_worst == 1, 1e9, n_customers)
 
 
-def _products_by_customer(
-    compact: RuleArrays, rows: Transactions, customers: Items, runner: Runner
-) -> Floats:
-    """For each rule and two of its cells, the sum over customers of the product of their counts."""
-    finder, n_rows = RowFinder(rows, compact.used_items(), customers), np.bincount(customers)
-    sides = compact.sides.take(compact.left), compact.sides.take(compact.right), compact.itemsets()
-    products = np.full((len(compact), 4, 4), float(n_rows @ n_rows))
+def _with_products_by_customer(
+    work: Callable[[Positions, Floats], None],
+    compact: RuleArrays,
+    rows: Transactions,
+    customers: Items,
+    runner: Runner,
+) -> None:
+    """Call `work` with some rules at a time, and for each two of their four cells, a sum.
 
-    def multiply(some: Positions) -> None:
-        counts = [finder.matrix(sets.take(some)) for sets in sides]
-        for i, own in enumerate(counts):
-            products[some, i, 3] = products[some, 3, i] = own @ n_rows
-            for j, other in enumerate(counts[: i + 1]):
-                products[some, i, j] = products[some, j, i] = (own * other).sum(axis=1)
+    That is the sum over customers of the product of their counts in those cells.
+    """
+    finder, n_rows = RowFinder(rows, compact.used_items(), customers), np.bincount(customers) * 1.0
+    # The products with neither the left side nor both need customers who lack the left side too.
+    rights, (place_of_right,) = used_sides(compact.sides, compact.right)
+    of_rights = np.empty((2, len(rights)))
 
-    finder.in_chunks(multiply, sides, runner)
-    return np.asarray(_CELLS_OF_COUNTS @ products @ _CELLS_OF_COUNTS.T)
+    def multiply_rights(some: Positions, cells: Cells) -> None:
+        of_rights[:, some] = [
+            cells.sum(cells.left * each) for each in (cells.left, n_rows[cells.units])
+        ]
+
+    def multiply(some: Positions, cells: Cells) -> None:
+        counts = cells.left, cells.right, cells.both, n_rows[cells.units]
+        products = np.full((len(some), 4, 4), of_all)
+        products[:, 1, 1], products[:, 1, 3] = of_rights[:, place_of_right[some]]
+        for i, j in ((0, 0), (0, 1), (0, 2), (0, 3), (1, 2), (2, 2), (2, 3)):
+            products[:, j, i] = products[:, i, j] = cells.sum(counts[i] * counts[j])
+        products[:, 3, 1] = products[:, 1, 3]
+        work(some, _CELLS_OF_COUNTS @ products @ _CELLS_OF_COUNTS.T)
+
+    of_all = (n_rows * n_rows).sum()
+    finder.for_sets(multiply_rights, rights, runner)
+    finder.for_rules(multiply, compact, runner)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, get_args
 
-import attrs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -51,9 +50,7 @@ def retested(
     if only_p:
         for note in [] if "allow_for" in changes else notes_on_lacking(test, table):
             warn(note)
-        return statistics_of_test(
-            compact, own, attrs.evolve(design, named_groups=None), direction, runner
-        )
+        return {"p_value": np.exp(_tested(compact, own, design, direction, runner, only_p=True)[0])}
     return statistics_of_test(counted_on(compact, own, runner), own, design, direction, runner)
 
 
@@ -122,24 +119,12 @@ def statistics_of_test(
 
     A search has laid out the rows already, and has the logs of the votes against the calendar.
     """
-    lefts, rights = arrays.sides.take(arrays.left), arrays.sides.take(arrays.right).items
     left, right, both, n = arrays.counts
-    log_p = expected = excess = np.zeros(len(arrays))
-    if len(rows) and len(arrays):
-        is_negative, codes = direction == "negative", design.calendar.codes
-        sample = searched[0] if searched else grouped_for(arrays, rows, design.groups)
-        log_p, expected = p_and_expected(sample, lefts, rights, runner, is_negative=is_negative)
-        if len(codes):
-            voted = (
-                searched[1]
-                if searched
-                else calendar_log_p(sample, codes, lefts, rights, runner, is_negative)
-            )
-            log_p = np.maximum(log_p, voted)
-        expected = left - expected if is_negative else expected
-        excess = both - expected
-        if not sample.is_grouped:  # as one division, so that equal values come out equal
-            expected, excess = left * right / n, (both * n - left * right) / n
+    log_p, expected, is_grouped = _tested(arrays, rows, design, direction, runner, searched)
+    expected = left - expected if direction == "negative" else expected
+    excess = both - expected
+    if not is_grouped:  # as one division, so that equal values come out equal
+        expected, excess = left * right / n, (both * n - left * right) / n
     with np.errstate(all="ignore"):
         adjusted_lift = both / expected
     found = {"expected": expected, "excess": excess, "adjusted_lift": adjusted_lift}
@@ -149,7 +134,34 @@ def statistics_of_test(
     return found | {"p_value": np.exp(log_p)}
 
 
-def grouped_for(compact: RuleArrays, rows: Transactions, groups: RowGroups) -> GroupedRows:
+def _tested(
+    arrays: RuleArrays,
+    rows: Transactions,
+    design: Design,
+    direction: Direction,
+    runner: Runner,
+    searched: tuple[GroupedRows, Floats] | None = None,
+    *,
+    only_p: bool = False,
+) -> tuple[Floats, Floats, bool]:
+    """The logs of the p-values, the expected counts, and whether those allow for any groups."""
+    if not (len(rows) and len(arrays)):
+        return np.zeros(len(arrays)), np.zeros(len(arrays)), True
+    lefts, rights = arrays.sides.take(arrays.left), arrays.sides.take(arrays.right).items
+    is_negative, codes = direction == "negative", design.calendar.codes
+    sample = searched[0] if searched else _grouped_for(arrays, rows, design.groups)
+    log_p, expected = p_and_expected(
+        sample, lefts, rights, runner, is_negative=is_negative, always_expects=not only_p
+    )
+    if len(codes) and searched:
+        log_p = np.maximum(log_p, searched[1])
+    elif len(codes) and len(some := np.flatnonzero(log_p < 0)):  # the rest cannot rise further
+        voted = calendar_log_p(sample, codes, lefts.take(some), rights[some], runner, is_negative)
+        log_p[some] = np.maximum(log_p[some], voted)
+    return log_p, expected, sample.is_grouped
+
+
+def _grouped_for(compact: RuleArrays, rows: Transactions, groups: RowGroups) -> GroupedRows:
     """The rows laid out with only the rules' items."""
     used = compact.sides.item_counts(len(compact.vocabulary)) > 0
     lists = rows.rows.only(used)
