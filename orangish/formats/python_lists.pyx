@@ -10,6 +10,7 @@ from libc.string cimport memcmp, memcpy, memmove
 from orangish.common.labels cimport is_missing
 from orangish.common.parts cimport MOST_PARTS, in_parts
 from orangish.common.hashing cimport first_slot, grown, long_text_key
+from orangish.engine.native cimport prefetch
 
 from collections.abc import Mapping, Set
 from numbers import Real
@@ -24,14 +25,6 @@ from orangish.errors import InvalidType, InvalidValue
 
 # These take bare pointers, because counting references would write to every label's memory.
 cdef extern from "Python.h" nogil:
-    """
-    #ifdef __GNUC__
-    #define og_prefetch __builtin_prefetch
-    #else
-    #define og_prefetch(address) ((void)0)
-    #endif
-    """
-    void prefetch "og_prefetch"(const void *address)
     bint PyLong_CheckExact(PyObject *value)
     long long PyLong_AsLongLongAndOverflow(PyObject *value, int *overflow)
     bint PyUnicode_CheckExact(PyObject *value)

@@ -13,7 +13,8 @@ from orangish.engine.control cimport Control
 from orangish.engine.itemsets.projection_rows cimport fill
 from orangish.engine.memory cimport Buffer, release, reserve, sort_items
 from orangish.engine.native cimport atomic_add, intersect_weighted
-from orangish.engine.itemsets.projection cimport PIVOT, Column, Projection, Workspace, count_branch
+from orangish.engine.itemsets.projection cimport (
+    PIVOT, SORTED_ITEMS, Column, Projection, Workspace, count_branch)
 from orangish.engine.itemsets.quotas cimport (
     Quotas, QuotaCounts, add_item, can_have_enough, has_enough, has_too_many)
 from orangish.engine.itemsets.search cimport Frame, Search, Walker, too_many
@@ -22,6 +23,7 @@ import numpy as np
 
 cdef enum:
     ITEMS_PER_CLAIM = 1 << 12
+    MOST_INSERTED = 3
 
 
 cdef int compare_columns(const void *a, const void *b) noexcept nogil:
@@ -44,6 +46,34 @@ cdef void put_rarest_first(Projection *node) noexcept nogil:
         while j and columns[j - 1].count > moving.count:
             columns[j], j = columns[j - 1], j - 1
         columns[j] = moving
+
+
+cdef int64_t merge_with_items_of(const Projection *node, int32_t *items, int64_t n) noexcept nogil:
+    """Add the node's itemset to some other items, all in ascending order. Returns their number."""
+    cdef const int32_t *own = <int32_t *> node.memory[<int> SORTED_ITEMS].data
+    memcpy(items + n, own, 4 * node.n_items)
+    if n:
+        sort_items(items, n + node.n_items)
+    return n + node.n_items
+
+
+cdef int list_items(Projection *node) except -1 nogil:
+    """Keep the node's itemset in order. Inserting its few new items costs far less than sorting."""
+    cdef int64_t i, j, n = node.parent.n_items if node.parent else 0
+    cdef int32_t *items = <int32_t *> reserve(
+        &node.memory[<int> SORTED_ITEMS], 4 * (n + node.n_perfect + 1))
+    cdef int32_t item
+    if node.parent:
+        memcpy(items, node.parent.memory[<int> SORTED_ITEMS].data, 4 * n)
+    node.n_items = <int32_t> n + node.n_perfect + (node.parent != NULL)
+    for i in range(n, node.n_items):
+        items[i] = item = node.perfect[i - n] if i - n < node.n_perfect else node.item
+        j = i if node.n_perfect <= MOST_INSERTED else 0
+        while j and items[j - 1] > item:
+            items[j], items[j - 1], j = items[j - 1], item, j - 1
+    if node.n_perfect > MOST_INSERTED:
+        sort_items(items, node.n_items)
+    return 0
 
 
 cdef int64_t set_pivot_aside(Workspace *space, Frame *frame) except -1 nogil:
@@ -90,7 +120,7 @@ cdef class CondensedSearch(Search):
 
     cdef int plan_root(self) except -1 nogil:
         put_rarest_first(&self.root.node)
-        return 0
+        return list_items(&self.root.node)
 
     cdef int finish_root(self) except -1 nogil:
         if self.maximal_only and self.root.node.n_words:
@@ -157,6 +187,7 @@ cdef class CondensedWalker(Walker):
             return 0
         if self.quotas.n_groups and not self.can_meet_quotas(parent, child):
             return 0
+        list_items(node)
         child.first_branch, child.end_branch = node.n_earlier, node.n_columns
         if node.n_earlier < node.n_columns:
             put_rarest_first(node)
@@ -204,15 +235,9 @@ cdef class CondensedWalker(Walker):
             return 0
         if self.only_counts:
             return self.note_found(count >= (<CondensedSearch> self.search).floor)
-        while node:
-            for i in range(node.n_perfect):
-                items[size], size = node.perfect[i], size + 1
-            if node.parent:
-                items[size], size = node.item, size + 1
-            node = node.parent
+        size = merge_with_items_of(node, items, size)
         if not size or count < (<CondensedSearch> self.search).floor:
             return 0
-        sort_items(items, size)
         self.n_items += size
         (<int64_t *> reserve(&self.ends, 8 * self.n_sets + 8))[self.n_sets] = self.n_items
         (<int64_t *> reserve(&self.counts, 8 * self.n_sets + 8))[self.n_sets] = count

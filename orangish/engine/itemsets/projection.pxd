@@ -42,6 +42,7 @@ cdef struct Projection:
     int32_t n_earlier  # columns that came before the branch's own, when those are kept
     int32_t *perfect  # items in all of the rows
     int32_t n_perfect
+    int32_t n_items  # of the whole itemset, where a search lists them in SORTED_ITEMS
 
     # The bitset form, if there are words. Each row of word i weighs 1 << shifts[i].
     int64_t n_words
@@ -76,7 +77,7 @@ cdef struct Workspace:
 # Where arrays live in `Projection.memory` and `Workspace.memory`. Both have rows.
 cdef enum:
     OFFSETS, CELLS, WEIGHTS
-    COLUMNS, PERFECT, BITS, SHIFTS, COLUMN_STARTS, OCCURRENCES, OCCURRENCE_WEIGHTS
+    COLUMNS, PERFECT, BITS, SHIFTS, COLUMN_STARTS, OCCURRENCES, OCCURRENCE_WEIGHTS, SORTED_ITEMS
 
 cdef enum:
     TALLY = WEIGHTS + 1
