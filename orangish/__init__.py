@@ -16,7 +16,7 @@ from orangish.associate import (
 )
 from orangish.data import Domain, Instance, Table, Value, new_meta_id
 from orangish.data.reading import read
-from orangish.errors import OrangishError, OrangishWarning, TooManyResults
+from orangish.errors import OrangishError, OrangishWarning, OutOfMemory, TooManyResults
 from orangish.findings import Finding, Findings, Section, discover
 from orangish.formats.plan import Plan
 from orangish.items import variables as feature
@@ -42,6 +42,7 @@ __all__ = [
     "Itemsets",
     "OrangishError",
     "OrangishWarning",
+    "OutOfMemory",
     "Patterns",
     "Plan",
     "Recommendation",

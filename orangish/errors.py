@@ -138,6 +138,10 @@ class TooManyResults(OrangishError, ValueError):
     """A search would give more itemsets or rules than `result_limit`."""
 
 
+class OutOfMemory(OrangishError, MemoryError):
+    """The system would give no more memory."""
+
+
 class OrangishWarning(UserWarning):
     """A result is valid, but perhaps not all that the caller expects."""
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from orangish.associate.armxtend_itemsets import FrameItemsets, too_many_rules
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.engine.itemsets.query import RESULT_LIMIT
 from orangish.engine.lists import Mask
 from orangish.errors import InvalidValue
@@ -31,6 +32,7 @@ _METRICS = get_args(Metric)
 _SIDE_SUPPORTS = ("antecedent support", "consequent support")
 
 
+@within_memory
 def association_rules(
     df: pandas.DataFrame,
     metric: Metric = "confidence",

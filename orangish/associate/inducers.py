@@ -9,6 +9,7 @@ from orangish.associate.frequent import FrequentInducer
 from orangish.associate.options import Option, SparseOptions, TableOptions
 from orangish.associate.source import Source, is_source
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.data.arguments import Rows
 from orangish.data.encoding import WeightId
 from orangish.engine.lists import Positions
@@ -17,6 +18,7 @@ from orangish.errors import InvalidValue
 from orangish.rules.rules import AssociationRules
 
 
+@within_memory
 class AssociationRulesSparseInducer(FrequentInducer, keywords=SparseOptions):
     """Rules and itemsets of baskets, or of a table whose columns are present or absent.
 
@@ -79,6 +81,7 @@ class AssociationRulesSparseInducer(FrequentInducer, keywords=SparseOptions):
         return data
 
 
+@within_memory
 class AssociationRulesInducer(FrequentInducer, keywords=TableOptions):
     """Rules and itemsets of an attribute-value table, whose items are ``column=value``.
 

@@ -19,6 +19,7 @@ from orangish.associate.significance_notes import (
     why_empty,
 )
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.data.arguments import Rows, as_table
 from orangish.data.encoding import WeightId, transactions_of
 from orangish.data.examples import Examples
@@ -55,6 +56,7 @@ def _chance(name: str, value: Any) -> float:
     return checked
 
 
+@within_memory
 class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
     """The `k` best rules that chance does not explain, best first, with no threshold to guess.
 

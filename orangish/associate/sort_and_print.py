@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, MutableSequence
 
+from orangish.common.memory import within_memory
 from orangish.errors import InvalidType
 from orangish.rules import AssociationRule, AssociationRules
 from orangish.rules.names import Quantity
 from orangish.rules.ranking import as_names, quantity_named
 
 
+@within_memory
 def sort(
     rules: MutableSequence[AssociationRule], ms: Quantity | Iterable[Quantity] = ("support",)
 ) -> None:
@@ -30,6 +32,7 @@ def sort(
         rules[:] = held[held.best_first(names)]
 
 
+@within_memory
 def print_rules(rules: Iterable[AssociationRule], ms: Quantity | Iterable[Quantity] = ()) -> None:
     """Print one rule a line, as Orange does.
 

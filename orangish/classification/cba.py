@@ -7,11 +7,13 @@ import numpy as np
 from orangish.classification.base import Learnt, Training
 from orangish.classification.class_rules import covering, default_chances, ranked_class_rules
 from orangish.classification.ordered import OrderedRules
+from orangish.common.memory import within_memory
 from orangish.data.cuts import Numbers, entropy_cuts
 from orangish.engine.classification.conditions import TrainingRows
 from orangish.engine.lists import Positions
 
 
+@within_memory
 class CBAClassifier(OrderedRules):
     """Liu, Hsu and Ma's classifier: a list of class association rules, of which the first decides.
 

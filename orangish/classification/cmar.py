@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from orangish.classification.base import Learnt, Probabilities, RuleClassifier, Training, share_text
 from orangish.classification.class_rules import covering, default_chances, ranked_class_rules
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.data.cuts import Numbers, entropy_cuts
 from orangish.engine.classification.conditions import TrainingRows
 from orangish.engine.classification.search import chi_squared
@@ -23,6 +24,7 @@ _CRITICAL_CHI_SQUARED = 3.841  # the 5% level
 _SMOOTHING = 0.02  # this share of the probability is spread over all classes
 
 
+@within_memory
 class CMARClassifier(RuleClassifier):
     """Li, Han and Pei's classifier: all the class association rules that match a row vote on it.
 

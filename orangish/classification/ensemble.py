@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from orangish.classification.base import Learnt, Probabilities, Training, WeightedClassifier
 from orangish.classification.features import quantile_cuts, useful_conditions
 from orangish.classification.teacher import made_up_rows
+from orangish.common.memory import within_memory
 from orangish.common.tables import TextTable, table_text
 from orangish.data.cuts import Numbers
 from orangish.engine.classification.conditions import ALWAYS
@@ -27,6 +28,7 @@ _QUANTILES = 10
 _MOST_POINTS = 30  # a greater lead would round a probability to 1
 
 
+@within_memory
 class RuleEnsembleClassifier(WeightedClassifier):
     """A scorecard of a few short rules, which is about as accurate as a random forest.
 

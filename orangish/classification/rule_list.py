@@ -13,6 +13,7 @@ from orangish.classification.base import Learnt, Probabilities, Training, Weight
 from orangish.classification.features import Antecedents, quantile_cuts, useful_conditions
 from orangish.classification.ordered import OrderedRules, deciding_lines
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.data.cuts import Numbers
 from orangish.engine.classification.conditions import Condition, TrainingRows
 from orangish.engine.classification.search import RuleSearch, least_counts
@@ -30,6 +31,7 @@ _Z_SQUARED = 1.0  # a short list leans harder on each rule, so it asks for surer
 _SHRINKAGES = 2.0 ** np.arange(10)
 
 
+@within_memory
 class RuleListClassifier(OrderedRules, WeightedClassifier):
     """A short list of if-then rules. The first that matches decides.
 

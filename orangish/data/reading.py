@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Unpack
 
+from orangish.common.memory import within_memory
 from orangish.data.loading import load
 from orangish.data.table import Table
 from orangish.engine.running import Runner
@@ -12,6 +13,7 @@ from orangish.formats.options import DataSource, ReadOptions
 from orangish.formats.plan import Layout
 
 
+@within_memory
 def read(
     source: DataSource,
     layout: Layout | None = None,

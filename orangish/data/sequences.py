@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common.fields import EMPTY, Field, take
+from orangish.common.memory import within_memory
 from orangish.common.wording import counted
 from orangish.data.context import times_of
 from orangish.engine.lists import Counts, ItemLists, Positions, offsets_of, starts_run
@@ -42,6 +43,7 @@ class TimeLimits:
     counts_events: bool = False  # the data had no times, so the limits are numbers of events
 
 
+@within_memory
 class Sequences(Sequence[list[Event]]):
     """Sequences of events, where an event is a set of items, for `SequentialRulesInducer`.
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.common.orange_names import OrangeSpellings
 from orangish.common.wording import listed
 from orangish.data import discretization, display
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     import pandas
 
 
+@within_memory
 class Table(OrangeSpellings):
     """Data to mine: baskets of items, or rows with a value in each column.
 

@@ -9,6 +9,7 @@ from typing import Any, TypedDict, Unpack, cast
 from orangish.associate import SignificantRulesInducer
 from orangish.associate.options import Labels
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.common.wording import suggestion
 from orangish.data.preparation import Preparation, members
 from orangish.data.selection import checked_groups
@@ -16,6 +17,7 @@ from orangish.data.table import Table
 from orangish.engine.significance.best import Score
 from orangish.errors import InvalidType, InvalidValue, option
 from orangish.findings.findings import SECTIONS, Findings
+from orangish.findings.sampled import InParts
 from orangish.findings.search import Level, Search
 from orangish.formats.options import DataSource, ReadOptions
 from orangish.formats.plan import Layout
@@ -53,8 +55,9 @@ class DiscoverOptions(_TestOptions, ReadOptions, total=False):
     levels: Labels | None
 
 
+@within_memory
 def discover(
-    source: Table | DataSource,
+    source: Table | DataSource | InParts,
     *,
     k: int = USUAL_K,
     only: Labels | None = None,
@@ -64,8 +67,9 @@ def discover(
 
     Parameters
     ----------
-    source : Table, or anything that `read` takes
-        The options of `read` apply. A table's numeric columns become ranges.
+    source : Table, SparkTable, or anything that `read` takes
+        The options of `read` apply. A table's numeric columns become ranges. Of a large
+        `SparkTable` a sample is searched, and the findings are counted on all of it.
     k : int, default 20
         The most findings in each section.
     only : list of {"together", "later"}, optional
@@ -117,7 +121,13 @@ def discover(
                     + " leaves out."
                 )
     within, preparation = inducer.within or (), Preparation.of(given, inducer.runner())
-    table = preparation.table(source, needed=within)
+    parts = None
+    if hasattr(type(source), "parts") and not isinstance(source, os.PathLike):
+        _refuse_on_cluster(given)
+        parts = cast(InParts, source).parts
+        source, is_whole = parts.sample(within, inducer.runner())
+        parts = None if is_whole else parts
+    table = preparation.table(cast(Table | DataSource, source), needed=within)
     if (vocabulary := table.store.baskets.vocabulary).groups:
         at_levels = preparation.at_each_level(table, inducer.right_from or ())
         excluded = [vocabulary.labels[item] for item in members(vocabulary, preparation.excluding)]
@@ -143,4 +153,14 @@ def discover(
         notes[f"Left out what was excluded by name: {len(preparation.excluding):,} in all."] = None
     name = os.path.basename(source) if isinstance(source, str | os.PathLike) else ""
     title = f"Findings in {name}" if name else "Findings"
-    return Findings(title, list(notes), wanted, Search(table, levels, k, inducer.get_params()))
+    return Findings(
+        title, list(notes), wanted, Search(table, levels, k, inducer.get_params(), parts)
+    )
+
+
+def _refuse_on_cluster(given: Mapping[str, Any]) -> None:
+    for name in sorted({name for name in given if given[name] is not None} - {"excluding"}):
+        raise InvalidValue(
+            option(name) + " cannot go with a SparkTable. Filter or join its frame with Spark, and "
+            "name its columns in SparkTable.from_long."
+        )

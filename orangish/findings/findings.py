@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from html import escape
 from typing import TYPE_CHECKING, Any, TextIO
 
+from orangish.common.memory import within_memory
 from orangish.common.tables import TextTable, table_html
 from orangish.common.wording import printable, shown, suggestion
 from orangish.common.writing import FilePath, as_path, is_stream
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 SECTIONS: dict[str, Callable[[Search], Section]] = {"together": together, "later": later}
 
 
+@within_memory
 class Findings:
     """What `discover` found. It prints as ``orangish discover`` does.
 

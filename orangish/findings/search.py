@@ -15,6 +15,7 @@ from orangish.data.encoding import transactions_of
 from orangish.data.preparation import Prepared
 from orangish.data.table import Table
 from orangish.errors import option
+from orangish.findings.sampled import Parts, counted_on_all
 from orangish.findings.section import Section
 from orangish.items.vocabulary import AnyOf, Vocabulary
 from orangish.rules import AssociationRules
@@ -51,6 +52,7 @@ class Search:
     levels: list[Level]
     k: int
     options: Mapping[str, Any]  # those of `SignificantRulesInducer`, with one level's alpha
+    parts: Parts | None = None  # of all the data, if the table is a sample
 
     def options_at(self, level: Level) -> dict[str, Any]:
         return {
@@ -84,7 +86,8 @@ class Search:
             best = Section.of_families(rules, own[:share])
             test = cast(SignificanceTest, rules.tests.values[0])
             test = attrs.evolve(test, level=level.name, excluded=level.excluded or test.excluded)
-            parts.append(best.rules.arrays.passing(test))
+            arrays = best.rules.arrays.passing(test)
+            parts.append(counted_on_all(arrays, self.parts, self.table) if self.parts else arrays)
             sizes += best.sizes
             remarks = [note for note in rules.remarks if note not in level.data.table.notes]
             if not rules:

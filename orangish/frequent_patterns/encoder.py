@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from orangish.common import checks
 from orangish.common.labels import sorted_labels
+from orangish.common.memory import within_memory
 from orangish.engine.lists import ItemLists
 from orangish.errors import InvalidKey, InvalidValue
 from orangish.extras import require
@@ -19,6 +20,7 @@ from orangish.frequent_patterns.onehot import rows_of
 Baskets = Iterable[Iterable[Hashable]]
 
 
+@within_memory
 class TransactionEncoder:
     """Turns lists of items into a one-hot array. The inducers need no such step.
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from orangish.associate.refusals import refusing_too_many
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.engine.interruptible_sort import stable_order
 from orangish.engine.itemsets.mining import mine
 from orangish.engine.itemsets.query import RESULT_LIMIT, Kind, Query, count_threshold
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
+@within_memory
 def apriori(
     df: DataFrame,
     min_support: float = 0.5,
@@ -60,6 +62,7 @@ def apriori(
     return _itemsets(df, "frequent", min_support, False, use_colnames, max_len)
 
 
+@within_memory
 def fpgrowth(
     df: DataFrame,
     min_support: float = 0.5,
@@ -72,6 +75,7 @@ def fpgrowth(
     return _itemsets(df, "frequent", min_support, null_values, use_colnames, max_len)
 
 
+@within_memory
 def fpmax(
     df: DataFrame,
     min_support: float = 0.5,
@@ -84,6 +88,7 @@ def fpmax(
     return _itemsets(df, "maximal", min_support, null_values, use_colnames, max_len)
 
 
+@within_memory
 def hmine(
     df: DataFrame,
     min_support: float = 0.5,

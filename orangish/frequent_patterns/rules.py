@@ -17,6 +17,7 @@ from orangish.associate.armxtend import (
 )
 from orangish.associate.armxtend_itemsets import FrameItemsets
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.engine.lists import Counts, ItemLists
 from orangish.errors import InvalidType, InvalidValue
 from orangish.extras import require
@@ -50,6 +51,7 @@ _METRICS: dict[str, OfSupports] = {
 }
 
 
+@within_memory
 def association_rules(
     df: DataFrame,
     num_itemsets: int | None = 1,

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.common.writing import FilePath, as_path
 from orangish.errors import InvalidType, InvalidValue
 from orangish.findings import Findings, Section
@@ -21,6 +22,7 @@ _MOST_FINDINGS = 100
 _GROUPED = 2000  # the best so many untested rules are grouped into families
 
 
+@within_memory
 def report(
     rules: Rules | Findings,
     path: FilePath,

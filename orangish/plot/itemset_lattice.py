@@ -11,6 +11,7 @@ from typing import Any, Literal, Protocol, runtime_checkable
 import numpy as np
 
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.common.short_names import short_names
 from orangish.common.wording import counted, suggestion, text_width
 from orangish.errors import InvalidType, InvalidValue
@@ -65,6 +66,7 @@ class Trace(Protocol):
     def n_rows(self) -> int: ...
 
 
+@within_memory
 def lattice(
     trace: Trace,
     ax: Axes | None = None,

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.common.short_names import short_names
 from orangish.common.wording import extent, text_width
 from orangish.plot.canvas import (
@@ -45,6 +46,7 @@ _LINE = 22  # letters
 _IF = "#9aa5b1"
 
 
+@within_memory
 def graph(
     rules: Rules, ax: Axes | None = None, *, by: Quantity | None = None, max_rules: int = 10
 ) -> Axes:

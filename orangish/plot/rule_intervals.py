@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.common.palette import SHADES
 from orangish.common.short_names import short_names, told_apart
 from orangish.common.wording import counted, shortened
@@ -24,6 +25,7 @@ _LINE = 46  # letters
 _WIDE_RATIO = 8  # of the greatest ratio to the least, above which the axis is logarithmic
 
 
+@within_memory
 def intervals(
     rules: Rules,
     data: Any,

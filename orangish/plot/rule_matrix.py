@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.common.short_names import short_names, told_apart
 from orangish.common.wording import extent, text_width
 from orangish.engine.lists import Positions
@@ -40,6 +41,7 @@ _LETTER = CHARACTER_WIDTH * _FONT_SIZE
 _SLANT = 40
 
 
+@within_memory
 def matrix(
     rules: Rules,
     ax: Axes | None = None,

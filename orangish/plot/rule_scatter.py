@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.common.wording import counted, extent
 from orangish.plot.canvas import (
     INK,
@@ -26,6 +27,7 @@ _MOST_NUMBERED_DOTS = 30
 _MOST_VECTOR_POINTS = 5000  # more make a PDF or SVG file slow to open
 
 
+@within_memory
 def scatter(
     rules: Rules,
     ax: Axes | None = None,

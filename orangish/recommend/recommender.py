@@ -10,6 +10,7 @@ import attrs
 import numpy as np
 
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.common.wording import counted
 from orangish.common.writing import FilePath, as_path
 from orangish.data.arguments import Rows, as_table, rows_in
@@ -49,6 +50,7 @@ class HitRate(NamedTuple):
     n_baskets: int
 
 
+@within_memory
 class Recommender:
     """Recommends items for a basket, each with the rule that speaks most for it.
 

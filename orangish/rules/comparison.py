@@ -10,6 +10,7 @@ import attrs
 import numpy as np
 
 from orangish.common.fields import EMPTY
+from orangish.common.memory import within_memory
 from orangish.common.tables import SHOWN_ROWS, NamedColumns, Previewed
 from orangish.common.wording import counted, numbered_repeats, rule_text, times_text
 from orangish.common.writing import FilePath
@@ -47,6 +48,7 @@ _ALPHA = 0.05
 _FEWEST_ROWS = 20
 
 
+@within_memory
 @attrs.frozen(eq=False, repr=False)
 class Comparison(Previewed):
     """What `AssociationRules.compare` gives. It displays the rules that differ most clearly.

@@ -11,6 +11,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.memory import within_memory
 from orangish.common.wording import items_text, shown
 from orangish.data.arguments import Rows, as_table
 from orangish.data.examples import Examples
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 IdsAndRows = tuple[tuple[Any, ...], list[int] | None]
 
 
+@within_memory
 @attrs.frozen(eq=False, repr=False, slots=False)
 class Itemsets(CountedSets[IdsAndRows]):
     """A sequence of ``(ids, rows)``, as in Orange, stored as arrays.

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.common.tables import SHOWN_ROWS, NamedColumns, Previewed, size_line
 from orangish.common.wording import events_text, rule_text
 from orangish.common.writing import FilePath, as_path, is_stream
@@ -61,6 +62,7 @@ _SHOWN_MEASURES: tuple[Quantity, ...] = ("support", "confidence", "lift")
 _PRINTED_RULES = 1000
 
 
+@within_memory
 class AssociationRules(RuleList, Previewed):
     """A list of `AssociationRule`, stored as arrays. Rule objects are made only when asked for.
 

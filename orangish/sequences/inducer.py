@@ -16,6 +16,7 @@ from orangish.associate.constraints import Constraints, containing_masks
 from orangish.associate.options import Labels, Option, optional
 from orangish.associate.refusals import lower_size, raise_threshold, refusing_too_many
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.data.arguments import Histories, as_sequences
 from orangish.data.sequences import Sequences, TimeLimits, Wait
 from orangish.engine.itemsets.query import FoundSets, count_threshold
@@ -71,6 +72,7 @@ def _wait(name: str, value: Any) -> Wait:
     return value  # type: ignore[no-any-return]
 
 
+@within_memory
 class SequentialRulesInducer(Inducer, keywords=SequentialOptions):
     """Patterns of events that many sequences hold, and rules from their earlier events to the last.
 

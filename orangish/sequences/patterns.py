@@ -10,6 +10,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.memory import within_memory
 from orangish.common.wording import events_text, shown
 from orangish.engine.sequences.timeline import events_of
 from orangish.extras import require
@@ -23,6 +24,7 @@ Pattern = tuple[tuple[Hashable, ...], ...]
 _AT_ONCE = 1 << 14
 
 
+@within_memory
 @attrs.frozen(eq=False, repr=False, slots=False)
 class Patterns(CountedSets[Pattern]):
     """Sequential patterns, stored as arrays. Each is a tuple of events, which are tuples of labels.

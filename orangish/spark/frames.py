@@ -18,6 +18,7 @@ _SOURCE = "the Spark DataFrame"
 _FLOATS = ("float", "double")
 _NUMBERS = ("byte", "short", "integer", "long", "decimal", *_FLOATS)
 _LABELS = ("string", "binary", "boolean", "date", *_NUMBERS)
+_SAMPLED = (*_LABELS, "timestamp", "timestamp_ntz")
 
 
 def baskets_of_arrays(df: Any, items: str) -> Any:
@@ -48,6 +49,10 @@ class Lines:
         self, df: Any, basket: str | Sequence[str], item: str, quantity: str | bool | None
     ) -> None:
         self._df, fields = _by_position(df)
+        # Columns of other types can have no role, so a sample leaves them out.
+        plain = [i for i, each in enumerate(fields) if each.dataType.typeName() in _SAMPLED]
+        self.df = self._df.select(*(self._df[position] for position in plain))
+        self.names = [fields[position].name for position in plain]
         names = list(basket) if isinstance(basket, list | tuple) else [basket]
         if not names:
             raise InvalidValue("basket=[] names no column. Name those that identify a basket.")
@@ -63,7 +68,7 @@ class Lines:
             return is_missing(self._df[position], fields[position].dataType)
 
         key_name = " or ".join(repr(fields[key].name) for key in keys)
-        self._keys, self._item = [self._df[key] for key in keys], self._df[bought]
+        self.keys, self._item = [self._df[key] for key in keys], self._df[bought]
         self._reasons = {
             f"with no {key_name}": reduce(operator.or_, map(missing, keys)),
             f"with no {fields[bought].name!r}": missing(bought),
@@ -76,7 +81,7 @@ class Lines:
     def baskets(self) -> Any:
         kept = self._df.where(self._first_reason().isNull())
         items = modules.functions().collect_list(self._item).alias("items")
-        return kept.groupBy(*self._keys).agg(items).select("items")
+        return kept.groupBy(*self.keys).agg(items).select("items")
 
     def notes(self) -> list[str]:
         counts = dict(self._df.groupBy(self._first_reason()).count().collect())

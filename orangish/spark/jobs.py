@@ -1,10 +1,11 @@
-"""The Spark jobs behind a `SparkTable`. Only counts and itemsets ever reach the driver."""
+"""The Spark jobs behind a `SparkTable`. Mining brings only counts and itemsets to the driver."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
-from itertools import chain
 from typing import Any
 
 import attrs
@@ -83,12 +84,8 @@ def mine(baskets: Any, n_partitions: int, items: ItemCounts, query: Query) -> Fo
     ranked = frequent[np.argsort(items.counts[frequent], kind="stable")].astype(np.int32)
     groups = Groups.plan(items.take(ranked), n_partitions, whole_baskets=query.kind != "frequent")
     work = partial(executor.mine_group, groups, _by_rank(query, ranked), ranked)
-    packets = groups.map(baskets, work, PACKET)
-    packets = packets.withColumn("id", modules.functions().monotonically_increasing_id()).persist()
-    try:
+    with numbered(groups.map(baskets, work, PACKET)) as packets:
         found = _gather(packets, query.limit)
-    finally:
-        packets.unpersist()
     return in_order(found.lists, found.counts)
 
 
@@ -111,18 +108,29 @@ def _gather(packets: Any, limit: int) -> CountedLists:
     sizes, counts = np.empty(n_sets, np.int32), np.empty(n_sets, np.int64)
     items = np.empty(n_items, np.int32)
     sets_end = items_end = 0
-    # A job for each transfer, since all that one job returns counts against `maxResultSize`.
-    transfers = (
-        packets.where(sql.col("id").between(*ids[some[[0, -1]]].tolist())).collect()
-        for some in batches(loads, _bytes_per_transfer(packets.sparkSession))
-    )
-    for packet in chain.from_iterable(transfers):
+    for packet in transfers(packets, ids.tolist(), loads.tolist()):
         part = CountedLists.of_packet(packet)
         sets_start, sets_end = sets_end, sets_end + packet.n_lists
         items_start, items_end = items_end, items_end + packet.n_items
         sizes[sets_start:sets_end], counts[sets_start:sets_end] = part.lists.sizes, part.counts
         items[items_start:items_end] = part.lists.items
     return CountedLists(ItemLists(offsets_of(sizes[:sets_end]), items), counts[:sets_end])
+
+
+@contextmanager
+def numbered(packets: Any) -> Iterator[Any]:
+    """The packets with an ascending `id`, kept on the executors meanwhile."""
+    packets = packets.withColumn("id", modules.functions().monotonically_increasing_id()).persist()
+    try:
+        yield packets
+    finally:
+        packets.unpersist()
+
+
+def transfers(packets: Any, ids: Sequence[int], n_bytes: Sequence[int]) -> Iterator[Any]:
+    """The packets, in several jobs, since all that one job returns counts against a limit."""
+    for some in batches(np.array(n_bytes), _bytes_per_transfer(packets.sparkSession)):
+        yield from packets.where(f"id between {ids[some[0]]} and {ids[some[-1]]}").collect()
 
 
 def _bytes_per_transfer(session: Any) -> int:

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Unpack
 
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.engine.itemsets.query import FoundSets, Query, count_threshold
 from orangish.engine.lists import Counts, ItemLists
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue
+from orangish.formats.columns import find_columns
+from orangish.formats.options import LineOptions, check_layout_takes, checked_options
 from orangish.items.vocabulary import Vocabulary
 from orangish.items.weights import Scale
 from orangish.spark import jobs
 from orangish.spark.frames import Lines, baskets_of_arrays
 from orangish.spark.groups import ItemCounts
+from orangish.spark.sampling import Parts
 from orangish.spark.tasks import check_executors, own_errors
 
 
+@within_memory
 class SparkTable:
-    """Baskets that stay on a Spark cluster, as data for `AssociationRulesSparseInducer`.
+    """Baskets that stay on a Spark cluster, for `AssociationRulesSparseInducer` and `discover`.
 
     A null basket counts as an empty one. Null, NaN and empty text are no items, and an item counts
     once in a basket. Ids are -2, -3, ... in the order of the labels.
@@ -42,10 +47,20 @@ class SparkTable:
     def __init__(self, df: Any, items: str = "items") -> None:
         self._baskets = baskets_of_arrays(df, items)
         self._lines: Lines | None = None
+        self._parts: Parts | None = None
 
     @classmethod
     def from_long(
-        cls, df: Any, basket: str | Sequence[str], item: str, quantity: str | bool | None = None
+        cls,
+        df: Any,
+        basket: str | Sequence[str],
+        item: str,
+        quantity: str | bool | None = None,
+        *,
+        price: Hashable = None,
+        amount: Hashable = None,
+        sample_lines: int = 5_000_000,
+        **options: Unpack[LineOptions],
     ) -> SparkTable:
         """Group purchase lines into baskets, as `Table.from_long` does.
 
@@ -62,6 +77,11 @@ class SparkTable:
             The column of items.
         quantity : str or False, optional
             By default, a column named ``quantity`` or ``qty``. False keeps returns too.
+        price, amount, customer, time, place : str or False, optional
+            For `discover`, as are the other options of `Table.from_long`. A role that is not given
+            is worked out as it is there.
+        sample_lines : int, default 5,000,000
+            About the most lines that `discover` holds in the driver, or in one task.
 
         Returns
         -------
@@ -69,7 +89,19 @@ class SparkTable:
         """
         lines = Lines(df, basket, item, quantity)
         table = cls(lines.baskets())
+        roles = {
+            "basket": basket,
+            "item": item,
+            "quantity": quantity,
+            "price": price,
+            "amount": amount,
+        }
+        given = checked_options({**roles, **options})
+        check_layout_takes("long", given)
+        for role in given.keys() & {"customer", "time", "place", "price", "amount"}:
+            find_columns(lines.names, given[role], role, "the Spark DataFrame")
         table._lines = lines
+        table._parts = Parts(lines, given, checks.whole_number("sample_lines", sample_lines))
         return table
 
     def frequent_itemsets(
@@ -121,6 +153,16 @@ class SparkTable:
         """All the items that occur."""
         return Vocabulary.of_labels(self._items.labels.to_pylist())
 
+    @property
+    def parts(self) -> Parts:
+        """For `discover`: the lines in parts of whole customers."""
+        if self._parts is None:
+            raise InvalidValue(
+                "discover needs purchase lines, with their customers and times. Make the table "
+                "with SparkTable.from_long, after pyspark.sql.functions.explode if need be."
+            )
+        return self._parts
+
     def mine(self, query: Query, runner: Runner) -> FoundSets:
         """For inducers: search on the executors, and gather the itemsets."""
         if query.kind == "generators":
@@ -144,8 +186,8 @@ class SparkTable:
 
     def __iter__(self) -> NoReturn:
         raise InvalidValue(
-            "A SparkTable's baskets stay on the cluster, and only AssociationRulesSparseInducer "
-            "and frequent_itemsets work there. For anything else, fetch a sample: "
+            "A SparkTable's baskets stay on the cluster, and only AssociationRulesSparseInducer, "
+            "discover and frequent_itemsets work there. For anything else, fetch a sample: "
             "Table.from_baskets(df.sample(0.01).select('items').toArrow())."
         )
 

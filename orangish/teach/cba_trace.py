@@ -10,6 +10,7 @@ import attrs
 import numpy as np
 
 from orangish.associate import AssociationRulesInducer
+from orangish.common.memory import within_memory
 from orangish.common.wording import counted
 from orangish.data import Binned, Continuous, Discrete, Table
 from orangish.errors import InvalidValue, TooManyResults
@@ -48,6 +49,7 @@ class CBATrace(Shown):
         return _cba_trace(self)
 
 
+@within_memory
 def cba(data: Table, support: float = 0.01, confidence: float = 0.5) -> CBATrace:
     """Build CBA's classifier line by line: rank the class rules, cover the rows, and cut the list.
 

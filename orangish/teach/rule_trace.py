@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import attrs
 
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.common.wording import counted
 from orangish.errors import InvalidType
 from orangish.teach.algorithms.rules import split
@@ -44,6 +45,7 @@ class RuleTrace(Shown):
         return _rule_trace(self)
 
 
+@within_memory
 def rules(trace: Trace, confidence: float = 0.5) -> RuleTrace:
     """Grow the rules of each frequent itemset, and show those that need not be tried.
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import attrs
 
+from orangish.common.memory import within_memory
 from orangish.common.wording import counted
 from orangish.data.arguments import as_sequences
 from orangish.engine.itemsets.query import count_threshold
@@ -46,6 +47,7 @@ class SequenceTrace(Shown):
         return _sequence_trace(self)
 
 
+@within_memory
 def prefixspan(
     sequences: Any, support: float = 0.3, *, min_count: int | None = None
 ) -> SequenceTrace:

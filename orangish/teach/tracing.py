@@ -14,6 +14,7 @@ import numpy as np
 
 from orangish.associate import AssociationRulesSparseInducer
 from orangish.common import checks
+from orangish.common.memory import within_memory
 from orangish.common.wording import suggestion
 from orangish.data.arguments import as_table
 from orangish.data.encoding import transactions_of
@@ -34,6 +35,7 @@ _INDUCERS = "AssociationRulesSparseInducer (baskets) or AssociationRulesInducer 
 Algorithm = Callable[[list[Transaction], list[Item], int], Iterable[Step]]
 
 
+@within_memory
 def apriori(data: Any, support: float = 0.3, *, min_count: float | None = None) -> Trace:
     """Run Apriori, and show the candidates that it joins, prunes and counts at each level.
 
@@ -70,6 +72,7 @@ def apriori(data: Any, support: float = 0.3, *, min_count: float | None = None) 
     return _traced("Apriori", run_apriori, data, support, min_count)
 
 
+@within_memory
 def eclat(data: Any, support: float = 0.3, *, min_count: float | None = None) -> Trace:
     """Run Eclat, and show the lists of rows that it intersects.
 
@@ -92,6 +95,7 @@ def eclat(data: Any, support: float = 0.3, *, min_count: float | None = None) ->
     return _traced("Eclat", run_eclat, data, support, min_count)
 
 
+@within_memory
 def fpgrowth(
     data: Any, support: float = 0.3, *, min_count: float | None = None, ties: Iterable[Item] = ()
 ) -> Trace:

@@ -20,7 +20,7 @@ from orangish.formats.plan import Plan
 from orangish.formats.sheet import Sheet, as_text
 
 _NEVER = np.iinfo(np.int64).max
-_NOBODY = frozenset(["guest", "anonymous", "unknown", "none"])
+NOBODY = frozenset(["guest", "anonymous", "unknown", "none"])
 
 
 @attrs.frozen(eq=False)
@@ -84,7 +84,7 @@ class ContextReader:
         nobody = [
             each
             for each in field.values
-            if isinstance(each, str) and (each in MISSING_WORDS or each.casefold() in _NOBODY)
+            if isinstance(each, str) and (each in MISSING_WORDS or each.casefold() in NOBODY)
         ]
         if nobody:
             self.notes.append(
