@@ -61,6 +61,13 @@ JOBS = [
     Job("connect", 30000, "closed"),
     Job("chess", 1100, "maximal"),
 ]
+OTHER_JOBS = [
+    Job("BMS-WebView-1", 36),
+    Job("mushroom", 1200, "rules", 0.9),
+    Job("retail", 9, "closed"),
+    Job("BMS-WebView-2", 24, "closed"),
+    Job("T10I4D100K", 50, "maximal"),
+]
 MINERS = ("eclat", "fpgrowth")
 
 
@@ -88,6 +95,10 @@ def speed(data, jobs):
         print(f"| {job} | {check_same(job, baskets):,} | {own[0]:.3f} | {peer:.3f} | {row} |")
     means = " | ".join(f"{geometric_mean(column):.1f}" for column in zip(*ratios, strict=True))
     print(f"| Geometric mean | | | | {means} |")
+
+
+def other_jobs(data, jobs):
+    speed(data, OTHER_JOBS[: len(jobs)])
 
 
 def rise(data, job, miner):
@@ -163,7 +174,7 @@ def others(data, jobs):
 
 
 def main():
-    parts = {part.__name__: part for part in (speed, memory, threads, scaling, others)}
+    parts = {part.__name__: part for part in (speed, other_jobs, memory, threads, scaling, others)}
     options = arguments(__doc__, parts).parse_args()
     for name in options.parts:
         parts[name](options.data, [Job("mushroom", 2000)] if options.quick else JOBS)

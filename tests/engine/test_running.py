@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from itertools import count
 
 import pytest
 
@@ -116,3 +117,26 @@ def test_a_thread_may_outlive_the_main_script():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout == "12\n", done.stderr
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_each_step_takes_its_tasks_in_order(threads):
+    seen = [[], []]
+
+    def prepare(task):
+        time.sleep(0.001 * (task % 3))
+        return task
+
+    steps = [lambda task, own=own: own.append(task) or -task for own in seen]
+    Runner(threads).in_order(((task, 1) for task in range(30)), prepare, steps, "", 30)
+    assert seen == [list(range(30)), list(range(0, -30, -1))]
+
+
+def test_a_task_that_fails_stops_those_behind_it():
+    seen = []
+    with pytest.raises(ZeroDivisionError):
+        Runner(4).in_order(
+            ((n, 1) for n in count()), lambda n: n + 0 // (n - 5), [seen.append], "", 1
+        )
+    assert seen == list(range(len(seen)))
+    assert len(seen) <= 5
