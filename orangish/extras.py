@@ -29,3 +29,7 @@ def require(module: str, purpose: str) -> Any:
             f"{purpose} needs {package}, which comes with the extra '{extra}'. "
             f"In a clone of orangish, run: pip install '.[{extra}]'"
         ) from error
+    except ImportError as error:
+        if "failed to map segment" in str(error):  # the loader's words for a lack of memory
+            raise MemoryError from None
+        raise

@@ -41,7 +41,10 @@ def test_no_package_uses_the_private_names_of_another():
             else:
                 defined[package].add(getattr(node, "name", None) or getattr(node, "id", None))
     foreign = {(package, name) for package in used for name in used[package] - defined[package]}
-    assert not {each for each in foreign if re.match("_[a-z]", each[1])}
+    of_named_tuples = ("_fields", "_replace")
+    assert not {
+        each for each in foreign if re.match("_[a-z]", each[1]) and each[1] not in of_named_tuples
+    }
 
 
 def test_imports_make_no_cycle_even_inside_functions():

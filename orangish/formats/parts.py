@@ -29,6 +29,10 @@ class JoinedSheet(Sheet):
         self, parts: Sequence[Sheet], constants: Sequence[Mapping[str, Hashable]], name: str
     ) -> None:
         self.parts, self.name, self._constants = parts, name, constants
+        if all(isinstance(part, TextSheet) and not part.n_header for part in parts):
+            widest = max((part.names for part in parts), key=len)
+            for part in parts:  # each has as many numbered columns as its longest basket has items
+                part.names = widest
         self.names = [*parts[0].names, *(key for key in constants[0] if key not in parts[0].names)]
         self.is_text, self.decimal = any(part.is_text for part in parts), parts[0].decimal
         self._positions = [self._matched(*pair) for pair in zip(parts, constants, strict=True)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from itertools import compress
 from typing import Any, cast
 from unicodedata import normalize
 
@@ -92,9 +93,10 @@ def read_source(
         parsed, plan = _read_parts(parts, layout, given, written, guarded, needed)
     except Question as question:
         raise question.as_error(written, works) from None
+    notes = [*parts.notes, *parsed.notes]
     if isinstance(parsed, Baskets):
-        parsed = attrs.evolve(parsed, notes=[*parsed.notes, *_notes_on_alike_labels(parsed.labels)])
-    return parsed, plan
+        notes += _notes_on_alike_labels(parsed.labels)
+    return attrs.evolve(parsed, notes=notes), plan
 
 
 def _read_parts(
@@ -261,9 +263,9 @@ def _as_one_sheet(
     has_pages = any(isinstance(content, Page) for content in contents)
     if not has_pages:
         given = _for_frames(given, layout, parts[0].name)
-    constants = [part.constants for part in parts]
 
     def joined(sheets: list[Sheet]) -> Sheet:
+        constants = [part.constants for part in parts]
         is_whole = len(sheets) == 1 and not constants[0]
         return (
             sheets[0]
@@ -271,19 +273,22 @@ def _as_one_sheet(
             else JoinedSheet(sheets, constants, f"{parts[0].name} and the other parts")
         )
 
-    # The first text shows the layout. Frames are joined first, as their folders may add columns.
-    planners = [Planner(content, given, written) for content in contents]
-    planner = (
-        planners[0] if has_pages else Planner(joined(cast(list[Sheet], contents)), given, written)
-    )
+    # One text shows the layout. Frames are joined first, as their folders may add columns.
+    lead = _first_with_rows(contents) if has_pages else joined(cast(list[Sheet], contents))
+    planner = Planner(lead, given, written)
     if layout is None:
         layout = planner.layout()
         check_layout_takes(layout, given)
     elif guarded:
         planner.refuse_other_layouts(layout)
-    sheets, lines = zip(
-        *(each.sheet(layout) for each in (planners if has_pages else [planner])), strict=True
-    )
+    planners = [planner]
+    if has_pages:
+        planners = [
+            planner if each is lead else Planner(each, given, written, planner) for each in contents
+        ]
+        have_rows = [not each.is_only_header(layout) for each in planners]
+        parts, planners = parts.only(have_rows), list(compress(planners, have_rows))
+    sheets, lines = zip(*(each.sheet(layout) for each in planners), strict=True)
     sheet = joined(list(sheets)) if has_pages else sheets[0]
 
     def settled() -> dict[str, Any]:
@@ -296,6 +301,13 @@ def _as_one_sheet(
         return _agreed([part.settled() for part in parts]) | _agreed(all_lines)
 
     return planner, layout, sheet, settled
+
+
+def _first_with_rows(contents: Sequence[Page | Sheet]) -> Page | Sheet:
+    """A text of a few lines may have nothing but titles and a header."""
+    longer = (each for each in contents if not isinstance(each, Page) or len(each.rows) > 9)
+    found = next(longer, None)
+    return max(contents, key=lambda each: len(cast(Page, each).rows)) if found is None else found
 
 
 def _for_frames(given: dict[str, Any], layout: Layout | None, source: str) -> dict[str, Any]:

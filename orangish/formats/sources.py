@@ -7,15 +7,16 @@ import io
 import os
 import re
 import sys
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 import attrs
 
+from orangish.common.wording import counted, listed
 from orangish.engine.running import Runner
 from orangish.errors import FormatError, InvalidType, InvalidValue, MissingFile, option
 from orangish.formats import limits
@@ -26,6 +27,7 @@ from orangish.formats.files.excel import read_workbook
 from orangish.formats.files.json_values import read_json
 from orangish.formats.files.page import Page
 from orangish.formats.files.pandas_frame import PandasSheet
+from orangish.formats.files.stored import EmptyFile
 from orangish.formats.files.tab import declares_types, read_tab, tab_table
 from orangish.formats.files.text import Allowance, File
 from orangish.formats.guessing.separator import separator_of
@@ -93,10 +95,7 @@ def open_parts(source: Any, layout: Layout | None, given: Mapping[str, Any], run
         found = [
             pair for each in ([source] if is_path(source) else source) for pair in _files_in(each)
         ]
-        return Parts(
-            attrs.evolve(_open_file(file(path), layout, given), constants=constants)
-            for path, constants in found
-        )
+        return _open_files([(file(path), constants) for path, constants in found], layout, given)
     with_index = layout == "long" or "basket" in given
     if (sheet := frame_sheet(source, with_index)) is not None:
         sheet.runner = runner
@@ -108,6 +107,37 @@ def open_parts(source: Any, layout: Layout | None, given: Mapping[str, Any], run
 
 class Parts(list[Part]):
     """Marks what `open_parts` has opened, since a plain list is a list of baskets."""
+
+    def __init__(self, parts: Iterable[Part] = ()) -> None:
+        super().__init__(parts)
+        self.empty: set[str] = set()  # the names of files that were skipped
+
+    def only(self, have_rows: Sequence[bool]) -> Parts:
+        """Those that have rows. The others count as empty from now on."""
+        self.empty |= {part.name for part, own in zip(self, have_rows, strict=True) if not own}
+        return Parts(compress(self, have_rows))
+
+    @property
+    def notes(self) -> list[str]:
+        files, names = counted(len(self.empty), "file"), listed(sorted(self.empty), 5)
+        return [f"Skipped {files} with no rows: {names}."] if self.empty else []
+
+
+def _open_files(
+    files: Sequence[tuple[File, dict[str, Hashable]]],
+    layout: Layout | None,
+    given: Mapping[str, Any],
+) -> Parts:
+    """A day with no sales may have an empty file. That is an error only if all are empty."""
+    parts = Parts()
+    for file, constants in files:
+        try:
+            parts.append(attrs.evolve(_open_file(file, layout, given), constants=constants))
+        except EmptyFile:
+            if not parts and file is files[-1][0]:
+                raise
+            parts.empty.add(file.name)
+    return parts
 
 
 def _is_a_listed_path(first: object) -> bool:

@@ -112,3 +112,18 @@ def test_baskets_may_span_files(tmp_path):
     assert baskets(og.read(save(tmp_path, by_shelf))) == true_baskets(lines)
     cut = [lines.iloc[rows, :2] for rows in np.array_split(np.arange(len(lines)), 3)]
     assert baskets(og.read(save(tmp_path, cut))) == true_baskets(lines)
+
+
+def test_a_counter_that_starts_again_just_before_the_end():
+    lines = sales("date", "buyer", n_orders=1000)
+    first, last = lines.order.min(), lines.order.max()
+    again = lines.assign(
+        order=lines.order.where(lines.order < last - 9, first + last - lines.order)
+    )
+    assert len(read(again, NAMED | {"buyer": "Customer"})) == 1000
+
+
+def test_lines_in_the_order_of_their_products():
+    lines = sales("date", "buyer", "count", n_orders=20_000).sort_values("ware", kind="stable")
+    lines["store"] = np.where(lines.order % 2, "north", "south")
+    assert len(read(lines, NAMED | {"buyer": "Customer", "store": "Store"})) == 20_000

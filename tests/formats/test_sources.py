@@ -136,3 +136,22 @@ def test_codes_are_no_amounts(write):
         [],
         ["08123", "10115"],
     ]
+
+
+@pytest.mark.parametrize("text", ["", "\n\n", "order,item", "order,item\n,\n"])
+@pytest.mark.parametrize("name", ["0.csv", "9.csv"])
+def test_a_part_with_no_rows_is_skipped(tmp_path, name, text):
+    LINES.to_csv(tmp_path / "1.csv", index=False)
+    (tmp_path / name).write_text(text)
+    table = og.read(tmp_path)
+    assert baskets(table) == BASKETS
+    assert "Skipped 1 file with no rows" in table.notes[0]
+    (tmp_path / "1.csv").write_text("")
+    with pytest.raises(og.OrangishError):
+        og.read(tmp_path)
+
+
+def test_a_part_of_one_basket_is_no_header(tmp_path):
+    (tmp_path / "1.csv").write_text("a,b\nb,c,d\na\nc,a\n")
+    (tmp_path / "2.csv").write_text("a,b\n")
+    assert len(og.read(tmp_path, layout="baskets")) == 5

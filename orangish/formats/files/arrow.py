@@ -112,7 +112,8 @@ class ArrowSheet(Sheet):
     def _text_codes(self, texts: Dictionary, chunks: Iterable[Any]) -> Iterator[Codes]:
         for chunk in chunks:
             for rows in stretches(len(chunk)):
-                cells = chunk[rows].cast(self.arrow.large_string()).fill_null("")
+                cells = chunk[rows].cast(self.arrow.large_string())
+                cells = cells.fill_null("") if cells.null_count else cells
                 cells.validate(full=True)
                 bounds = np.frombuffer(cells.buffers()[1], np.int64)[cells.offset :]
                 bounds, codes = bounds[: len(cells) + 1], np.empty(len(cells), np.int32)
@@ -164,9 +165,7 @@ class ArrowSheet(Sheet):
             return held
         with self._reading():
             chunks = map(convert, self._chunks(self.names[column]))
-            return _joined(
-                (each.to_numpy(zero_copy_only=False) for each in chunks), self.n_rows, kind
-            )
+            return _joined(map(_as_numpy, chunks), self.n_rows, kind)
 
     def sample(self) -> Rows:
         return self._sample
@@ -253,7 +252,7 @@ class ParquetSheet(ArrowSheet):
             return file.schema_arrow, file.metadata.num_rows
 
     def _file(self) -> Any:
-        return self._parquet.ParquetFile(self._path, metadata=self._metadata)
+        return self._parquet.ParquetFile(self._path, metadata=self._metadata, pre_buffer=False)
 
     def _read(self, name: Hashable) -> Any:
         with self._file() as file:
@@ -271,7 +270,8 @@ class ParquetSheet(ArrowSheet):
 
     def _top(self, names: Sequence[Hashable], n_rows: int) -> list[Any]:
         with self._file() as file:
-            top = next(file.iter_batches(n_rows), None) or self.schema.empty_table()
+            top = next(file.iter_batches(n_rows, use_threads=False), None)
+        top = top or self.schema.empty_table()
         return [top.column(name) for name in names]
 
 
@@ -285,9 +285,18 @@ def _joined(chunks: Iterable[NDArray[Any]], size: int, kind: Any) -> NDArray[Any
     return whole
 
 
+def _as_numpy(cells: Any) -> NDArray[Any]:
+    """Arrow's own conversion imports pandas, which takes as long as reading millions of lines."""
+    kinds = {"int32": "i4", "int64": "i8", "double": "f8", "timestamp[us]": "M8[us]"}
+    if cells.null_count or not len(cells) or str(cells.type) not in kinds:
+        return np.asarray(cells.to_numpy(zero_copy_only=False))
+    values = np.frombuffer(cells.buffers()[1], kinds[str(cells.type)], cells.offset + len(cells))
+    return values[cells.offset :]
+
+
 def _integer_codes(book: IntegerCodes, cells: Any) -> Codes:
     if not cells.null_count:
-        return book.encode(cells.to_numpy())
+        return book.encode(_as_numpy(cells))
     codes = np.full(len(cells), EMPTY, np.int32)
     codes[cells.is_valid().to_numpy(zero_copy_only=False)] = book.encode(
         cells.drop_null().to_numpy()

@@ -14,6 +14,7 @@ from orangish.errors import FormatError, option
 from orangish.formats.cells import Grid, baskets_of, kept_offsets
 from orangish.formats.files.page import Page
 from orangish.formats.files.scanner import clean
+from orangish.formats.files.stored import EmptyFile
 from orangish.formats.files.text import File
 from orangish.formats.parsed import Baskets
 
@@ -98,7 +99,7 @@ def title_doubts(baskets: Baskets, grid: Grid) -> list[str]:
 def _scan(file: File, text: str, usual_sep: str) -> Grid:
     grid = Page.of_text(text, file, file.sep or usual_sep, quoted=False).grid()
     if not len(grid):
-        raise FormatError(f"{file.name} is empty: it holds no basket.")
+        raise EmptyFile(f"{file.name} is empty: it holds no basket.")
     if file.sep is None and grid.widths.max() == 1:
         for other in "\t;,":
             if 2 * sum(other in str(value) for value in grid.values) > len(grid.values):

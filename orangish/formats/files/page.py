@@ -23,6 +23,7 @@ from orangish.formats.cells import Grid
 from orangish.formats.dictionary import BadText, Dictionary
 from orangish.formats.files.blocks import Block, blocks_in
 from orangish.formats.files.scanner import Scanner, clean
+from orangish.formats.files.stored import EmptyFile
 from orangish.formats.files.text import File, undecodable
 from orangish.formats.sheet import LEAST_SAMPLE_ROWS, Rows, sample_size
 
@@ -43,8 +44,8 @@ class Page:
     runner: Runner = attrs.field(factory=Runner)
 
     @classmethod
-    def of_file(cls, file: File, sep: str, quoted: bool = True) -> Page:
-        return cls(file.blocks, file.stored.size, file.name, sep, quoted, file.notes, file.runner)
+    def of_file(cls, file: File, sep: str) -> Page:
+        return cls(file.blocks, file.stored.size, file.name, sep, True, file.notes, file.runner)
 
     @classmethod
     def of_text(cls, text: str, file: File, sep: str, quoted: bool = True) -> Page:
@@ -60,7 +61,7 @@ class Page:
     def _top(self) -> tuple[Grid, Block]:
         top = Scan(self).grid(LEAST_SAMPLE_ROWS)
         if not len(top):
-            raise FormatError(f"{self.name} is empty: no line holds a cell.")
+            raise EmptyFile(f"{self.name} is empty: no line holds a cell.")
         scan = Scan(self)
         return scan.grid(sample_size(int(top.widths.max()))), scan.latest
 

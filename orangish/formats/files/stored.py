@@ -23,6 +23,10 @@ _GZIP_MARK = b"\x1f\x8b"
 _MOST_BYTES_IN_MEMORY = 1 << 25
 
 
+class EmptyFile(FormatError):
+    """Among other files, such a one is skipped."""
+
+
 @attrs.define(slots=False)
 class Stored:
     """A pipe can be read only once, so it is copied: if it is long, to a file that has no name."""
@@ -36,7 +40,7 @@ class Stored:
         )
         if not stream.peek(1):
             stream.close()
-            raise FormatError(f"{self.name} is empty: it has no bytes.")
+            raise EmptyFile(f"{self.name} is empty: it has no bytes.")
         return stream
 
     @cached_property

@@ -33,10 +33,31 @@ _NAMING = ("basket", "item", "class_var", "customer", "time", "price", "amount",
 
 @attrs.frozen(eq=False, slots=False)
 class Heading:
-    """Guesses what `given` leaves open about the lines of a page."""
+    """Guesses what `given` leaves open about the lines of a page.
+
+    `lead` is the heading of another part of the source. A page that starts with the same lines
+    takes its guesses, which is quicker, and right however few rows the page has.
+    """
 
     page: Page
     given: Mapping[str, Any]
+    lead: Heading | None = None
+
+    @cached_property
+    def _model(self) -> Heading | None:
+        lead = self.lead
+        if lead is None or lead is self:
+            return None
+        n_rows = lead._row + lead._n_lines
+        own, its = (
+            (page.rows[lead._row : n_rows], page.lines[:n_rows]) for page in (self.page, lead.page)
+        )
+        return lead if own == its else None
+
+    def is_only_header(self, layout: Layout) -> bool:
+        model = self._model
+        has_no_more = model and len(self.page.rows) == model._row + model._n_lines
+        return bool(model and has_no_more and model._has_header(layout))
 
     def _named(self, *options: str) -> list[Any]:
         """The columns that the user has given, by name or position."""
@@ -45,6 +66,8 @@ class Heading:
 
     @cached_property
     def _row(self) -> int:
+        if self._model:
+            return self._model._row
         return 0 if "header" in self.given else header_row(self.page, self._named("basket", "item"))
 
     @cached_property
@@ -92,6 +115,8 @@ class Heading:
 
     @cached_property
     def _n_lines(self) -> int:
+        if self._model:
+            return self._model._n_lines
         names, *rows = self.page.rows[self._row :]
         return 2 if has_two_header_lines(Sample(names, rows)) else 1
 
@@ -102,6 +127,8 @@ class Heading:
     def _has_header(self, layout: Layout) -> bool | int:
         if "header" in self.given:
             return cast(int, self.given["header"])
+        if self._model and self._model._has_header(layout):
+            return True
         sample = self.sample
         texts = [each for each in self._named(*_NAMING) if isinstance(each, str)]
         if texts and set(map(loose, sample.names)) >= set(map(loose, texts)):

@@ -162,7 +162,9 @@ def columns_of_their_own(sample: Sample) -> bool:
         return False
     if len(sample.names) <= 4 and column_for("item", sample.names) is not None:
         return False
-    if _has_grouping_column(sample) or _shares_texts(sample) or mixing_columns(sample):
+    if _has_grouping_column(sample) or _is_sorted_by_item(sample):
+        return False
+    if _shares_texts(sample) or mixing_columns(sample):
         return False
     return not (_may_be_lines(sample) and sample.purchases.is_likely)
 
@@ -225,6 +227,16 @@ def _has_grouping_column(sample: Sample) -> bool:
         if n_neighbours >= 0.8 * n_repeats or (is_narrow and n_distinct > 9):
             return True
     return False
+
+
+def _is_sorted_by_item(sample: Sample) -> bool:
+    """Lines in the order of their products show so few at first that no basket shows."""
+    item = column_for("item", sample.names)
+    if item is None or column_for("basket", sample.names) is None:
+        return False
+    cells = sample.column(item)
+    n_runs = 1 + sum(one != other for one, other in pairwise(cells))
+    return n_runs == len(set(cells)) < len(cells) / 20
 
 
 def _shares_texts(sample: Sample) -> bool:

@@ -41,11 +41,16 @@ class Planner:
     content: Page | Sheet
     given: Mapping[str, Any]
     source: str
+    lead: Planner | None = None  # of the part that shows the layout
 
     @cached_property
     def _heading(self) -> Heading:
         assert isinstance(self.content, Page)
-        return Heading(self.content, self.given)
+        lead = self.lead._heading if self.lead and isinstance(self.lead.content, Page) else None
+        return Heading(self.content, self.given, lead)
+
+    def is_only_header(self, layout: Layout) -> bool:
+        return isinstance(self.content, Page) and self._heading.is_only_header(layout)
 
     @cached_property
     def sample(self) -> Sample:

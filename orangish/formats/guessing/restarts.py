@@ -24,6 +24,7 @@ from orangish.formats.sheet import Sheet, as_text
 _LINES = 10_000
 _FEWEST_KEYS = 30
 _LEAST_SHARE = 0.02  # fewer are slips of the till
+_FEWEST_RESTARTS = 3
 _ONE_VISIT = np.timedelta64(6, "h")
 
 Pairs = NDArray[np.bool_]
@@ -100,16 +101,16 @@ class Receipts:
 
     def _by_day(self, groups: Groups) -> tuple[Restart, NDArray[Any]] | None:
         date = self.column(self.time[0]) if self.time else None
-        if date is None or groups.share_with(groups.differ(date.codes)) < _LEAST_SHARE:
+        if date is None or not groups.differ(date.codes).any():
             return None
         pairs = groups.differ(date.days)
-        if groups.share_with(pairs) < _LEAST_SHARE or (
-            date.numbers is not None and date.dates_of_numbers is None
-        ):
+        if not pairs.any() or (date.numbers is not None and date.dates_of_numbers is None):
             return None
         pairs &= ~self._are_within_hours(groups)
         share, are_one = groups.share_with(pairs), self._are_one(groups, pairs, self.customer)
-        if share < _LEAST_SHARE or are_one:
+        # Another day and another customer are no slip, however few numbers they affect.
+        are_others = are_one is False and pairs.sum() >= _FEWEST_RESTARTS
+        if are_one or (share < _LEAST_SHARE and not are_others):
             return None
         are_apart = self._are_apart(groups)
         is_apart = bool(are_apart[pairs].mean() > 0.8)

@@ -6,6 +6,7 @@ from orangish.formats.files.text import File
 
 _QUOTED_CELL = re.compile(r'"(?<![^\t;,\r\n ]")[^"]*(?:""[^"]*)*"')
 _SAMPLE_CHARACTERS = 1 << 16
+_SAMPLE_LINES = 300
 
 
 def separator_of(file: File) -> str:
@@ -18,6 +19,7 @@ def guess_separator(text: str) -> str:
     lines = [line for line in sample.split("\n") if line.strip()]
     if len(text) > _SAMPLE_CHARACTERS and len(lines) > 1:
         lines.pop()  # it may be cut short
+    del lines[_SAMPLE_LINES:]
     return next((sep for rule in RULES if (sep := rule(lines))), ",")
 
 
