@@ -11,6 +11,7 @@ from orangish.associate import (
     Itemsets,
     SignificantRulesInducer,
     association_rules,
+    high_utility_itemsets,
     print_rules,
     sort,
 )
@@ -60,6 +61,7 @@ __all__ = [
     "data",
     "discover",
     "feature",
+    "high_utility_itemsets",
     "new_meta_id",
     "print_rules",
     "read",

@@ -95,20 +95,16 @@ def baskets_of(
     cells: Field,
     amounts: NDArray[np.float64] | None = None,
     *,
+    money: NDArray[np.float64] | None = None,
     keys: Sequence[Hashable] | None = None,
     notes: Sequence[str] = (),
 ) -> Baskets:
     """Rows of cells as baskets: empty cells go, and repeats merge and add up their amounts."""
-    offsets, codes, old, sums, _ = collect(offsets, cells.codes, len(cells.values), amounts)
-    quantities = None if sums is None or (sums == 1).all() else sums
-    return Baskets(
-        offsets,
-        codes,
-        take(cells.values, old),
-        quantities,
-        keys,
-        notes,
+    offsets, codes, old, sums, money = collect(
+        offsets, cells.codes, len(cells.values), amounts, money
     )
+    quantities = None if sums is None or (sums == 1).all() else sums
+    return Baskets(offsets, codes, take(cells.values, old), quantities, keys, notes, money)
 
 
 def kept_offsets(offsets: NDArray[np.int64], keep: NDArray[np.bool_]) -> NDArray[np.int64]:

@@ -226,6 +226,7 @@ def joined_baskets(parts: Sequence[Baskets], names: Sequence[str]) -> Baskets:
                 for part in parts
             ]
         )
+    money = [part.money for part in parts if part.money is not None]
     has_keys = all(part.keys is not None for part in parts)
     return Baskets(
         np.concatenate([[0], np.cumsum(sizes)]),
@@ -234,4 +235,5 @@ def joined_baskets(parts: Sequence[Baskets], names: Sequence[str]) -> Baskets:
         quantities,
         [key for part in parts for key in part.keys or ()] if has_keys else None,
         notes_of_parts([(name, part.notes) for name, part in zip(names, parts, strict=True)]),
+        np.concatenate(money) if len(money) == len(parts) else None,
     )

@@ -44,6 +44,11 @@ StatisticName = Literal[
     "n_anonymous",
     "n_visits",
     "revenue",
+    "excess_revenue",
+    "utility",
+    "baseline_confidence",
+    "baseline_lift",
+    "shift",
     "wait",
     "weight",
 ]

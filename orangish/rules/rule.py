@@ -298,6 +298,11 @@ class AssociationRule(OrangeSpellings):
     n_anonymous = _statistic("n_anonymous")
     n_visits = _statistic("n_visits")
     revenue = _statistic("revenue")
+    excess_revenue = _statistic("excess_revenue")
+    utility = _statistic("utility")
+    baseline_confidence = _statistic("baseline_confidence")
+    baseline_lift = _statistic("baseline_lift")
+    shift = _statistic("shift")
     wait = _statistic("wait")
     weight = _statistic("weight")
 

@@ -11,6 +11,7 @@ import attrs
 POINTS = "points for "  # before a class, in the names of a scorecard's statistics
 
 _OF_TEST = "a test of significance, as in discover"
+_OF_COMPARISON = "the sections changes and differences"
 
 
 @attrs.frozen
@@ -81,10 +82,40 @@ STATISTICS = {
             "evaluate, on baskets that have prices or amounts",
         ),
         Statistic(
+            "excess_revenue",
+            "The excess times the median money of the right item in a {row}: about what the link "
+            "brings in.",
+            "a test of significance, on baskets that have prices or amounts",
+            neutral=0,
+        ),
+        Statistic(
+            "utility",
+            "The money, or else the quantity, of the items in the {row}s that hold them all.",
+            "high_utility_itemsets",
+        ),
+        Statistic(
             "n_visits",
-            "The number of visits with the right item, in the window after the left. A pair's "
-            "expected, excess and adjusted lift are then about those visits.",
-            "a test of order, on data with dates",
+            "The number of repeat customers' visits that a test against their own habits counted: "
+            "those with the right item soon after the left, or with both of two substitutes. "
+            "Expected, excess and adjusted lift are then about those visits.",
+            "a test of substitutes, or of order on data with dates",
+        ),
+        Statistic(
+            "baseline_confidence",
+            "The confidence in the earlier period, or in the other groups.",
+            _OF_COMPARISON,
+        ),
+        Statistic(
+            "baseline_lift",
+            "The adjusted lift in the earlier period, or in the other groups.",
+            _OF_COMPARISON,
+        ),
+        Statistic(
+            "shift",
+            "The number of {row}s that fit the rule, less those that the baseline confidence would "
+            "give.",
+            _OF_COMPARISON,
+            neutral=0,
         ),
         Statistic(
             "wait",

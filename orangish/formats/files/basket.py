@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from orangish.common.fields import EMPTY, Codes, Field, field_of, spread
 from orangish.common.wording import counted, listed
+from orangish.engine.lists import offsets_of
 from orangish.errors import FormatError, option
 from orangish.formats.cells import Grid, baskets_of, kept_offsets
 from orangish.formats.files.page import Page
@@ -24,6 +25,11 @@ _SPMF_START = re.compile(
 )
 _SPMF_SEQUENCE = re.compile(r"\s*(?:[#%@].*\s+)*+[^\r\n,;]*[ \t]-1[ \t]+-2[ \t]*(?![^\r\n])")
 _NUMBERS_FIRST = re.compile(r"\s*(?:[#%@].*\s+)*+\d[\d \t]*(?![^\r\n])")
+# Only a line of several items tells these from times of day, such as 12:30:30.
+_SPMF_UTILITIES = re.compile(
+    r"\s*(?:[#%@].*\s+)*+(?:\d+ *: *(-?[\d.]+) *: *\1\s*(?![^\r\n])\s*)*+"
+    r"\d+(?:[ \t]+\d+)+ *: *-?[\d.]+ *: *-?[\d.]+(?:[ \t]+-?[\d.]+)+[ \t]*(?![^\r\n])"
+)
 _SPMF_NAME = re.compile(r"(?<![^\r\n])@ITEM=(-?\d+)=([^\r\n]*)")
 _SPMF_COMMENT = re.compile(r"(?<![^\r\n])[@#%][^\r\n]*")
 
@@ -31,6 +37,8 @@ _SPMF_COMMENT = re.compile(r"(?<![^\r\n])[@#%][^\r\n]*")
 def read_dat(file: File) -> Baskets:
     """FIMI's format. SPMF adds comments, and lines such as `@ITEM=1=tea` that name the items."""
     text = file.text()
+    if _SPMF_UTILITIES.match(text):
+        return _read_utilities(file, text)
     has_comments = _NUMBERS_FIRST.match(text) and any(mark in text for mark in "#%@")
     names = spmf_names(text) if has_comments or is_spmf(text) else None
     grid = _scan(file, text if names is None else without_spmf_comments(text), " ")
@@ -46,8 +54,29 @@ def read_dat(file: File) -> Baskets:
     return attrs.evolve(baskets, notes=title_doubts(baskets, grid))
 
 
+def _read_utilities(file: File, text: str) -> Baskets:
+    """SPMF's lines of items, their total, and the money of each, as in `1 3:9:4 5`."""
+    plain = without_spmf_comments(text).replace(":", " : ")
+    grid = Page.of_text(plain, file, " ", quoted=False).grid()
+    offsets = kept_offsets(grid.offsets, is_filled := grid.codes != EMPTY)
+    cells, n_items = Field(grid.codes[is_filled], grid.values), (np.diff(offsets) - 3) // 2
+    numbers = np.array([_quantity(str(value)) for value in grid.values])[cells.codes]
+    rows = np.repeat(np.arange(len(grid)), np.diff(offsets))
+    places, sizes = np.arange(len(cells)) - offsets[rows], n_items[rows]
+    is_colon = (places == sizes) | (places == sizes + 2)
+    is_wrong = np.where(is_colon, cells.codes != grid.values.index(":"), np.isnan(numbers))
+    is_wrong |= (places >= 2 * sizes + 3) | (sizes < 0)
+    if is_wrong.any():
+        raise FormatError(
+            f"{file.name}, line {grid.lines[rows[is_wrong.argmax()]]} does not have items, their "
+            "total and a number for each, as in '1 3:9:4 5'."
+        )
+    items = with_spmf_names(cells.take(np.flatnonzero(places < sizes)).compact(), spmf_names(text))
+    return baskets_of(offsets_of(n_items), items, money=numbers[places > sizes + 2])
+
+
 def is_spmf(text: str) -> bool:
-    return bool(_SPMF_START.match(text)) or has_spmf_sequences(text)
+    return bool(_SPMF_START.match(text) or _SPMF_UTILITIES.match(text)) or has_spmf_sequences(text)
 
 
 def has_spmf_sequences(text: str) -> bool:
