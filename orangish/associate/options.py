@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, Generic, TypedDict, TypeVar, overload
+from typing import Any, Generic, Literal, TypedDict, TypeVar, overload
 
 from orangish.common import checks
 from orangish.common.checks import Check
-from orangish.engine.significance.best import Score
+from orangish.engine.significance.best import SCORES, Score
 from orangish.errors import InvalidType, option
 from orangish.rules.measures import measure_named
 from orangish.rules.names import MeasureName
@@ -15,6 +15,8 @@ from orangish.rules.tested import Allowance, Direction
 
 Stored = TypeVar("Stored")
 Labels = Iterable[Hashable] | Hashable
+Merit = Score | Literal["excess_revenue"]  # what significant rules can be ranked by
+MERITS: tuple[Merit, ...] = (*SCORES, "excess_revenue")
 
 
 class SharedOptions(TypedDict, total=False):
@@ -46,12 +48,13 @@ class TableOptions(SparseOptions, total=False):
 
 class SignificantOptions(SharedOptions, total=False):
     k: int | None
-    by: Score
+    by: Merit
     alpha: float
     max_left: int | None
     stratify: bool | None
     within: Labels | None
     allow_for: Iterable[Allowance] | None
+    across: str | None
     direction: Direction
     containing: Labels | None
     one_per_itemset: bool

@@ -10,8 +10,9 @@ import attrs
 import numpy as np
 
 from orangish.associate.base import NO_DATA, RowInducer
-from orangish.associate.constraints import Constraints, containing_masks
-from orangish.associate.options import Option, SignificantOptions, optional
+from orangish.associate.constraints import containing_masks
+from orangish.associate.options import MERITS, Merit, Option, SignificantOptions, optional
+from orangish.associate.setting import Setting, check_has_money
 from orangish.associate.significance_notes import (
     notes_on_budget,
     notes_on_calendar,
@@ -24,20 +25,21 @@ from orangish.data.arguments import Rows, as_table
 from orangish.data.encoding import WeightId, transactions_of
 from orangish.data.examples import Examples
 from orangish.data.selection import columns_among
+from orangish.data.table import Table
 from orangish.engine.itemsets.query import LimitExceeded
 from orangish.engine.lists import ItemLists, Items
-from orangish.engine.significance.best import SCORES, Order, RankedRules, Ranking, Score
+from orangish.engine.significance.best import Order, RankedRules, Ranking
 from orangish.engine.significance.filtering import Filtered, beating_calendar
 from orangish.engine.significance.finding import calendar_log_p, significant_rules
 from orangish.engine.significance.grouped_rows import GroupedRows
 from orangish.engine.significance.groups import RowGroups
 from orangish.engine.significance.negative import avoiding_pairs
 from orangish.engine.significance.space import SearchSpace, affordable_max_left
-from orangish.errors import InvalidValue, TooManyResults, option
+from orangish.errors import InvalidType, InvalidValue, TooManyResults, option
 from orangish.items.transactions import Transactions
 from orangish.items.vocabulary import Vocabulary
 from orangish.rules.analysis.calendar import allowances, check_known
-from orangish.rules.analysis.customers import customers_and_revenue
+from orangish.rules.analysis.customers import customers_and_revenue, median_money
 from orangish.rules.analysis.design import Design, refuse_weights
 from orangish.rules.analysis.p_values import statistics_of_test
 from orangish.rules.arrays import RuleArrays
@@ -56,6 +58,14 @@ def _chance(name: str, value: Any) -> float:
     return checked
 
 
+def _level(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise InvalidType(
+            option(name) + f" takes the name of one level of a catalogue, not {value!r}."
+        )
+    return value
+
+
 @within_memory
 class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
     """The `k` best rules that chance does not explain, best first, with no threshold to guess.
@@ -65,7 +75,8 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
     compared with big baskets, each repeat customer has one vote, and a rule must beat the sales of
     its own weeks, hours and places. The right side has one item.
     Rules get the statistics `expected`, `excess`,
-    `adjusted_lift` and `p_value`, and `n_customers` and `revenue` where the table gives them.
+    `adjusted_lift` and `p_value`, and `n_customers`, `revenue` and `excess_revenue` where the
+    table gives them.
 
     ``SignificantRulesInducer(data, **options)`` returns `AssociationRules`, each with the
     record of its `test`. Without `data` it returns an inducer to call later. The data is a list of
@@ -75,8 +86,8 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
     ----------
     k : int or None, default 100
         How many rules to return; None for all that are significant.
-    by : {"excess", "adjusted_lift", "leverage", "lift"}, default "excess"
-        What makes a rule good. The first two allow for what the test does. Ties go to the higher
+    by : {"excess", "excess_revenue", "adjusted_lift", "leverage", "lift"}, default "excess"
+        What makes a rule good. The first three allow for what the test does. Ties go to the higher
         confidence, then the higher support, then Orange's order.
     alpha : float, default 0.05
         The greatest chance that even one rule passes by luck.
@@ -86,6 +97,9 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
         Compare only rows that agree in these, which are then no items. As for `Table.groups`.
     allow_for : list of {"week", "hour", "place"}, optional
         By default, those that the table knows. Weeks include their days. ``()`` turns this off.
+    across : str, optional
+        A level of the table's catalogue. The right item must be in another group of it than every
+        left item.
     stratify : bool, optional
         Also compare rows with equally many other items. Ignored where sizes hardly vary. By
         default it is also off for fewer than 5 items, and for up to 12 yes/no columns.
@@ -97,7 +111,8 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
     min_count : int, optional
         Fewest rows that hold both sides.
     left_from, right_from : collection of labels, optional
-        The items allowed on that side. A column's name stands for its values.
+        The items allowed on that side. A column's name stands for its values, and a catalogue's
+        group for its items.
     containing : collection of labels, optional
         Items that must all be in a rule.
     excluding : collection of labels, optional
@@ -121,12 +136,13 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
     """
 
     k: Option[int | None] = Option(100, checks.optional(checks.whole_number))
-    by = Option[Score]("excess", checks.one_of(*SCORES))
+    by = Option[Merit]("excess", checks.one_of(*MERITS))
     alpha = Option(0.05, _chance)
     max_left = optional(checks.whole_number)
     stratify = optional(checks.flag)
     within = optional(checks.labels)
     allow_for = optional(allowances)
+    across = optional(_level)
     direction = Option[Direction]("positive", checks.one_of(*get_args(Direction)))
     one_per_itemset = Option(False, checks.flag)
     classification_rules = Option(False, checks.flag)
@@ -142,8 +158,10 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
 
     def __call__(self, data: Rows, weight_id: WeightId = None) -> AssociationRules:
         """Return the best significant rules of `data`. Any weights are refused."""
-        table, within, runner = as_table(data, self.runner()), self.within or (), self.runner()
-        grouping = columns_among(table.domain, within)
+        return self.rules_in(self.setting(as_table(data, self.runner()), weight_id))
+
+    def setting(self, table: Table, weight_id: WeightId = None) -> Setting:
+        grouping = columns_among(table.domain, self.within or ())
         mined = transactions_of(
             table.store,
             "auto",
@@ -157,11 +175,14 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
         left_out = np.flatnonzero(~constraints.allowed)
         kept = mined.without(left_out) if len(left_out) else mined
         check_known(kept, self.allow_for)
-        design = Design.of(kept, len(left_out), self.stratify, within, self.allow_for)
-        space = self._space(kept, constraints, design.groups)
-        ranking = Ranking(
-            self.k, self.by, self._order(mined.vocabulary), self.one_per_itemset, self.result_limit
-        )
+        if self.by == "excess_revenue":
+            check_has_money(kept)
+        design = Design.of(kept, len(left_out), self.stratify, self.within or (), self.allow_for)
+        return Setting(table, mined, kept, constraints, design, self.across)
+
+    def rules_in(self, setting: Setting) -> AssociationRules:
+        table, mined, kept, design = setting.table, setting.mined, setting.kept, setting.design
+        space, ranking, runner = self.space(setting), self.ranking(setting), self.runner()
         sample = space.grouped(design.groups)
         found = self._best(space, sample, design.calendar.codes, ranking)
         examples = Examples(table.copy(), mined) if self.store_examples else None
@@ -185,9 +206,9 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
         if self.max_left is None and self.direction == "positive":
             notes += notes_on_budget(space)
         arrays = attrs.evolve(arrays, statistics=statistics).passing(
-            self._test(design, space, kept)
+            self.test(setting, space.max_left)
         )
-        return AssociationRules.from_arrays(arrays, notes + table.notes)
+        return AssociationRules.from_arrays(arrays, notes + setting.notes + table.notes)
 
     def _best(
         self, space: SearchSpace, sample: GroupedRows, calendar: Items, ranking: Ranking
@@ -208,7 +229,8 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
             )
         return beating_calendar(search, vote, space.log_critical_values(), ranking)
 
-    def _test(self, design: Design, space: SearchSpace, kept: Transactions) -> SignificanceTest:
+    def test(self, setting: Setting, max_left: int = 1) -> SignificanceTest:
+        design = setting.design
         return SignificanceTest(
             kind="together",
             direction=self.direction,
@@ -219,28 +241,35 @@ class SignificantRulesInducer(RowInducer, keywords=SignificantOptions):
             allow_for=design.calendar.allowed,
             by_customer=design.groups.customers is not None,
             caveat="bins saw class" if design.saw_class else None,
-            max_left=space.max_left,
+            across=setting.across,
+            max_left=max_left,
             n_heavy=design.n_heavy,
             known_class=self.classification_rules,
-            excluded=fingerprints(kept.vocabulary, self.excluding or ()),
+            excluded=fingerprints(setting.kept.vocabulary, self.excluding or ()),
         )
 
-    def _space(
-        self, kept: Transactions, constraints: Constraints, groups: RowGroups
-    ) -> SearchSpace:
-        sides = constraints.on_left, constraints.on_right
+    def space(self, setting: Setting) -> SearchSpace:
+        kept, groups, sides = setting.kept, setting.design.groups, setting.sides
         max_left = 1 if self.direction == "negative" else self.max_left
         if max_left is None:
             is_grouped = groups.sizes is not None or groups.within is not None
             # Only what the test depends on decides, and `left_from` is no part of that.
-            max_left = affordable_max_left(kept.rows, constraints.allowed, sides[1], is_grouped)
+            max_left = affordable_max_left(
+                kept.rows, setting.constraints.allowed, sides[1], is_grouped
+            )
         containing = containing_masks(kept.vocabulary, self.containing or ())
         if len(containing) > _MOST_CONTAINED:
             raise InvalidValue(
                 option("containing") + f" takes up to {_MOST_CONTAINED} labels here."
             )
-        columns = kept.vocabulary.column_of_item
-        return SearchSpace(kept.rows, *sides, max_left, self.alpha, columns, containing)
+        return SearchSpace(kept.rows, *sides, max_left, self.alpha, setting.columns, containing)
+
+    def ranking(self, setting: Setting) -> Ranking:
+        rest = self._order(setting.kept.vocabulary), self.one_per_itemset, self.result_limit
+        if self.by != "excess_revenue":
+            return Ranking(self.k, self.by, *rest)
+        prices = median_money(setting.kept, np.flatnonzero(setting.sides[1]))
+        return Ranking(self.k, "excess", *rest, prices)
 
     def _search(
         self, space: SearchSpace, sample: GroupedRows, ranking: Ranking, any_will_do: bool = False

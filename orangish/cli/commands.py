@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -13,19 +14,23 @@ from orangish.associate import (
     AssociationRulesInducer,
     AssociationRulesSparseInducer,
     SignificantRulesInducer,
+    high_utility_itemsets,
 )
 from orangish.associate.frequent import FrequentInducer
+from orangish.associate.options import MERITS
+from orangish.associate.setting import check_has_money
 from orangish.cli import options, results
 from orangish.cli.loading import Input
 from orangish.cli.messages import Mistake, ending_plainly, refuse, say
 from orangish.cli.recommendations import show_by_rules, show_by_weights
+from orangish.common import checks
 from orangish.common.wording import counted
 from orangish.data.preparation import Prepared, labels_meant
 from orangish.data.selection import checked_groups, columns_among
 from orangish.data.table import Table
-from orangish.engine.itemsets.query import Kind
-from orangish.engine.significance.best import SCORES
+from orangish.engine.itemsets.query import Kind, count_threshold
 from orangish.findings import Section
+from orangish.findings.advice import notes_on_charges
 from orangish.findings.findings import SECTIONS
 from orangish.recommend.as_rules import WEIGHT
 from orangish.recommend.recommender import Recommender
@@ -119,7 +124,7 @@ def rules(
             if data.has_class
             else data.table
         )
-        found = AssociationRules.from_arrays(found.evaluate(mined).arrays, found.notes)
+        found = found.top(len(found), order, mined)
     if output is not None:
         kept = found.top(k or len(found), order) if by or k else found
         results.save_rules(kept, output, order if by or k else None, source.name)
@@ -136,17 +141,27 @@ def rules(
     help="closed: no larger set has the same count; maximal: no larger set is frequent; "
     "generators: no smaller set has the same count.  [default: frequent]",
 )
-@options.top("Keep only the N commonest.")
+@click.option(
+    "--by",
+    type=click.Choice(["count", "revenue"], case_sensitive=False),
+    help="revenue: the sets on which the most was spent, which needs no support.  [default: count]",
+)
+@options.top("Keep only the best N.")
 @options.input_and_output
 def itemsets(
     source: Input,
     kind: Kind = "frequent",
+    by: str = "count",
     k: int | None = None,
     output: str | None = None,
     **settings: Any,
 ) -> None:
     """Sets of items that often occur together."""
     results.check_target(output, source, results.EXPORTS)
+    if by == "revenue":
+        refuse([] if kind == "frequent" else ["kind"], "--by revenue")
+        _richest_itemsets(source, k, output, settings)
+        return
     inducer, data = _frequent_inducer(source, settings)
     found = inducer.get_itemsets(data.table, kind=kind)
     if not found:
@@ -164,9 +179,9 @@ def itemsets(
 @options.top("How many findings in each section.  [default: 20]")
 @click.option(
     "--by",
-    type=click.Choice(SCORES, case_sensitive=False),
-    help="excess and leverage favour links that touch many rows, and the lifts strong links among "
-    "rare items. Excess and adjusted_lift allow for what the test does.  [default: excess]",
+    type=click.Choice(MERITS, case_sensitive=False),
+    help="excess and leverage favour links that touch many rows, excess_revenue those that bring "
+    "in money, and the lifts strong links among rare items.  [default: excess]",
 )
 @click.option(
     "--only",
@@ -185,6 +200,19 @@ def itemsets(
 )
 @click.option(
     "--negative", "direction", flag_value="negative", help="Find pairs that avoid each other."
+)
+@click.option(
+    "--across",
+    metavar="LEVEL",
+    help="Only links between different groups of this column of the catalogue.",
+)
+@click.option(
+    "--recent",
+    metavar="DATE",
+    help="Look for changes since this time.  [default: the last quarter of the data]",
+)
+@click.option(
+    "--groups", metavar="COLUMN", help="Look for differences between these groups, such as stores."
 )
 @options.significance
 @options.input_and_output
@@ -227,9 +255,8 @@ def compare(source: Input, by: str, output: str | None = None, **settings: Any) 
     data = source.load([by], for_test=True)
     checked_groups(data.table.store.transactions, by, "by")
     data.excluding.extend(columns_among(data.table.domain, [by]))
-    found = inducer.set_params(**data.options, right_from=data.meant(inducer.right_from))(
-        data.table
-    )
+    sides = {name: data.meant(getattr(inducer, name)) for name in ("left_from", "right_from")}
+    found = inducer.set_params(**data.options, **sides)(data.table)
     comparison = found.compare(data.table, by)
     say(*found.notes, *comparison.notes)
     if output is not None:
@@ -361,9 +388,36 @@ def recommend(
     show_by_weights(recommender, items, n, ())
 
 
+def _richest_itemsets(
+    source: Input, k: int | None, output: str | None, settings: dict[str, Any]
+) -> None:
+    data = source.load()
+    check_has_money(data.table.store.baskets)
+    if "support" in settings:
+        support = checks.share_of_rows("support", settings.pop("support"))
+        settings["min_count"] = count_threshold(support, None, len(data.table))
+    k = k or (results.SHOWN_ROWS if output is None else 100)
+    found = high_utility_itemsets(data.table, k, excluding=data.excluding, **settings)
+    say(*notes_on_charges(chain.from_iterable(found.labels())))
+    if output is not None:
+        with results.destination(output, f"the best {counted(len(found), 'itemset')}") as file:
+            found.save(file)
+    elif found:
+        own = found.exported()
+        columns = {
+            "revenue": found.measure("utility").round().astype(int),
+            "count": own["count"],
+            "items": own["items"],
+        }
+        footer = f"The best {counted(len(found), 'itemset')}, by revenue. -k shows more."
+        results.show({name: each.tolist() for name, each in columns.items()}, footer)
+    else:
+        say("No itemset has that size and count. Lower --min-size or --min-count.")
+
+
 def _frequent_inducer(source: Input, settings: dict[str, Any]) -> tuple[FrequentInducer, Prepared]:
     AssociationRulesSparseInducer(**settings)  # a bad value is refused before the file is read
     data = source.load()
     kind = AssociationRulesInducer if data.table.domain.variables else AssociationRulesSparseInducer
-    settings["right_from"] = data.meant(settings.get("right_from"))
+    settings |= {name: data.meant(settings.get(name)) for name in ("left_from", "right_from")}
     return kind(**settings, **data.options), data

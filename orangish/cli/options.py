@@ -109,11 +109,18 @@ right_side = _together(
         help="Only rules that predict this column of a table. Cuts numeric columns into bins.",
     ),
     click.option(
+        "--left",
+        "left_from",
+        multiple=True,
+        metavar="ITEM",
+        help="Allow only this item, column or group on the left. May be repeated.",
+    ),
+    click.option(
         "--right",
         "right_from",
         multiple=True,
         metavar="ITEM",
-        help="Allow only this item or column on the right. May be repeated.",
+        help="The same on the right.",
     ),
 )
 
@@ -142,7 +149,7 @@ reading = _together(
         "excluding",
         multiple=True,
         metavar="ITEM",
-        help="Leave out this item or column. May be repeated.",
+        help="Leave out this item, column or group. May be repeated.",
     ),
     click.option(
         "--where",

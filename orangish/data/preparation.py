@@ -132,9 +132,9 @@ class Preparation:
         return table.with_store(table.store.with_class(position))
 
     def at_each_level(
-        self, table: Table, on_right: Iterable[Hashable]
+        self, table: Table, on_sides: Iterable[Hashable]
     ) -> dict[str | None, Prepared]:
-        """The table at each level of its catalogue; by default those with the items `on_right`.
+        """The table at each level of its catalogue; by default those with the labels `on_sides`.
 
         An excluded item is in no group, and an excluded group's items are at no level.
         """
@@ -145,9 +145,13 @@ class Preparation:
         levels = {
             level: rest.at_level(level) for level in names or (ITEM_LEVEL, *vocabulary.groups)
         }
-        texts = [] if names else [_plain(str(label)) for label in on_right]
+        texts = [] if names else [_plain(str(label)) for label in on_sides]
         fitting = [
-            level for level, each in levels.items() if all(text in each.domain for text in texts)
+            level
+            for level, each in levels.items()
+            if all(
+                text in each.domain or each.store.baskets.vocabulary.members(text) for text in texts
+            )
         ]
         labels = [vocabulary.labels[item] for item in unwanted]
         return {
@@ -219,17 +223,7 @@ class Preparation:
 
 def members(vocabulary: Vocabulary, labels: Iterable[Hashable]) -> list[int]:
     """The items that these labels name. Where no item has the name, it may be a group's."""
-    items = set[int]()
-    for label in labels_meant(labels, vocabulary.labels):
-        groups = (each for each in vocabulary.groups.values() if vocabulary.find(label) is None)
-        own = [
-            item
-            for each in groups
-            for item, group in enumerate(each.cells)
-            if group is not None and str(group) == str(label)
-        ]
-        items.update(own or vocabulary.resolve([label], "excluding").tolist())
-    return sorted(items)
+    return list(vocabulary.resolve(labels_meant(labels, vocabulary.labels), "excluding").tolist())
 
 
 def labels_meant(given: Iterable[Hashable], labels: Iterable[Hashable]) -> list[Hashable]:

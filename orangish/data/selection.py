@@ -167,18 +167,18 @@ def matching_rows(
     for name, bound, compare in (("since", since, np.greater_equal), ("before", before, np.less)):
         if bound is not None:
             times = times_in(rows, option(name))
-            matches &= compare(times, _moment(name, bound, times))
+            matches &= compare(times, moment(name, bound, times))
     return matches, notes
 
 
-def _moment(name: str, value: Any, times: NDArray[Any]) -> Any:
+def moment(name: str, value: Any, times: NDArray[Any]) -> Any:
     """A bound on the time, of the same kind as `times`."""
     if times.dtype.kind == "M":
         text = as_text(value)
         with suppress(AmbiguousDates):
-            moment = parse_dates([f"{text}-01" if re.fullmatch(r"\d{4}", text) else text])[0]
-            if not np.isnat(moment):
-                return moment
+            found = parse_dates([f"{text}-01" if re.fullmatch(r"\d{4}", text) else text])[0]
+            if not np.isnat(found):
+                return found
     elif not math.isnan(number := as_number(value)):
         return number
     kind = (

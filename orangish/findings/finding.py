@@ -10,7 +10,10 @@ import attrs
 
 from orangish.common.wording import printable
 from orangish.findings import sentences
+from orangish.findings.advice import advice, caution
 from orangish.rules import AssociationRule, AssociationRules
+from orangish.rules.names import Quantity
+from orangish.rules.tested import Change
 
 
 class Variant(NamedTuple):
@@ -25,40 +28,63 @@ class Finding:
     """One thing that was found. It prints as its sentence.
 
     Its `figures` are attributes too, as in ``finding.excess``.
-
-    Attributes
-    ----------
-    rules : AssociationRules
-        Its family, best first: the lead rule, and those that share an item with it.
     """
 
-    rules: AssociationRules
+    records: AssociationRules  # as in `Section`
 
     @property
-    def rule(self) -> AssociationRule:
-        """The lead rule."""
-        return self.rules[0]
+    def rule(self) -> AssociationRule | None:
+        """The lead rule. A bundle has none."""
+        return None if sentences.kind_of(self.records[0]) == "bundle" else self.records[0]
+
+    @property
+    def rules(self) -> AssociationRules:
+        """Its family: the lead rule, and those that share an item with it, best first."""
+        return self.records[:0] if self.rule is None else self.records
 
     @property
     def items(self) -> tuple[Hashable, ...]:
-        """The lead rule's left items, and then its right."""
-        return self.rule.left_items + self.rule.right_items
+        """A bundle's items, or the lead rule's left items and then its right."""
+        return self.records[0].left_items + self.records[0].right_items
 
     @property
     def level(self) -> str | None:
         """The level of the catalogue that its items are of, if there is a catalogue."""
-        return self.rule.test.level if self.rule.test else None
+        return getattr(self.records[0].test, "level", None)
+
+    @property
+    def change(self) -> Change | None:
+        """``"new"``, ``"stronger"``, ``"weaker"`` or ``"gone"``, for a change or a difference."""
+        return getattr(self.records[0].test, "change", None)
+
+    @property
+    def group(self) -> str | int | None:
+        """The group that a difference is about."""
+        return getattr(self.records[0].test, "group", None)
 
     @property
     def sentence(self) -> str:
         """What it says, in words."""
-        return sentences.sentence(self.rule)
+        return sentences.sentence(self.records[0])
+
+    @property
+    def advice(self) -> str:
+        """What a shop could try. It is empty for a table's rows."""
+        return advice(self.records[0])
+
+    @property
+    def caution(self) -> str:
+        """What to beware of, if anything."""
+        return caution(self.records[0])
 
     @property
     def figures(self) -> dict[str, float]:
-        """The lead rule's ``count``, ``support``, ``confidence``, ``lift`` and statistics."""
-        lead = self.rules[:1]
-        known = lead.numbers(["support", "confidence", "lift", *lead.statistics])
+        """Its ``count`` and ``support``, a rule's ``confidence`` and ``lift``, and statistics."""
+        lead = self.records[:1]
+        of_rule: list[Quantity] = [] if self.rule is None else ["confidence", "lift"]
+        known = lead.numbers(["support", *of_rule, *lead.statistics])
+        if self.rule is None:
+            del known["n_applies_left"], known["n_applies_right"]
         figures = {name: each.item() for name, each in known.items() if not math.isnan(each.item())}
         figures |= {
             name: int(figures[name])
@@ -69,7 +95,7 @@ class Finding:
 
     def variants(self) -> list[Variant]:
         # Rules over the same items say much the same, so each set of items comes once.
-        rules, first = list(self.rules), dict[Hashable, AssociationRule]()
+        rules, first = list(self.records), dict[Hashable, AssociationRule]()
         for rule in rules:
             first.setdefault(frozenset(rule.left_labels + rule.right_items), rule)
         sides = {(rule.left_labels, rule.right_items) for rule in rules}
@@ -83,6 +109,6 @@ class Finding:
     if not TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> float:
-            if name != "rules" and not name.startswith("_") and name in self.figures:
+            if name != "records" and not name.startswith("_") and name in self.figures:
                 return self.figures[name]
             return object.__getattribute__(self, name)

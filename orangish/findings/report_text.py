@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from html import escape
 
 from orangish.common.short_names import short_names
-from orangish.common.wording import shown
-from orangish.findings import sentences
+from orangish.common.wording import counted, shown
+from orangish.findings import method, sentences
+from orangish.findings.advice import advice, caution
 from orangish.findings.finding import Finding
 from orangish.findings.section import Section
 from orangish.rules import AssociationRule
@@ -16,7 +17,31 @@ from orangish.rules.statistics import statistic_named
 from orangish.rules.tested import rules_by_test
 
 LONGEST_LABEL = 80
-_OPEN_FINDINGS, _SHOWN_VARIANTS = 10, 3
+_SHOWN_VARIANTS = 3
+
+_INTRODUCTIONS = {
+    "together": "{things} that are in one {row} more often than chance would give, among {rows}.",
+    "apart": "{things} that are in one {row} less often than chance would give, among {rows}.",
+    "bundle": "Sets of three or more items, every two of which go together.",
+    "substitutes": "Items that the same customers buy, but one at a time.",
+    "later": "What comes later for those who had something before, among {rows}.",
+    "change": "Pairs that go together more, or less, since {since} than before.",
+    "difference": "Pairs that go together more, or less, for one {groups} than for the others.",
+}
+_BADGES = {
+    "untested": "Not tested",
+    "together": "Bought together",
+    "apart": "Seldom together",
+    "bundle": "Bundle",
+    "substitutes": "Substitutes",
+    "later": "Comes later",
+}
+_CHANGE_BADGES = {  # over time, and between groups
+    "new": ("New link", "Only in one group"),
+    "stronger": ("Stronger link", "Stronger in one group"),
+    "weaker": ("Weaker link", "Weaker in one group"),
+    "gone": ("Lost link", "Missing in one group"),
+}
 
 # {row} is the word for a row.
 _MEANINGS = {
@@ -42,30 +67,52 @@ def meaning(name: str, noun: str) -> str:
     return text.format(row=noun)
 
 
-def section_html(section: Section) -> str:
+def opening_html(scope: str, sections: Sequence[Section]) -> str:
+    """What the page is about, and a link to each section."""
+    links = "".join(
+        f'<li><a href="#section-{place}">{escape(each.title)}</a>: '
+        f"{counted(len(each), 'finding') if each else 'nothing'}</li>"
+        for place, each in enumerate(sections)
+    )
+    text = scope and f"<p>{escape(scope)}</p>"
+    return text + (f'<nav aria-label="Sections"><ul>{links}</ul></nav>' if sections[1:] else "")
+
+
+def section_html(section: Section, place: int) -> str:
+    opening = f'<h2 id="section-{place}">'
     if not section:
-        nothing = f"{section.title}: nothing" if section.was_searched else "Nothing"
-        return f"<h2>{nothing} was found</h2><p>{escape(section.reason or '')}</p>"
-    first, cards = section[0].rule, _cards(section)
-    among = (
-        f" in {sentences.amount(first.n_examples, sentences.row_noun(first))}"
-        if sentences.has_counts(first)
-        else ""
+        nothing = f"{escape(section.title)}: nothing" if section.was_searched else "Nothing"
+        return f"{opening}{nothing} was found</h2><p>{escape(section.reason or '')}</p>"
+    first = section.records[0]
+    claim, warning = method.claim(rules_by_test(section.records.tests))
+    return (
+        f"{opening}{escape(section.title)}</h2><p>{escape(_introduction(first))} "
+        f"{claim or f'<strong>{warning}</strong>'}</p><ol>{''.join(_cards(section))}</ol>"
     )
-    claim, warning = sentences.claim(rules_by_test(section.rules.tests))
-    text = (
-        f"<h2>{section.title}{among}</h2><p>{claim or f'<strong>{warning}</strong>'} Rules about "
-        f"the same items count as one finding.</p><ol>{''.join(cards[:_OPEN_FINDINGS])}</ol>"
-    )
-    if more := cards[_OPEN_FINDINGS:]:
-        text += (
-            f"<details><summary>{len(more)} more</summary>"
-            f'<ol start="{_OPEN_FINDINGS + 1}">{"".join(more)}</ol></details>'
-        )
-    return text
 
 
-def _cards(findings: Sequence[Finding]) -> list[str]:
+def _introduction(rule: AssociationRule) -> str:
+    test, noun = rule.test, sentences.row_noun(rule)
+    rows = sentences.amount(rule.n_examples, noun) if sentences.has_counts(rule) else f"{noun}s"
+    if test is None:
+        return f"The strongest rules in {rows}. Rules about the same items count as one finding."
+    return _INTRODUCTIONS[_kind(rule)].format(
+        rows=rows,
+        row=noun,
+        things="Values" if rule.vocabulary.scheme == "values" else "Items",
+        since=sentences.date_text(test.since or ""),
+        groups=test.groups,
+    )
+
+
+def _kind(rule: AssociationRule) -> str:
+    kind = sentences.kind_of(rule) or "untested"
+    if kind == "together" and rule.test and rule.test.direction == "negative":
+        return "apart"
+    return "later" if kind in ("window", "sign") else kind
+
+
+def _cards(findings: Sequence[Finding]) -> Iterator[str]:
     shown_rules = [[each.rule for each in finding.variants()] for finding in findings]
     labels = (
         label
@@ -79,41 +126,54 @@ def _cards(findings: Sequence[Finding]) -> list[str]:
         """Each label is isolated, so that right-to-left text does not reorder its neighbours."""
         return f'<bdi title="{escape(shown(label))}">{escape(names.get(label, shown(label)))}</bdi>'
 
-    def arrows(rule: AssociationRule) -> str:
-        return " → ".join(
-            sentences.all_of(side, name) for side in (*rule.left_events, rule.right_items)
-        )
-
-    cards = []
     for finding, (rule, *variants) in zip(findings, shown_rules, strict=True):
+        level = f", by {name(finding.level)}" if finding.level else ""
         figures = "".join(
             f"<div><dt>{n}</dt><dd>{words}</dd></div>" for n, words in sentences.key_figures(rule)
         )
-        level = f" (by {name(finding.level)})" if finding.level else ""
-        text = f"<h3>{arrows(rule)}{level}</h3><p>{sentences.sentence(rule, name)}</p>"
-        text += f"<dl>{figures}</dl>"
+        text = (
+            f'<p class="kind">{_badge(rule)}{level}</p><h3>{_headline(rule, name)}</h3>'
+            f"<p>{sentences.sentence(rule, name)}</p><dl>{figures}</dl>"
+        )
+        for word, words in (("Try", advice(rule, name)), ("Caution", caution(rule))):
+            text += words and f'<p class="{word.lower()}"><b>{word}:</b> {words}</p>'
         lines = [
-            f"{arrows(each)}: {sentences.briefly(each)}" for each in variants[:_SHOWN_VARIANTS]
+            f"{_headline(each, name)}: {sentences.briefly(each)}"
+            for each in variants[:_SHOWN_VARIANTS]
         ]
         if len(variants) > _SHOWN_VARIANTS:
-            lines.append("and others")
+            lines.append(f"and {len(variants) - _SHOWN_VARIANTS:,} more")
         if lines:
-            text += f"<h4>Variants</h4><ul>{''.join(f'<li>{line}</li>' for line in lines)}</ul>"
-        cards.append(f"<li>{text}</li>")
-    return cards
+            text += f"<h4>Related</h4><ul>{''.join(f'<li>{line}</li>' for line in lines)}</ul>"
+        yield f"<li>{text}</li>"
+
+
+def _badge(rule: AssociationRule) -> str:
+    if rule.test and rule.test.change:
+        return _CHANGE_BADGES[rule.test.change][rule.test.kind == "difference"]
+    if _kind(rule) == "together" and rule.vocabulary.scheme == "values":
+        return "Found together"
+    return _BADGES[_kind(rule)]
+
+
+def _headline(rule: AssociationRule, name: sentences.Namer) -> str:
+    sides = [sentences.all_of(side, name) for side in (*rule.left_events, rule.right_items)]
+    if rule.kind.adverb == "later":
+        return ", then ".join(sides)
+    return {"substitutes": " or ", "apart": " seldom with "}.get(_kind(rule), " → ").join(sides)
 
 
 def method_html(sections: Sequence[Section], notes: Sequence[str]) -> str:
     paragraphs = dict.fromkeys(
         paragraph
         for section in filter(None, sections)
-        for test in rules_by_test(section.rules.tests)
-        for paragraph in sentences.method(
-            test, sentences.row_noun(section[0].rule), lambda label: escape(shown(label))
+        for test in rules_by_test(section.records.tests)
+        for paragraph in method.paragraphs(
+            test, sentences.row_noun(section.records[0]), lambda label: escape(shown(label))
         )
     )
     text = "".join(f"<p>{each}</p>" for each in paragraphs)
     if text:
-        text = f"<h2>How this was worked out</h2>{text}<p>{sentences.NO_CAUSE}</p>"
+        text = f"<h2>How this was worked out</h2>{text}<p>{method.NO_CAUSE}</p>"
     listed = "".join(f"<li>{escape(note)}</li>" for note in notes)
     return text + (f'<h3>Notes</h3><ul id="notes">{listed}</ul>' if notes else "")

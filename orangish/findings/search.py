@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any, cast
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, TypeVar, cast
 
 import attrs
 import numpy as np
 
-from orangish.common.wording import shown
+from orangish.associate import SignificantRulesInducer
+from orangish.associate.setting import Setting
+from orangish.common.fields import Field
 from orangish.data.encoding import transactions_of
 from orangish.data.preparation import Prepared
 from orangish.data.table import Table
+from orangish.engine.lists import Mask
 from orangish.errors import option
 from orangish.findings.sampled import Parts, counted_on_all
 from orangish.findings.section import Section
+from orangish.findings.words import named_by
 from orangish.items.vocabulary import AnyOf, Vocabulary
 from orangish.rules import AssociationRules
 from orangish.rules.analysis.families import families
 from orangish.rules.joining import joined
 from orangish.rules.tested import SignificanceTest
+
+Made = TypeVar("Made")
 
 
 @attrs.frozen
@@ -32,6 +36,18 @@ class Level:
     data: Prepared
     excluded: Sequence[str] = ()  # as a test knows the items that are in none of the level's groups
     asked_for: tuple[Hashable, ...] = ()  # every rule must have one of these, if there are any
+    _made: dict[Hashable, Any] = attrs.field(factory=dict)  # `about` shares it
+
+    def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        if key not in self._made:
+            self._made[key] = make()
+        return cast(Made, self._made[key])
+
+    def asked_items(self, vocabulary: Vocabulary) -> Mask:
+        """Those that were asked for, or else all."""
+        is_asked = np.full(len(vocabulary), not self.asked_for)
+        is_asked[vocabulary.resolve(self.asked_for, "about")] = True
+        return is_asked
 
     def vocabulary(self) -> Vocabulary:
         store, excluding = self.data.table.store, self.data.excluding
@@ -46,6 +62,10 @@ class Level:
         return self.asked_for or [vocabulary.labels[item] for item in kept.tolist()]
 
 
+def in_families(rules: AssociationRules, level: Level) -> list[list[int]]:
+    return families(rules.arrays, level.asked_for)
+
+
 @attrs.frozen
 class Search:
     table: Table  # as it was read
@@ -53,14 +73,26 @@ class Search:
     k: int
     options: Mapping[str, Any]  # those of `SignificantRulesInducer`, with one level's alpha
     parts: Parts | None = None  # of all the data, if the table is a sample
+    recent: Any = None
+    groups: Hashable = None
 
     def options_at(self, level: Level) -> dict[str, Any]:
         return {
             **self.options,
             **level.data.options,
+            "left_from": level.data.meant(self.options["left_from"]),
             "right_from": level.data.meant(self.options["right_from"]),
             "containing": [AnyOf(level.asked_for)] if level.asked_for else None,
         }
+
+    def inducer_at(self, level: Level, **changes: Any) -> SignificantRulesInducer:
+        inducer: SignificantRulesInducer = SignificantRulesInducer(
+            **self.options_at(level) | changes
+        )
+        return inducer
+
+    def setting_at(self, level: Level) -> Setting:
+        return level.once("setting", lambda: self.inducer_at(level).setting(level.data.table))
 
     def about(self, text: str) -> Search:
         """The same for rules with an item whose name has these words. The tests do not change."""
@@ -70,13 +102,14 @@ class Search:
         )
         return attrs.evolve(self, levels=[level for level in levels if level.asked_for])
 
-    def section(self, rules_at: Callable[[Level], AssociationRules]) -> Section:
+    def section(
+        self,
+        rules_at: Callable[[Level], AssociationRules],
+        grouping: Callable[[AssociationRules, Level], list[list[int]]] = in_families,
+    ) -> Section:
         """The best `k` findings. The levels take turns at them, and are then listed one by one."""
         found = [rules_at(level) for level in self.levels]
-        grouped = [
-            families(rules.arrays, level.asked_for)
-            for rules, level in zip(found, self.levels, strict=True)
-        ]
+        grouped = list(map(grouping, found, self.levels))
         turns = sorted(
             (rank, place) for place, own in enumerate(grouped) for rank in range(len(own))
         )
@@ -84,9 +117,11 @@ class Search:
         parts, sizes, notes, reasons = [], [], [], []
         for level, rules, own, share in zip(self.levels, found, grouped, shares, strict=True):
             best = Section.of_families(rules, own[:share])
-            test = cast(SignificanceTest, rules.tests.values[0])
-            test = attrs.evolve(test, level=level.name, excluded=level.excluded or test.excluded)
-            arrays = best.rules.arrays.passing(test)
+            tests = [
+                attrs.evolve(test, level=level.name, excluded=level.excluded or test.excluded)
+                for test in cast(list[SignificanceTest], rules.tests.values)
+            ]
+            arrays = attrs.evolve(best.records.arrays, tests=Field(best.records.tests.codes, tests))
             parts.append(counted_on_all(arrays, self.parts, self.table) if self.parts else arrays)
             sizes += best.sizes
             remarks = [note for note in rules.remarks if note not in level.data.table.notes]
@@ -105,16 +140,5 @@ class Search:
         )
 
 
-def named_by(text: str, labels: Iterable[Hashable]) -> list[Hashable]:
-    """The labels that hold all of these words, in any order, whatever their case and accents.
-
-    Words that start a label's words come first, so that "tea" finds a teapot and no steak.
-    """
-    words, names = _folded(text).split(), {label: _folded(shown(label)) for label in labels}
-    held = [label for label, name in names.items() if all(word in name for word in words)]
-    starts = [re.compile(rf"(?<!\w){re.escape(word)}") for word in words]
-    return [label for label in held if all(each.search(names[label]) for each in starts)] or held
-
-
-def _folded(text: str) -> str:
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+def each_alone(rules: AssociationRules, level: Level) -> list[list[int]]:
+    return [[place] for place in range(len(rules))]

@@ -1,18 +1,44 @@
-"""Every sentence about a finding or its test, for the terminal, the report and files alike."""
+"""Every sentence about a finding, for the terminal, the report and files alike."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from datetime import date
 
 from orangish.common.wording import counted, days_text, number_text, percent, shown, times_text
 from orangish.rules import AssociationRule
-from orangish.rules.tested import SignificanceTest, in_words
+from orangish.rules.tested import Kind, SignificanceTest
 
 Namer = Callable[[Hashable], str]  # writes a user's label; all other words are safe in HTML
 
 SHARE = "Of the {lefts} with {left}, {some} {adverb} {have} {right}."
-NO_CAUSE = "A link is not a cause. Things can go together for a reason that the data does not show."
+_TITLES = {
+    "together": "What goes together",
+    "bundle": "What sells as a set",
+    "substitutes": "What stands in for what",
+    "window": "What follows what",
+    "sign": "What follows what",
+    "change": "What has changed",
+    "difference": "What differs by {groups}",
+}
+_CHANGES = {
+    "change": {"new": "is new", "stronger": "has grown", "weaker": "has faded", "gone": "has gone"},
+    "difference": {
+        "new": "shows only there",
+        "stronger": "is stronger there",
+        "weaker": "is weaker there",
+        "gone": "is missing there",
+    },
+}
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July"),
+    *("August", "September", "October", "November", "December"),
+)
+
+
+def kind_of(rule: AssociationRule) -> Kind | None:
+    return rule.test.kind if rule.test else None
 
 
 def quoted(label: Hashable) -> str:
@@ -37,16 +63,43 @@ def amount(number: float, noun: str = "") -> str:
 
 
 def all_of(labels: Iterable[Hashable], name: Namer) -> str:
-    return " and ".join(map(name, labels))
+    *first, last = list(map(name, labels)) or [""]
+    return f"{', '.join(first)} and {last}" if len(first) > 1 else " and ".join([*first, last])
 
 
 def sentence(rule: AssociationRule, name: Namer = quoted) -> str:
     """How many rows a rule concerns, and how that compares with the rows that its test used."""
+    test, noun, items = rule.test, row_noun(rule), all_of(rule.left_items + rule.right_items, name)
+    if test and test.kind == "bundle":
+        spent = f", in which {amount(rule.revenue)} was spent on them" if rule.revenue > 0 else ""
+        first = f"{items} are all in {amount(rule.n_applies_both, noun)}{spent}."
+        return " ".join([first, *_customers(rule)])
+    if test and test.kind == "substitutes" and math.isfinite(rule.expected):
+        met = (
+            f"together in only {amount(rule.n_visits, noun)}" if rule.n_visits else "never together"
+        )
+        return (
+            f"The same customers buy {items}, but {met}. Their own habits would give "
+            f"{amount(rule.expected)}."
+        )
+    share = _share(rule, name)
+    if test and test.change and math.isfinite(rule.baseline_confidence):
+        scope, other = f"Since {date_text(test.since or '')}", "Before"
+        if test.kind == "difference":
+            scope, other = f"Where {name(test.groups)} is {name(test.group)}", "Elsewhere"
+        return (
+            f"{scope}, {share[0].lower()}{share[1:]} {other} it {'is' if test.groups else 'was'} "
+            f"{percent(rule.baseline_confidence)}, so the link {_CHANGES[test.kind][test.change]}."
+        )
+    return " ".join([share, *_comparison(rule, name)])
+
+
+def _share(rule: AssociationRule, name: Namer) -> str:
     noun, some = row_noun(rule), percent(rule.confidence)
     if has_counts(rule):
         only = "only " if rule.test and rule.test.direction == "negative" else ""
         some = f"{only}{amount(rule.n_applies_both)} ({some})" if rule.n_applies_both else "none"
-    share = SHARE.format(
+    return SHARE.format(
         lefts=amount(rule.n_applies_left, noun) if has_counts(rule) else f"{noun}s",
         left=", then ".join(all_of(event, name) for event in rule.left_events) or "any items",
         some=some,
@@ -54,7 +107,16 @@ def sentence(rule: AssociationRule, name: Namer = quoted) -> str:
         have="has" if rule.n_applies_both == 1 and has_counts(rule) else "have",
         right=all_of(rule.right_items, name) + rule.kind.deadline(rule.vocabulary),
     )
-    return " ".join([share, *_comparison(rule, name)])
+
+
+def _customers(rule: AssociationRule) -> Iterator[str]:
+    if rule.n_anonymous > 0:
+        yield (
+            f"Those come from {amount(rule.n_customers, 'known customer')} and "
+            f"{amount(rule.n_anonymous, row_noun(rule))} with no customer."
+        )
+    elif rule.n_customers > 0:
+        yield f"Those come from {amount(rule.n_customers, 'customer')}."
 
 
 def _comparison(rule: AssociationRule, name: Namer) -> Iterator[str]:
@@ -80,13 +142,7 @@ def _comparison(rule: AssociationRule, name: Namer) -> Iterator[str]:
         )
     else:
         yield f"Chance would give {amount(rule.expected)}."
-    if rule.n_anonymous > 0:
-        yield (
-            f"Those come from {amount(rule.n_customers, 'known customer')} and "
-            f"{amount(rule.n_anonymous, row_noun(rule))} with no customer."
-        )
-    elif rule.n_customers > 0:
-        yield f"Those come from {amount(rule.n_customers, 'customer')}."
+    yield from _customers(rule)
     if math.isfinite(rule.adjusted_odds_ratio) and test and rule.vocabulary.columns:
         groups = all_of(test.within, name)
         yield f"The odds ratio, adjusted for {groups}, is {rule.adjusted_odds_ratio:,.2f}."
@@ -111,17 +167,26 @@ def key_figures(rule: AssociationRule) -> Iterator[tuple[str, str]]:
     noun, excess = row_noun(rule), rule.excess
     if rule.test is None and rule.kind.strongest_by == "leverage":
         excess = rule.leverage * rule.n_examples
+    usual = "chance would give"
+    if rule.test and rule.test.change:
+        excess, usual = rule.shift, f"at the rate {'elsewhere' if rule.test.groups else 'before'}"
     if has_counts(rule) and math.isfinite(excess):
+        number, noun = amount(abs(excess)), "visit" if kind_of(rule) == "window" else noun
         yield (
-            f"{amount(abs(excess))} {'more' if excess >= 0 else 'fewer'}",
-            f"{'visit' if math.isfinite(rule.n_visits) else noun}s than chance would give",
+            f"{number} {'more' if excess >= 0 else 'fewer'}",
+            f"{noun}{'s' * (number != '1')} than {usual}",
         )
-    if rule.revenue > 0:
+    if rule.revenue > 0 and getattr(rule.test, "direction", "") != "negative":
         yield amount(rule.revenue), f"spent on these items in those {noun}s"
+    if rule.excess_revenue > 0:
+        yield amount(rule.excess_revenue), "extra spent on the last item, at its usual price"
 
 
 def briefly(rule: AssociationRule) -> str:
     """For a variant."""
+    if rule.test and rule.test.change:
+        other = "elsewhere" if rule.test.groups else "before"
+        return f"{percent(rule.confidence)}, against {percent(rule.baseline_confidence)} {other}"
     parts = [amount(rule.n_applies_both, row_noun(rule))] if has_counts(rule) else []
     times = rule.adjusted_lift
     if rule.test is None and rule.kind.strongest_by == "leverage":
@@ -134,59 +199,15 @@ def briefly(rule: AssociationRule) -> str:
 def title(test: SignificanceTest | None) -> str:
     if test is None:
         return "The strongest rules"
-    if test.kind != "together":
-        return "What follows what"
-    return "What goes together" if test.direction == "positive" else "What is seldom together"
+    if test.kind == "together" and test.direction == "negative":
+        return "What is seldom together"
+    return _TITLES[test.kind].format(groups=test.groups)
 
 
-def claim(tests: Iterable[SignificanceTest | None]) -> tuple[str, str]:
-    """What may be said of rules with these tests, and then any warning."""
-    tests = list(tests)
-    if None in tests:
-        return "", "They were not tested against luck, so some may not hold."
-    if all(test and test.is_guaranteed for test in tests):
-        return "Each is a link that luck does not explain.", ""
-    return "", "Some may be luck: see the notes below."
-
-
-def method(test: SignificanceTest | None, noun: str, name: Namer) -> Iterator[str]:
-    """The test, for a reader who knows no statistics."""
-    if test is None:
-        yield (
-            "Among rules that were not tested, some look strong by luck, or only because big "
-            f"{noun}s hold more of everything."
-        )
-    elif not test.is_guaranteed:
-        yield "The rules were compared with chance, but that test carries no guarantee."
-    elif test.kind == "window":
-        yield (
-            "The visits soon after an item was bought were compared with the same customer's other "
-            "visits, and with those just before. So people who simply like both items make "
-            "no finding."
-        )
-    elif test.kind == "sign":
-        yield (
-            "Each pair of steps was compared with the same steps the other way round. A rule was "
-            "kept only if its order is so much commoner that luck is very unlikely to be why."
-        )
-    else:
-        yield (
-            "Every possible rule was compared with what chance would give. A rule was kept only if "
-            "each of its items makes a difference that luck is very unlikely to produce, even "
-            "among so many rules."
-        )
-        if test.size == "allowed for":
-            yield (
-                f"Big {noun}s hold more of everything, so each {noun} was compared only with "
-                "others of its size."
-            )
-        if test.within:
-            groups = all_of(test.within, name)
-            yield f"Each {noun} was compared only with others of the same {groups}."
-        if test.by_customer:
-            yield "Each customer had one vote, so the habits of a few regulars make no finding."
-    if test and test.is_guaranteed and test.allow_for:
-        yield (
-            f"A rule also had to beat the sales of the same {in_words(test.allow_for)}, so things "
-            "that only sell at the same time or place make no finding."
-        )
+def date_text(text: str) -> str:
+    """Such as "7 September 2011" for a date as a test holds it. Other times stay as they are."""
+    try:
+        day = date.fromisoformat(text) if "-" in text else None
+    except ValueError:
+        day = None
+    return text if day is None else f"{day.day} {_MONTHS[day.month - 1]} {day.year}"

@@ -2,7 +2,9 @@
 
 from functools import partial
 
-from orangish.associate import SignificantRulesInducer
+import numpy as np
+
+from orangish.findings.direction import are_in_order
 from orangish.findings.search import Level, Search
 from orangish.findings.section import Section
 from orangish.rules import AssociationRules
@@ -15,18 +17,38 @@ _ENOUGH_OF_A_TABLE = 400
 
 
 def together(search: Search) -> Section:
-    return search.section(partial(_deep_enough, search))
+    return search.section(partial(_deep_enough, search), partial(_with_steady_leads, search))
 
 
 def _deep_enough(search: Search, level: Level) -> AssociationRules:
-    inducer: SignificantRulesInducer = SignificantRulesInducer(**search.options_at(level))
-    table = level.data.table
+    inducer, table = search.inducer_at(level), level.data.table
     for depth in _RULES_PER_FINDING:
         inducer.k = k = search.k * depth
-        rules = inducer(table)
+        rules = inducer.rules_in(search.setting_at(level))
         # A table has few columns, so beyond some hundreds its rules are only more variants.
         if len(rules) < k or (table.domain.variables and k >= _ENOUGH_OF_A_TABLE):
             break
         if len(families(rules.arrays, level.asked_for)) >= search.k:
             break
     return rules
+
+
+def _with_steady_leads(search: Search, rules: AssociationRules, level: Level) -> list[list[int]]:
+    """The families. Where a pair leads and passes both ways round, `direction` chooses the way."""
+    arrays = rules.arrays
+    grouped, items = (
+        families(arrays, level.asked_for),
+        arrays.itemsets().tuples(range(len(arrays.vocabulary))),
+    )
+    reversible = [
+        (family, place)
+        for family in grouped[: search.k]
+        for place in family[1:]
+        if len(items[place]) == 2 and items[place] == items[family[0]][::-1]
+    ]
+    pairs = np.array([items[place] for _, place in reversible], np.int32).reshape(-1, 2)
+    turns = are_in_order(search.setting_at(level).kept, *pairs.T)
+    for (family, place), turn in zip(reversible, turns, strict=True):
+        if turn:
+            family.insert(0, family.pop(family.index(place)))
+    return sorted(grouped[: search.k]) + grouped[search.k :]

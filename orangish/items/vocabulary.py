@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal
 
 import attrs
@@ -129,7 +130,7 @@ class Vocabulary:
             ) from None
 
     def resolve(self, labels: Iterable[Hashable], name: str) -> Items:
-        """The items that the option `name` lists, ascending. A column stands for its values."""
+        """The items that the option `name` lists, ascending. A column or group stands for many."""
         items: set[int] = set()
         for place, label in enumerate(labels):
             if isinstance(label, AnyOf):
@@ -145,8 +146,19 @@ class Vocabulary:
             return self.find(label)
         return self.labels.index(label) if label in self.labels else None
 
+    def members(self, group: Hashable) -> list[int]:
+        """The items of the groups that print as this one, at any level of the catalogue."""
+        is_member = np.zeros(len(self), bool)
+        for field in self.groups.values():
+            codes = [code for code, value in enumerate(field.values) if str(value) == str(group)]
+            is_member |= np.isin(field.codes, codes)
+        return list(np.flatnonzero(is_member).tolist())
+
     def _items_of_name(self, label: Hashable, name: str) -> Iterable[int]:
-        near = suggestion(label, [*self.labels, *(column.name for column in self.columns)])
+        if members := self.members(label):
+            return members
+        groups = chain.from_iterable(field.values for field in self.groups.values())
+        near = suggestion(label, [*self.labels, *groups, *(column.name for column in self.columns)])
         example = f" Its items look like {self.labels[-1]!r}." if len(self) else ""
         raise InvalidValue(option(name) + f": the data has no item {label!r}.{near or example}")
 

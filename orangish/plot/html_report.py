@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import attrs
 import numpy as np
 
 from orangish.common import checks
 from orangish.common.memory import within_memory
+from orangish.common.wording import counted
 from orangish.common.writing import FilePath, as_path
 from orangish.errors import InvalidType, InvalidValue
 from orangish.findings import Findings, Section
-from orangish.findings.report import MOST_RULES, write_report
+from orangish.findings.report import MOST_RULES, Contents, write_report
 from orangish.plot.selection import Rules, as_rules
 from orangish.rules import AssociationRules
 from orangish.rules.analysis.families import families
@@ -34,7 +36,8 @@ def report(
 ) -> None:
     """Write one HTML file that anyone with a browser can read and explore, offline.
 
-    It opens with the findings in words, each family once, and then says how they were found. The
+    It opens with the findings in words, each family once, and then says how they were found. For
+    `Findings` it also has a search for any product's links. The
     explorer below has search by item, filters, a table linked to a scatter plot, and a CSV
     download. The file holds labels, counts and notes, but no row of the data. If writing fails, an
     old file stays as it was.
@@ -58,18 +61,16 @@ def report(
         raise InvalidType(f"title must be text, not {title!r}.")
     options = by, measures, checks.whole_number("max_rules", max_rules)
     if isinstance(rules, Findings):
-        sections = list(rules.sections.values())
-        write_report(sections, rules.notes, as_path(path), title or rules.title, None, *options)
+        contents = rules.contents()
     else:
         rules = as_rules(rules)
-        write_report(
-            _sections(rules, by),
-            rules.notes,
-            as_path(path),
-            title or "Association rules",
-            rules,
-            *options,
+        sections = _sections(rules, by)
+        scope = (
+            f"This page shows the first of {counted(len(rules), 'rule')}, grouped into findings."
         )
+        is_cut = sum(len(each.records) for each in sections) < len(rules)
+        contents = Contents("Association rules", scope * is_cut, sections, rules.notes, rules)
+    write_report(attrs.evolve(contents, title=title or contents.title), as_path(path), *options)
 
 
 def _sections(rules: AssociationRules, by: Quantity | None) -> list[Section]:

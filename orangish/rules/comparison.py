@@ -17,16 +17,18 @@ from orangish.common.writing import FilePath
 from orangish.data.selection import checked_groups, rows_by_value
 from orangish.data.table import Table
 from orangish.engine.counting import count_sets
-from orangish.engine.lists import Positions, ranked, starts_run
+from orangish.engine.lists import Positions, ranked
 from orangish.engine.running import Runner
-from orangish.engine.significance.finding import expected_by_level
-from orangish.engine.significance.groups import RowGroups
 from orangish.errors import InvalidValue, option
 from orangish.extras import require
 from orangish.items.vocabulary import cell_label
 from orangish.rules.analysis.customers import as_statistics
-from orangish.rules.analysis.design import joint_codes
-from orangish.rules.analysis.differences import holm, in_groups, p_values_of_no_difference
+from orangish.rules.analysis.differences import (
+    expected_in_groups,
+    holm,
+    in_groups,
+    p_values_of_no_difference,
+)
 from orangish.rules.analysis.evaluation import check_items_occur
 from orangish.rules.analysis.p_values import design_on
 from orangish.rules.arrays import RuleArrays, used_sides
@@ -207,27 +209,14 @@ def _in_groups(
         )
     if len(known) < len(rows):
         notes.append(f"Left out {counted(len(rows) - len(known), 'row')} with no {by}.")
-    sizes, strata = design.groups.sizes, design.named_groups
     rights, (right_of_rule,) = used_sides(compact.sides, compact.right)
     of_rights = [count_sets(rows.rows.take(own), None, rights, runner) for own in parts.values()]
     n_right, n_rows = np.column_stack(of_rights)[right_of_rule], list(map(len, parts.values()))
     rows, codes = rows.take(known), ranked(field.codes[known])[1].astype(np.int32)
     found = in_groups(compact, rows, codes, runner)
+    alike = design.alike(known)
     expected = found.n_left * n_right / n_rows
-    single = np.flatnonzero(compact.measure("n_right") == 1)
-    if (sizes is not None or strata is not None) and len(single):
-        levels = joint_codes([codes] if strata is None else [codes, strata[known]])
-        sides = (
-            compact.sides.take(compact.left[single]),
-            compact.sides.take(compact.right[single]).items,
-        )
-        lists = rows.rows.only(compact.sides.item_counts(len(compact.vocabulary)) > 0)
-        by_size = RowGroups(None if sizes is None else sizes[known], levels)
-        by_level = expected_by_level(lists, by_size, *sides, len(compact.vocabulary), runner)
-        # The levels are in the order of their groups.
-        firsts = np.flatnonzero(starts_run(codes[np.unique(levels, return_index=True)[1]]))
-        adjusted = by_level if strata is None else np.add.reduceat(by_level, firsts, axis=1)
-        expected[single] = np.where(expected[single] > 0, adjusted, 0)
+    expected = expected_in_groups(compact, rows.rows, codes, alike, expected, runner)
     groups = {}
     for place, value in enumerate(parts):
         left, both, *holders = (each[:, place] for each in found[:5])

@@ -25,6 +25,7 @@ from orangish.extras import require
 from orangish.rules.analysis.evaluation import with_what_stays
 from orangish.rules.analysis.families import families
 from orangish.rules.analysis.intervals import IntervalMeasure, intervals
+from orangish.rules.analysis.p_values import OF_USUAL_TEST, with_usual_test
 from orangish.rules.analysis.redundancy import redundant
 from orangish.rules.arrays import COUNTS, RuleArrays
 from orangish.rules.comparison import Comparison, compared
@@ -88,7 +89,9 @@ class AssociationRules(RuleList, Previewed):
     [Recommendation(item='tonic', score=0.8, rule=gin -> tonic)]
     """
 
-    def top(self, n: int, by: Quantity | Sequence[Quantity] | None = None) -> AssociationRules:
+    def top(
+        self, n: int, by: Quantity | Sequence[Quantity] | None = None, data: Data | None = None
+    ) -> AssociationRules:
         """The best `n` rules, best first.
 
         Parameters
@@ -99,16 +102,28 @@ class AssociationRules(RuleList, Previewed):
             p-values the smallest. NaN comes last, and ties keep their order. By default it is
             what significant rules were ranked by, and else lift. Of rules that were found with
             ``direction="negative"``, the best falls furthest short of chance.
+        data : Table, list of baskets or Sequences, optional
+            The rules are first counted on this, with the statistics in `by` that it can give.
         """
         if not (names := as_names(self.usual_order if by is None else by)):
             raise InvalidValue("by must name at least one measure, such as 'lift'.")
-        return self._take(self.best_first(names, checks.whole_number("n", n, 0)))
+        n = checks.whole_number("n", n, 0)
+        rules = self if data is None or not self else self._with_statistics(names, data)
+        return rules._take(rules.best_first(names, n))
+
+    def _with_statistics(self, names: Iterable[str], data: Data) -> AssociationRules:
+        data = list(data) if isinstance(data, Iterator) else data
+        counted = self.evaluate(data)
+        arrays, lacking = counted.arrays, set(names) - set(counted.statistics)
+        if self._kind is BASKETS and lacking & OF_USUAL_TEST:
+            arrays = with_usual_test(arrays, table_for(None, data), Runner())
+        return self.from_arrays(arrays, list(dict.fromkeys(self.remarks + counted.remarks)))
 
     @property
     def usual_order(self) -> Quantity:
         orders = {test and test.by for test in rules_by_test(self.tests)}
         order = (len(orders) == 1 and orders.pop()) or "lift"
-        return order if order in (*MEASURES, *self.statistics) else "lift"
+        return order if order in (*MEASURES, *COUNTS, *self.statistics) else "lift"
 
     @property
     def points(self) -> NDArray[np.float64]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Literal, cast
 
@@ -16,6 +17,8 @@ from orangish.errors import option
 from orangish.items.vocabulary import Vocabulary
 from orangish.rules.names import Quantity
 
+Kind = Literal["together", "window", "sign", "bundle", "substitutes", "change", "difference"]
+Change = Literal["new", "stronger", "weaker", "gone"]
 Direction = Literal["positive", "negative"]
 Allowance = Literal["week", "hour", "place"]
 SizeRule = Literal["allowed for", "fixed", "few items", "ignored"]
@@ -27,9 +30,10 @@ class SignificanceTest:
 
     Attributes
     ----------
-    kind : {"together", "window", "sign"}
+    kind : {"together", "window", "sign", "bundle", "substitutes", "change", "difference"}
         Whether the items are in one row more than by chance; or the right side follows the left
         more than the customers' own rates give; or, without dates, their order beats its reverse.
+        The others are the tests of `discover`'s sections.
     direction : {"positive", "negative"}
     alpha : float
         The greatest chance that even one rule of the search passed by luck.
@@ -45,11 +49,16 @@ class SignificanceTest:
         Whether each customer had one vote.
     level : str or None
         The level of a catalogue that `discover` searched.
+    across : str or None
+        The level of a catalogue in which the two sides had to be of different groups.
+    change : {None, "new", "stronger", "weaker", "gone"}
+        How the link is in the rows from the time `since` on, or in those whose column `groups` has
+        the value `group`, beside how it is in the others.
     caveat : {None, "bins saw class", "other rows"}
         The bins were cut by looking at the class, or the rule has since been counted on other rows.
     """
 
-    kind: Literal["together", "window", "sign"]
+    kind: Kind
     direction: Direction = "positive"
     alpha: float
     by: Quantity = "excess"
@@ -59,6 +68,11 @@ class SignificanceTest:
     by_customer: bool = False
     level: str | None = None
     caveat: Literal["bins saw class", "other rows"] | None = None
+    across: str | None = attrs.field(default=None, repr=False)
+    change: Change | None = attrs.field(default=None, repr=False)
+    since: str | None = attrs.field(default=None, repr=False)
+    groups: str | None = attrs.field(default=None, repr=False)
+    group: str | int | None = attrs.field(default=None, repr=False)
     # The rest serve only to word the notes, and to repeat the test.
     max_left: int = attrs.field(default=1, repr=False)
     n_tests: int = attrs.field(default=0, repr=False)
@@ -84,15 +98,36 @@ class SignificanceTest:
         if self.said and self.caveat is None:
             return list(self.said)
         calendar = f"the sales of that {in_words(self.allow_for)}"
+        simulated = ", by an approximation that simulations support"
+        if self.kind == "substitutes":
+            return [
+                f"Tested {counted(self.n_tests, 'pair')} as substitutes. Each item had to "
+                "be in the "
+                "other's baskets less often than the customer's own taste for it"
+                + (f" and {calendar} give." if self.allow_for else " gives."),
+                self._guarantee("customers are independent", simulated),
+            ]
+        if self.kind in ("change", "difference"):
+            between = (
+                f"the groups of {self.groups!r}"
+                if self.groups
+                else f"before {self.since} and since"
+            )
+            return [
+                f"Compared {counted(self.n_tests, 'pair')} between {between}. Both of a pair's "
+                "confidences and its adjusted lift had to move the same way, and the link "
+                "had to be "
+                "significant where it is stronger.",
+                self._guarantee(
+                    f"{'customers' if self.by_customer else 'rows'} are independent", simulated
+                ),
+            ]
         if self.kind == "window":
             rates = "the customer's own taste for it" + (f", {calendar}," if self.allow_for else "")
             return [
                 f"Tested the order of {counted(self.n_tests, 'possible rule')}. The later item had "
                 f"to beat {rates} and its rate just before the earlier one.",
-                self._guarantee(
-                    "customers are independent",
-                    ", by a normal approximation that simulations support",
-                ),
+                self._guarantee("customers are independent", simulated),
             ]
         if self.kind == "sign":
             return [
@@ -106,6 +141,7 @@ class SignificanceTest:
         if self.size == "few items":
             assumption += " and their size is no cause"
         scope = f", among all with up to {counted(self.max_left, 'item')} on the left"
+        scope = ", among all pairs that could be in a bundle" if self.kind == "bundle" else scope
         heavy = (
             f"The rows of {counted(self.n_heavy, 'customer')} with over a tenth of them all were "
             "compared only with that customer's own. If such an id stands for many people, leave "
@@ -189,8 +225,12 @@ def rules_by_test(tests: Field) -> dict[SignificanceTest | None, int]:
 
 def notes_on_tests(tests: Field) -> list[str]:
     """A guarantee for only a part of the list comes with the number of rules that it covers."""
-    notes, total = [], counted(len(tests), "rule")
+    notes, total, counts = [], counted(len(tests), "rule"), Counter[SignificanceTest | None]()
     for test, count in rules_by_test(tests).items():
+        if test and test.change:  # one search gives every kind of change, in every group
+            test = attrs.evolve(test, change=None, group=None, direction="positive")
+        counts[test] += count
+    for test, count in counts.items():
         if count == len(tests):
             notes += test.notes() if test else []
         elif test is None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from statistics import NormalDist
 from typing import Any
 
 import attrs
@@ -17,13 +16,19 @@ from orangish.engine.running import Runner
 from orangish.engine.sequences.followers import Pairs, greatest_z, significant_pairs
 from orangish.engine.sequences.timeline import Timeline
 from orangish.errors import option
-from orangish.rules.analysis.order import in_window, sign_statistics, steps_of, window_statistics
+from orangish.rules.analysis.order import (
+    MOST_ITEMS,
+    MOST_VISITS,
+    in_window,
+    sign_statistics,
+    steps_of,
+    testable_items,
+    visits_of_buyers,
+    window_statistics,
+)
 from orangish.rules.measures import Floats
 
 LONGEST = 10  # items; the correction for longer patterns leaves nothing to find
-_MOST_ITEMS = 2000  # whose pairs are tested, since the work grows as the square of a customer's
-# Each later item needs a fit to all the visits of its buyers. So many take a few seconds.
-_MOST_VISITS = 5e7
 
 
 @attrs.frozen(eq=False)
@@ -108,24 +113,13 @@ class WindowSearch:
         longer = (
             SignSearch.of(timeline, alpha / 2, 1, max_size, max_events) if max_size > 2 else None
         )
-        # Only customers who come back say anything about order.
-        bought, n_visits = timeline.items_by_sequence(), np.diff(timeline.starts)
-        n_buyers = bought.take(np.flatnonzero(n_visits > 1)).item_counts(timeline.n_items)
-        least = 1
-        while True:  # a z needs at least z² customers who have the pattern
-            n_items = min(int((n_buyers >= least).sum()), _MOST_ITEMS)
-            n_tests = n_items * (n_items - 1)
-            z = -NormalDist().inv_cdf(alpha / (2 if longer else 1) / max(n_tests, 2))
-            if least >= z * z:
-                break
-            least += 1
-        items = np.argsort(-n_buyers, kind="stable")[:n_items].astype(np.int32)
-        rights = items if longer else items[on_right[items]]
-        is_tested = np.bincount(items, minlength=timeline.n_items) > 0
-        bought = bought.only(is_tested)
-        work = np.bincount(bought.items, n_visits.repeat(bought.sizes), timeline.n_items)
+        items, n_left_out, z = testable_items(timeline, alpha / (2 if longer else 1))
+        rights, work = (
+            items if longer else items[on_right[items]],
+            visits_of_buyers(timeline, items),
+        )
         windows, n_shortlisted = in_window(timeline), None
-        if work[rights].sum() > 3 * _MOST_VISITS:
+        if work[rights].sum() > 3 * MOST_VISITS:
             rights = _shortlist(windows, calendar, items, rights, work[rights], wanted, runner)
             n_shortlisted = len(rights)
         pairs = significant_pairs(windows, calendar, items, rights, z, runner)
@@ -133,11 +127,11 @@ class WindowSearch:
         return cls(
             attrs.evolve(timeline, events=timeline.events.only(is_used)),
             max(int(z * z), 1),
-            n_tests,
+            len(items) * (len(items) - 1),
             timeline,
             pairs,
             longer,
-            int((n_buyers >= least).sum()) - n_items,
+            n_left_out,
             n_shortlisted,
         )
 
@@ -183,7 +177,7 @@ class WindowSearch:
             )
         if self._n_left_out:
             notes.append(
-                f"The order was tested for the {_MOST_ITEMS:,} items with the most repeat "
+                f"The order was tested for the {MOST_ITEMS:,} items with the most repeat "
                 f"customers, and not for {self._n_left_out:,} rarer ones."
             )
         if self._n_shortlisted is not None:
@@ -205,12 +199,12 @@ def _shortlist(
     runner: Runner,
 ) -> Items:
     """The right items that do best on a sample, as many as the budget allows. `work` is theirs."""
-    n_sampled = math.ceil(len(timeline) * _MOST_VISITS / work.sum())
+    n_sampled = math.ceil(len(timeline) * MOST_VISITS / work.sum())
     sampled = np.sort(np.random.default_rng(0).choice(len(timeline), n_sampled, replace=False))
     sample, events = timeline.take(sampled)
     z = greatest_z(sample, calendar.take(events, axis=1), lefts, rights, wanted, runner)
     order = np.argsort(-z, kind="stable")
-    return rights[order[: max(1, int(np.searchsorted(work[order].cumsum(), _MOST_VISITS)))]]
+    return rights[order[: max(1, int(np.searchsorted(work[order].cumsum(), MOST_VISITS)))]]
 
 
 def _n_patterns(n_items: int, max_size: int, max_events: int) -> int:

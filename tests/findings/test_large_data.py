@@ -50,7 +50,7 @@ def test_a_bar_from_the_commonest_items_loses_no_rule(table, monkeypatch, option
 
 def test_a_shortlist_finds_the_order_with_the_figures_of_all_customers(table, monkeypatch):
     expected = og.SequentialRulesInducer().get_findings(table)
-    monkeypatch.setattr(order, "_MOST_VISITS", 60_000)
+    monkeypatch.setattr(order, "MOST_VISITS", 60_000)
     for options in ({}, {"containing": [30]}):
         found = og.SequentialRulesInducer(**options).get_findings(table)
         assert any("A sample of the customers chose" in note for note in found.notes)
@@ -59,6 +59,6 @@ def test_a_shortlist_finds_the_order_with_the_figures_of_all_customers(table, mo
 
 
 def test_a_shortlist_finds_no_order_where_there_is_none(monkeypatch):
-    monkeypatch.setattr(order, "_MOST_VISITS", 30_000)
+    monkeypatch.setattr(order, "MOST_VISITS", 30_000)
     for seed, cause in enumerate(["seasons", "launches", "promotions", None]):
         assert not og.SequentialRulesInducer().get_findings(shops.shop(seed, cause, 300))

@@ -74,7 +74,7 @@ def _screened(
     """What `judge` makes of each right item's fit, and of its first z for every left item."""
     if not len(rights):
         return []
-    codes, runs = _factors(timeline, calendar), _runs_after(timeline, lefts)
+    codes, runs = factors(timeline, calendar), _runs_after(timeline, lefts)
 
     def start() -> Callable[[int], Verdict]:
         test = Following(timeline, codes)
@@ -95,7 +95,7 @@ def measure_pairs(
     """A line for each pair, as from `Following.measure`."""
     if not len(lefts):
         return np.empty((0, 3))
-    codes, found = _factors(timeline, calendar), np.empty((len(lefts), 3))
+    codes, found = factors(timeline, calendar), np.empty((len(lefts), 3))
     by_right = ItemLists(*group(rights, timeline.n_items))
 
     def start() -> Callable[[int], None]:
@@ -111,9 +111,16 @@ def measure_pairs(
     return found
 
 
-def _factors(timeline: Timeline, calendar: Items) -> Items:
-    bands = np.searchsorted(_SIZE_BANDS, timeline.events.sizes, "right")
-    return np.vstack([bands, calendar, timeline.sequence_of], dtype=np.int32)
+def factors(timeline: Timeline, calendar: Items) -> Items:
+    """As `Habits` takes them. Visits with no date are a level of their own."""
+    bands = size_bands(timeline.events.sizes)
+    return np.vstack(
+        [bands, calendar + (calendar.min(initial=0) < 0), timeline.sequence_of], dtype=np.int32
+    )
+
+
+def size_bands(sizes: Counts) -> Items:
+    return np.searchsorted(_SIZE_BANDS, sizes, "right").astype(np.int32)
 
 
 def _runs_after(timeline: Timeline, items: Items) -> tuple[Counts, Items]:

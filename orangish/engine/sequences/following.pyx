@@ -1,103 +1,38 @@
 """Whether B follows A more than each customer's own taste for B, and the calendar, would give.
 
-`Rates` gives B's chance at each visit of those who ever buy it. A residual is 1 or 0, less that
-chance. Take a weight u for each visit: 1 in the window after a purchase of A, and else 0. A
-customer's difference is d = Σ u·residual, with the variance v that it has given their total of B.
-Their vote is x = d / √(1 + v), so that a heavy buyer counts about once. Of n votes, z is the least of
-
-- Σ x / √Σ (v / (1 + v)), which trusts the model's variances;
-- Student's t of the votes, which does not, as a normal deviate: √((n - 1.5)·ln(1 + t² / (n - 1)));
-- the root of the number of votes above 0, since neither holds for a handful of customers.
+A residual is 1 or 0, less B's chance at a visit. Take a weight u for each visit: 1 in the window
+after a purchase of A, and else 0. A customer's difference is Σ u·residual, and `habits` has the vote.
 
 A second z also takes u = -1 in the window before A, since a customer who is in a phase of buying
-both has B on either side of A. The rule's z is the lesser. Its normal tail is an approximation,
-which only simulation supports.
+both has B on either side of A. The rule's z is the lesser.
 """
 
 cimport cython
-from libc.math cimport log1p, sqrt
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t
 
-from orangish.engine.rates cimport Rates
+from orangish.engine.sequences.habits cimport Habits, Votes, add_vote, z_of
 
 import numpy as np
 
-cdef int ROUNDS = 3
-cdef double TINY = 1e-9, NEGLIGIBLE = 1e-6
-
-
-cdef struct Sums:
-    double differences
-    double squares
-    double variances
-    double n_votes
-    double n_for
-
-
-cdef inline void add_vote(Sums *sums, double difference, double variance) noexcept nogil:
-    cdef double weight = 1 / (1 + max(variance, 0))
-    sums.differences += difference * sqrt(weight)
-    sums.squares += difference * difference * weight
-    sums.variances += 1 - weight
-    sums.n_votes += variance > NEGLIGIBLE or difference * difference > NEGLIGIBLE
-    sums.n_for += difference > NEGLIGIBLE
-
-
-cdef inline double z_of(const Sums *sums) noexcept nogil:
-    cdef double by_model = sums.differences / sqrt(sums.variances + TINY), explained
-    if by_model <= 0 or sums.n_votes < 2:
-        return min(by_model, 0)
-    explained = min(sums.differences**2 / (sums.n_votes * sums.squares), 1 - TINY)
-    return min(by_model, sqrt(min(-(sums.n_votes - 1.5) * log1p(-explained), sums.n_for)))
+cdef double TINY = 1e-9
 
 
 @cython.final
-cdef class Following:
-    """One thread's room. `codes` are the events' factors, and the last is their sequence."""
-
-    cdef Rates rates
-    cdef const int64_t[::1] starts, item_starts, sizes
-    cdef const int32_t[::1] item_events, sequence_of, opens, closes
-    # The buyers of the fitted item, and where each one's visits start in the arrays below, or -1.
-    cdef int32_t[::1] buyers
-    cdef int64_t n_buyers
-    cdef int64_t[::1] place_of
-    cdef int32_t[::1] events
-    cdef uint8_t[::1] held
-    cdef double[::1] odds
+cdef class Following(Habits):
+    cdef const int32_t[::1] opens, closes
     cdef double[:, ::1] totals  # of the residuals and of their variances, over all earlier visits
 
     def __init__(self, timeline, codes):
-        n_events, by_item = len(timeline.events), timeline.events_by_item
-        self.rates = Rates(codes, True)
-        self.starts, self.sizes = timeline.starts, timeline.events.sizes
-        self.item_starts, self.item_events = by_item.offsets, by_item.items
-        self.sequence_of, self.opens, self.closes = timeline.sequence_of, timeline.opens, timeline.closes
-        self.buyers, self.place_of = np.empty(len(timeline), np.int32), np.full(len(timeline), -1, np.int64)
-        self.events, self.held = np.empty(n_events + 1, np.int32), np.empty(n_events + 1, np.uint8)
-        self.odds, self.totals = np.empty(n_events + 1), np.zeros((n_events + 1, 2))
+        super().__init__(timeline, codes)
+        self.opens, self.closes = timeline.opens, timeline.closes
+        self.totals = np.zeros((len(timeline.events) + 1, 2))
 
     def fit(self, int32_t item):
         """Turn to another B."""
-        cdef int64_t n = 0, i, event, buyer, first, end, size = 1
+        cdef int64_t i, buyer, first, end
         cdef double chance, shortfall, variance
         with nogil:
-            for i in range(self.n_buyers):
-                self.place_of[self.buyers[i]] = -1
-            self.n_buyers = 0
-            for i in range(self.item_starts[item], self.item_starts[item + 1]):
-                buyer = self.sequence_of[self.item_events[i]]
-                if self.place_of[buyer] < 0:
-                    self.buyers[self.n_buyers], self.place_of[buyer] = buyer, n
-                    self.n_buyers += 1
-                    for event in range(self.starts[buyer], self.starts[buyer + 1]):
-                        self.events[n], self.held[n], self.odds[n] = event, 0, self.sizes[event]
-                        size += self.sizes[event]
-                        n += 1
-                self.held[self.place_of[buyer] + self.item_events[i] - self.starts[buyer]] = 1
-            for i in range(n):
-                self.odds[i] *= <double> (self.item_starts[item + 1] - self.item_starts[item]) / size
-            self.rates.fit(n, &self.events[0], &self.held[0], &self.odds[0], ROUNDS)
+            self.fit_odds(item)
             for buyer in range(self.n_buyers):
                 first = self.place_of[self.buyers[buyer]]
                 end = first + self.starts[self.buyers[buyer] + 1] - self.starts[self.buyers[buyer]]
@@ -132,20 +67,20 @@ cdef class Following:
                     difference += self.totals[shift + runs[run, 2], 0] - self.totals[shift + runs[run, 1], 0]
                     variance += self.totals[shift + runs[run, 2], 1] - self.totals[shift + runs[run, 1], 1]
                     if run == last or runs[run + 1, 0] != runs[run, 0]:
-                        add_vote(<Sums *> &sums[runs[run, 0], 0], difference, variance - variance * variance * total)
+                        add_vote(<Votes *> &sums[runs[run, 0], 0], difference, variance - variance * variance * total)
                         difference = variance = 0
             for i in range(n_keys):
-                found[i] = z_of(<Sums *> &sums[i, 0])
+                found[i] = z_of(<Votes *> &sums[i, 0])
         return found.base
 
     def measure(self, const int32_t[::1] lefts):
         """A line for each A: its z, the visits after it that hold B, and how many were expected."""
         cdef double[:, ::1] found = np.zeros((len(lefts), 3))
-        cdef Sums own, order
+        cdef Votes own, order
         cdef int64_t i, entry, end, last
         with nogil:
             for i in range(len(lefts)):
-                own = order = Sums(0, 0, 0, 0, 0)
+                own = order = Votes(0, 0, 0, 0, 0)
                 entry, last = self.item_starts[lefts[i]], self.item_starts[lefts[i] + 1]
                 while entry < last:
                     end = entry + 1
@@ -159,7 +94,7 @@ cdef class Following:
         return found.base
 
     cdef void _add_customer(
-        self, int64_t entry, int64_t end, Sums *own, Sums *order, double *counts
+        self, int64_t entry, int64_t end, Votes *own, Votes *order, double *counts
     ) noexcept nogil:
         """The entries are one customer's purchases of A."""
         cdef int64_t buyer = self.sequence_of[self.item_events[entry]], place = self.place_of[buyer]

@@ -68,6 +68,7 @@ class Timeline:
     def events_by_item(self) -> ItemLists:
         return self.events.transposed(self.n_items)
 
+    @cached_property
     def items_by_sequence(self) -> ItemLists:
         """The different items of each sequence, in no order."""
         offsets, codes, items, *_ = collect(
@@ -77,7 +78,7 @@ class Timeline:
 
     def item_counts(self) -> Counts:
         """For each item, the number of sequences that hold it."""
-        return self.items_by_sequence().item_counts(self.n_items)
+        return self.items_by_sequence.item_counts(self.n_items)
 
     def take(self, sequences: Positions) -> tuple[Timeline, Counts]:
         """These sequences, and the old positions of their events."""

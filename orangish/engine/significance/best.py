@@ -22,7 +22,7 @@ SCORES: tuple[Score, ...] = get_args(Score)
 _NO_ITEM = -1  # pads short left sides, so that they sort first, as short tuples do
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class Ranking:
     """Which rules are wanted. `order` is the one of Orange's orders that breaks the last ties."""
 
@@ -31,6 +31,7 @@ class Ranking:
     order: Order
     one_per_itemset: bool
     limit: int
+    prices: NDArray[np.float64] | None = None  # by right item, a factor of 0 or more for the excess
 
 
 @attrs.frozen(eq=False)

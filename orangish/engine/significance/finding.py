@@ -47,7 +47,9 @@ def significant_rules(
     critical_values = space.log_critical_values()
     # With one group the counts alone give the order, and so they bound it tightly.
     by = ranking.by if sample.is_grouped else _WITH_ONE_GROUP.get(ranking.by, ranking.by)
+    prices = np.ones(len(space.allowed_right)) if ranking.prices is None else ranking.prices
     score_of_a_row = {"excess": 1, "leverage": len(sample.rows)}.get(by, math.inf)
+    score_of_a_row *= prices.max(initial=0) or 1
     min_count = min(max(1, min_count), len(sample.rows) + 1)
     meets = np.zeros(len(space.allowed_right), np.uint64)
     for bit, members in enumerate(space.containing):
@@ -64,6 +66,7 @@ def significant_rules(
             min_count=min_count,
             by=SCORES.index(by),
             least_score=best.least_score,
+            prices=prices,
             columns=space.columns,
             meets=meets,
             required=(1 << len(space.containing)) - 1,

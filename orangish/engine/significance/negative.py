@@ -58,6 +58,8 @@ def avoiding_pairs(
         else:
             shortfall = expected - both
         scores = shortfall[passes].astype(float)
+        if ranking.prices is not None:
+            scores *= ranking.prices[right[passes]]
         if ranking.by in ("lift", "adjusted_lift"):
             scores = -both[passes] / expected[passes]
         lines = np.column_stack([left, right, counts[left], both])[passes]

@@ -22,6 +22,7 @@ class Root:
         min_count: int,
         by: int,
         least_score: float,
+        prices: NDArray[np.float64],
         columns: Items,
         meets: NDArray[np.uint64],
         required: int,

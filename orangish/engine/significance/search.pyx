@@ -89,6 +89,7 @@ cdef class Root:
     cdef Thresholds thresholds
     cdef Projection projection
     cdef const int32_t[::1] columns
+    cdef const double[::1] prices
     cdef const uint64_t[::1] meets
     cdef uint64_t required
     # The items that a left side can start with, numbered from the rarest.
@@ -96,18 +97,18 @@ cdef class Root:
 
     def __init__(
         self, GroupedRows sample, lefts, rights, Control control, *,
-        n_left, log_critical, min_count, by, least_score, columns, meets, required,
+        n_left, log_critical, min_count, by, least_score, prices, columns, meets, required,
     ):
         cdef const int64_t[::1] item_counts = sample.item_counts
         cdef const double[::1] log_factorials = sample.log_factorials
         self.sample = sample
         self.n_left = n_left
         self.log_critical = log_critical
-        self.columns, self.meets, self.required = columns, meets, required
+        self.prices, self.columns, self.meets, self.required = prices, columns, meets, required
         self.thresholds = Thresholds(
             sample.n_rows, &item_counts[0], &self.columns[0], min_count, by, least_score,
-            -log_critical - EVIDENCE_MARGIN, sample.shift, sample.is_grouped,
-            sample.n_levels < 2, &log_factorials[0])
+            &self.prices[0], prices.max(initial=0), -log_critical - EVIDENCE_MARGIN, sample.shift,
+            sample.is_grouped, sample.n_levels < 2, &log_factorials[0])
 
         items = np.arange(len(item_counts), dtype=np.int32)
         cdef Projection whole = Projection(
@@ -335,10 +336,10 @@ cdef class ThreadSearch:
 
     cdef double _score(self, const Branch *branch, int32_t right, const Strata *whole) noexcept nogil:
         if self.thresholds.by == EXCESS:
-            return whole.both - self.test.expected(whole)
+            return (whole.both - self.test.expected(whole)) * self.thresholds.prices[right]
         if self.thresholds.by == ADJUSTED_LIFT:
             return whole.both / self.test.expected(whole)
-        return best_score(
+        return self.thresholds.prices[right] * best_score(
             &self.thresholds, branch.n_rows, self.thresholds.item_counts[right], whole.both)
 
     cdef int _judge(self, const Branch *branch, int32_t right) except -1 nogil:

@@ -15,6 +15,8 @@ cdef struct Thresholds:
     int64_t min_count
     Score by
     double least_score
+    const double *prices  # by right item, what its rules' scores are multiplied by
+    double highest_price
     double least_evidence  # that of the critical value, less a margin for rounding
     int64_t shift  # as in GroupedRows
     bint is_grouped
@@ -45,7 +47,7 @@ cdef inline bint is_wanted(
     return (
         both >= thresholds.min_count
         and (both * thresholds.n_rows > left * right or not thresholds.needs_lift)
-        and best_score(thresholds, left, right, both) >= thresholds.least_score)
+        and best_score(thresholds, left, right, both) * thresholds.prices[item] >= thresholds.least_score)
 
 
 cdef inline bint are_apart(const Thresholds *thresholds, int32_t left, int32_t right) noexcept nogil:
@@ -58,7 +60,7 @@ cdef inline bint may_be_left(const Thresholds *thresholds, int64_t count) noexce
     cdef int64_t best = min(count, thresholds.n_rows // 2) if thresholds.by == LEVERAGE else count
     return count >= thresholds.min_count and (
         thresholds.by == LIFT
-        or best_score(thresholds, best, best, best) >= thresholds.least_score)
+        or best_score(thresholds, best, best, best) * thresholds.highest_price >= thresholds.least_score)
 
 
 cdef inline bint may_be_right(const Thresholds *thresholds, int32_t item, int64_t both) noexcept nogil:

@@ -143,7 +143,11 @@ class Chart {
       xaxis: this.x.axis(),
       yaxis: this.y.axis(),
       margin: { t: 10, r: 10, b: 45, l: 55 },
-      font: { family: "system-ui, sans-serif", color: "#1f2933" },
+      font: {
+        family: "system-ui, sans-serif",
+        color: "#1f2933",
+        size: 0.85 * parseFloat(getComputedStyle(document.body).fontSize),
+      },
       hoverlabel: { bgcolor: "white", align: "left" },
       hovermode: "closest",
       dragmode: HAS_TOUCH.matches ? false : "select",

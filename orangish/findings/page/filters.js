@@ -1,22 +1,6 @@
 // What the reader types into the boxes, and which rules that leaves.
 
 const SHARES = ["support", "confidence", "coverage"];
-const PLAIN_LETTERS = { ł: "l", ø: "o", đ: "d", ß: "ss", ı: "i" };
-
-// Text as it is compared: without case, accents, the form of its quotes, or extra spaces.
-function folded(text) {
-  return text
-    .replace(/[‘’‛ʼ`´′]/g, "'")
-    .replace(/[“”„″]/g, '"')
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[\u0300-\u036f]/g, "")
-    .replace(/[łøđßı]/g, (letter) => PLAIN_LETTERS[letter])
-    .replace(/\s+/g, " ")
-    .replace(/ ?, ?/g, ",")
-    .trim();
-}
-
 const foldedLabels = data.labels.map(folded);
 const foldedShort = data.labels.map((_, item) => folded(data.shortLabels[item] ?? ""));
 
@@ -33,14 +17,14 @@ function termsOf(search) {
   return terms;
 }
 
-// Which items a term finds: by their whole name, else by the value after "=", else by any part.
+// Which items a term finds: by their whole name, else by the value after "=", else by its words.
 function itemsFound(term) {
   const tests = [
     (label, item) => label === term || foldedShort[item] === term,
     (label) => label.endsWith(`=${term}`),
-    (label) => label.includes(term),
   ];
-  return tests.map((test) => foldedLabels.map(test)).find((found) => found.includes(true));
+  const choices = [...tests.map((test) => foldedLabels.map(test)), namedBy(term, foldedLabels)];
+  return choices.find((found) => found.includes(true));
 }
 
 // Reads 0.7, 0,7 and 70%. For amounts 1,200 is twelve hundred, as the page itself writes it.
@@ -58,7 +42,7 @@ function matching(rules, searches, bounds) {
   for (const { text, sides } of searches) {
     for (const term of termsOf(text)) {
       const found = itemsFound(term);
-      if (!found) hints.push(`No item has “${term}” in its name.`);
+      if (!found) hints.push(`No rule here has an item with “${term}” in its name.`);
       const has = (rule) => sides.some((side) => data[side][rule].some((item) => found[item]));
       rules = found ? rules.filter(has) : [];
     }
@@ -72,10 +56,9 @@ function matching(rules, searches, bounds) {
     if (bound > 1 && SHARES.includes(name)) {
       hints.push(`${heading(name)} is a share, from 0 to 1. For ${bound}%, write ${bound}%.`);
     }
-    // A rule passes by its exact value, or by the rounded one that the table shows. NaN never does.
-    const meets = (value) => (isLeast ? value >= bound : value <= bound);
+    // A rule passes by its exact value, not the rounded one that the table shows. NaN never does.
     const values = numbers[name];
-    rules = rules.filter((rule) => meets(values[rule]) || meets(asShown(values[rule], name)));
+    rules = rules.filter((rule) => (isLeast ? values[rule] >= bound : values[rule] <= bound));
   }
   return { rules, hints };
 }

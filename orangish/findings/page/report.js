@@ -62,11 +62,10 @@ function narrow(bounds) {
 }
 
 function pick(rule) {
-  const isTableBelow = getComputedStyle(byId("picture")).position === "static";
-  table.pick(rule, isTableBelow);
-  chart.mark(rule);
   byId("reading").replaceChildren(...reading(rule));
   byId("picked").hidden = !byId("reading").hasChildNodes();
+  table.pick(rule);
+  chart.mark(rule);
 }
 
 function unpick() {
@@ -83,7 +82,8 @@ function reading(rule) {
   const share = (value) => `${Number((100 * value).toPrecision(3))}%`;
   const rows = `${data.words.row}s`;
   const hasCounts = all > 1; // a frame's rules have only shares
-  const some = hasCounts ? `${count(both)} (${share(both / left)})` : share(both / left);
+  let some = share(both / left);
+  if (hasCounts) some = both ? `${count(both)} (${some})` : "none";
   const adjusted = numbers.adjusted_lift?.[rule];
   const parts = {
     lefts: hasCounts ? `${count(left)} ${left === 1 ? data.words.row : rows}` : rows,
@@ -91,7 +91,7 @@ function reading(rule) {
     some,
     adverb: data.words.adverb,
     have: hasCounts && both === 1 ? "has" : "have",
-    right: element("b", {}, ...sideNodes(rule, "right")),
+    right: element("span", {}, element("b", {}, ...sideNodes(rule, "right")), data.words.deadline),
   };
   return [
     // Every second piece of the template is the name of a part.
@@ -127,7 +127,10 @@ byId("reset").onclick = () => {
   showBoth();
 };
 byId("download").onclick = download;
-byId("close").onclick = unpick;
+byId("close").onclick = () => {
+  unpick();
+  byId("rows").querySelector("[aria-current=true]")?.focus();
+};
 HAS_TOUCH.onchange = showChart;
 for (const name of data.columns) {
   const words = [element("dt", {}, heading(name)), element("dd", {}, data.meanings[name])];

@@ -15,16 +15,26 @@ function decoded(encoded) {
 }
 
 function heading(name) {
-  const plain = { left: "if", right: "then", n_applies_both: "count", n_customers: "customers" };
+  const plain = {
+    left: "if",
+    right: "then",
+    n_applies_both: "count",
+    n_applies_left: "count of if",
+    n_applies_right: "count of then",
+    n_examples: `all ${data.words.row}s`,
+    n_customers: "customers",
+    n_anonymous: "anonymous",
+    n_visits: "visits",
+  };
   return plain[name] ?? name.replaceAll("_", " ");
 }
 
 function isAmount(name) {
-  return name.startsWith("n_") || ["excess", "expected", "revenue", "wait"].includes(name);
+  return /^n_|revenue$/.test(name) || ["excess", "expected", "shift", "wait"].includes(name);
 }
 
 function decimals(name) {
-  if (isAmount(name)) return name === "revenue" ? 0 : 1;
+  if (isAmount(name)) return name.endsWith("revenue") ? 0 : 1;
   return name === "support" || name === "leverage" ? 4 : 3;
 }
 
@@ -37,8 +47,6 @@ function asShown(value, name) {
   return Number(isTiny(value, name) ? value.toExponential(1) : value.toFixed(decimals(name)));
 }
 
-const grouped = new Intl.NumberFormat("en").format;
-
 function formatted(value, name) {
   if (Number.isNaN(value)) return "n/a";
   if (value === Infinity) return "∞";
@@ -46,8 +54,9 @@ function formatted(value, name) {
   return isAmount(name) ? grouped(asShown(value, name)) : value.toFixed(decimals(name));
 }
 
-function counted(number) {
-  return `${number.toLocaleString("en")} rule${number === 1 ? "" : "s"}`;
+// Whether an item starts a later step of a sequential rule's left side.
+function startsStep(rule, side, place) {
+  return side === "left" && data.steps[rule]?.includes(place);
 }
 
 function labelsOf(rule, side) {
@@ -94,10 +103,16 @@ function csvNumber(value) {
 }
 
 function csv(rules) {
+  const names = [...new Set([...data.columns, ...Object.keys(numbers)])];
+  const sideText = (rule, side) =>
+    labelsOf(rule, side).reduce((text, label, place) => {
+      const joint = startsStep(rule, side, place) ? " -> " : ", ";
+      return text + (place ? joint : "") + quotedIfUnclear(label);
+    }, "");
   const lines = rules.map((rule) => [
-    ...SIDES.map((side) => csvText(labelsOf(rule, side).map(quotedIfUnclear).join(", "))),
-    ...Object.values(numbers).map((values) => csvNumber(values[rule])),
+    ...SIDES.map((side) => csvText(sideText(rule, side))),
+    ...names.map((name) => csvNumber(numbers[name][rule])),
   ]);
-  const header = [...SIDES, ...Object.keys(numbers)];
+  const header = [...SIDES, ...names].map((name) => csvText(heading(name)));
   return `\ufeff${[header, ...lines].map((cells) => cells.join(",")).join("\n")}\n`;
 }

@@ -1,21 +1,11 @@
-// The table, a page at a time, with a filter under each heading. Labels enter only as text nodes.
+// The table, a page at a time, with a filter under each heading.
 
 const PAGE_LENGTH = 100;
-
-function byId(id) {
-  return document.getElementById(id);
-}
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 // Each label is isolated, so that right-to-left text does not reorder its neighbours.
 function sideNodes(rule, side) {
   return data[side][rule].flatMap((item, place) => [
-    place ? ", " : "",
+    place ? (startsStep(rule, side, place) ? ", then " : ", ") : "",
     element("bdi", { title: data.labels[item] }, shortLabel(item)),
   ]);
 }
@@ -69,10 +59,12 @@ class Table {
     this.turnTo(0);
   }
 
-  pick(rule, preventScroll) {
+  pick(rule) {
     this.picked = rule;
     this.turnTo(Math.floor(this.rules.indexOf(rule) / PAGE_LENGTH));
-    byId("rows").querySelector("[aria-current=true]").focus({ preventScroll });
+    const row = byId("rows").querySelector("[aria-current=true]");
+    row.focus({ preventScroll: true });
+    row.scrollIntoView({ block: "nearest" });
   }
 
   turnTo(page) {
@@ -93,7 +85,10 @@ class Table {
         tabIndex: 0,
         ariaCurrent: String(rule === this.picked),
         onclick: () => getSelection().isCollapsed && this.onPick(rule),
-        onkeydown: ({ key }) => key === "Enter" && this.onPick(rule),
+        // A handler that returns false cancels the key, so this one returns nothing.
+        onkeydown: ({ key }) => {
+          if (key === "Enter") this.onPick(rule);
+        },
         onmouseenter: () => this.onHover(rule),
       },
       ...SIDES.map((side) => this.cell(side, "side", ...sideNodes(rule, side))),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import attrs
 import numpy as np
@@ -167,3 +167,20 @@ def as_statistics(
     if "customer" not in transactions.row_columns:
         return found
     return {"n_customers": n_known, "n_anonymous": n_anonymous} | found
+
+
+def median_money(transactions: Transactions, items: Positions) -> Floats:
+    """By item, and for these only, the median of its money in the rows that hold it."""
+    rows, n_items = transactions.rows, len(transactions.vocabulary)
+    counts = rows.item_counts(n_items) * (np.bincount(items, minlength=n_items) > 0)
+    starts, money = offsets_of(counts), np.ascontiguousarray(transactions.entry_columns["money"])
+    by_item = cast(Floats, transpose_lists(rows.offsets, rows.items, starts, None, money)[1])
+    for start, end in zip(
+        starts[:-1][counts > 1].tolist(), starts[1:][counts > 1].tolist(), strict=True
+    ):
+        by_item[start:end].sort()
+    medians, own = np.zeros(n_items), np.flatnonzero(counts)
+    medians[own] = (
+        by_item[starts[own] + (counts[own] - 1) // 2] + by_item[starts[own] + counts[own] // 2]
+    ) / 2
+    return np.fmax(medians, 0)

@@ -82,6 +82,13 @@ class Design:
             named_groups,
         )
 
+    def alike(self, rows: Positions) -> RowGroups:
+        """The sizes and the named groups of some rows."""
+        sizes, named = self.groups.sizes, self.named_groups
+        return RowGroups(
+            None if sizes is None else sizes[rows], None if named is None else named[rows]
+        )
+
 
 def repeat_customers(transactions: Transactions) -> Items | None:
     """The rows' customers, if any of them has several rows."""

@@ -18,8 +18,10 @@ from numpy.typing import NDArray
 
 from orangish.common.fields import Codes
 from orangish.engine.fisher import upper_tails
-from orangish.engine.lists import Positions, batches, starts_run
+from orangish.engine.lists import ItemLists, Positions, batches, starts_run
 from orangish.engine.running import Runner
+from orangish.engine.significance.finding import expected_by_level
+from orangish.engine.significance.groups import RowGroups
 from orangish.items.transactions import Transactions
 from orangish.rules.analysis.customers import Cells, RowFinder, customer_codes, n_customers
 from orangish.rules.analysis.design import joint_codes, repeat_customers
@@ -114,20 +116,53 @@ def _design_effects(
     return np.fmax(effects, 1)
 
 
+def expected_in_groups(
+    compact: RuleArrays,
+    rows: ItemLists,
+    groups: Codes,
+    alike: RowGroups,
+    unadjusted: Floats,
+    runner: Runner,
+) -> Floats:
+    """Each rule's expected count in each group, among rows of the same size and `alike.within`."""
+    single, strata = np.flatnonzero(compact.measure("n_right") == 1), alike.within
+    if (alike.sizes is None and strata is None) or not len(single):
+        return unadjusted
+    levels, n_items = (
+        joint_codes([groups] if strata is None else [groups, strata]),
+        len(compact.vocabulary),
+    )
+    lefts, rights = (compact.sides.take(side[single]) for side in (compact.left, compact.right))
+    lists, by_size = (
+        rows.only(compact.sides.item_counts(n_items) > 0),
+        RowGroups(alike.sizes, levels),
+    )
+    by_level = expected_by_level(lists, by_size, lefts, rights.items, n_items, runner)
+    if strata is not None:  # the levels are in the order of their groups
+        firsts = np.flatnonzero(starts_run(groups[np.unique(levels, return_index=True)[1]]))
+        by_level = np.add.reduceat(by_level, firsts, axis=1)
+    expected = unadjusted.copy()
+    expected[single] = np.where(expected[single] > 0, by_level, 0)
+    return expected
+
+
 def p_values_of_no_difference(found: InGroups, expected: Floats, runner: Runner) -> Floats:
     """Two lines, for the confidences and for the links, with no correction over the rules."""
     p_values = np.ones((2, len(expected)))
 
     def test(some: Positions) -> None:
         counts = found.n_left[some], found.n_both[some], expected[some], found.effects[some]
-        p_values[:, some] = _least_p_values(*counts)
+        p_values[:, some] = np.min(p_values_by_group(*counts), axis=2, initial=1)
 
     tasks = batches(np.full(len(expected), expected.shape[1]), _CELLS_AT_ONCE)
     runner.map(lambda: test, tasks, "Comparing the groups")
     return p_values
 
 
-def _least_p_values(left: Floats, both: Floats, expected: Floats, effect: Floats) -> list[Floats]:
+def p_values_by_group(
+    left: Floats, both: Floats, expected: Floats, effect: Floats
+) -> tuple[Floats, Floats]:
+    """Of the confidence and of the link, each group against the rest, corrected for the groups."""
     from scipy.special import betainc
 
     # Where the right side is not sold at all, the rows say nothing about the rule.
@@ -138,9 +173,7 @@ def _least_p_values(left: Floats, both: Floats, expected: Floats, effect: Floats
     n_groups = np.count_nonzero(left, axis=1, keepdims=True)
     # Two groups make one test, with two tails. The tail against the difference is at least a half.
     n_tests, is_higher = 2 * np.where(n_groups == 2, 1, n_groups), a * d > b * c
-    table = a + b, np.where(is_higher, a + c, b + d), np.where(is_higher, a, b), a + b + c + d
-    tails = upper_tails(*map(np.ravel, table)).reshape(left.shape)
-    confidence = np.where(n_groups > 1, np.nan_to_num(tails, nan=1) * n_tests, 1).clip(max=1)
+    confidence = np.where(n_groups > 1, nearer_tails(a, b, c, d) * n_tests, 1).clip(max=1)
 
     # With one lift for all, the rows with both sides fall in a group as its expected count does.
     link, cells = confidence.copy(), np.nonzero(confidence < 1)
@@ -148,7 +181,14 @@ def _least_p_values(left: Floats, both: Floats, expected: Floats, effect: Floats
     own, other = (np.where(is_higher, *pair)[cells] for pair in ((a, c), (c, a)))
     lift = betainc(own, other + 1, np.where(is_higher[cells], share, 1 - share))
     link[cells] = np.maximum(link[cells], np.where(own > 0, lift, 1) * n_tests[cells[0], 0])
-    return [np.nan_to_num(each, nan=1).min(axis=1, initial=1) for each in (confidence, link)]
+    return np.nan_to_num(confidence, nan=1), np.nan_to_num(link, nan=1)
+
+
+def nearer_tails(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+    """Fisher's test of the shares a / (a + b) and c / (c + d), on the side on which they differ."""
+    is_higher = a * d > b * c
+    table = a + b, np.where(is_higher, a + c, b + d), np.where(is_higher, a, b), a + b + c + d
+    return np.nan_to_num(upper_tails(*map(np.ravel, table)).reshape(a.shape), nan=1)
 
 
 def holm(p_values: Floats) -> Floats:

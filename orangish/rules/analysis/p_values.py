@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, get_args
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,11 +24,24 @@ from orangish.items.transactions import Transactions
 from orangish.items.vocabulary import Vocabulary
 from orangish.rules.analysis.adjusted_ratios import adjusted_ratios
 from orangish.rules.analysis.calendar import allowances, check_known
+from orangish.rules.analysis.customers import median_money
 from orangish.rules.analysis.design import Design, refuse_weights
 from orangish.rules.analysis.evaluation import check_items_occur, counted_on
+from orangish.rules.analysis.substitutes import Visits
 from orangish.rules.arrays import RuleArrays
 from orangish.rules.measures import Floats
 from orangish.rules.tested import Direction, SignificanceTest, in_words, with_fingerprints
+
+OF_USUAL_TEST = {"expected", "excess", "adjusted_lift", "p_value", "excess_revenue"}
+
+
+def with_usual_test(arrays: RuleArrays, table: Table, runner: Runner) -> RuleArrays:
+    """The rules with those statistics, which are NaN unless there is one item on the right."""
+    single, statistics = np.flatnonzero(arrays.measure("n_right") == 1), dict(arrays.statistics)
+    for name, values in retested(arrays.take(single).compact(), None, table, {}, runner).items():
+        statistics[name] = np.full(len(arrays), np.nan)
+        statistics[name][single] = values
+    return attrs.evolve(arrays, statistics=statistics)
 
 
 def retested(
@@ -40,8 +54,15 @@ def retested(
     only_p: bool = False,
 ) -> dict[str, NDArray[np.float64]]:
     """The statistics of `test`, or of the inducer's default one, with the user's `changes`."""
+    if test is not None and test.kind in ("bundle", "change", "difference"):
+        raise InvalidValue(
+            f"Only discover makes the test of a {test.kind}. To see how rules differ between "
+            "periods or groups, use compare."
+        )
     _check_single_rights(compact)
     own, design, direction = design_on(compact, test, table, changes)
+    if test is not None and test.kind == "substitutes":
+        return _as_substitutes(compact, test, table, design, runner)
     if design.saw_class and only_p:
         warn(
             "The bins were cut by looking at the class of these rows, so the p-values of rules "
@@ -50,8 +71,28 @@ def retested(
     if only_p:
         for note in [] if "allow_for" in changes else notes_on_lacking(test, table):
             warn(note)
-        return {"p_value": np.exp(_tested(compact, own, design, direction, runner, only_p=True)[0])}
+        return {"p_value": np.exp(log_p_values(compact, own, design, direction, runner))}
     return statistics_of_test(counted_on(compact, own, runner), own, design, direction, runner)
+
+
+def _as_substitutes(
+    compact: RuleArrays, test: SignificanceTest, table: Table, design: Design, runner: Runner
+) -> dict[str, Floats]:
+    whole = whole_rows(table, compact.vocabulary)
+    whole = whole.without(with_fingerprints(whole.vocabulary, test.excluded))
+    if "customer" not in whole.row_columns:
+        raise InvalidValue("The test of substitutes needs customers, and these rows have none.")
+    labels = compact.itemsets().tuples(compact.vocabulary.labels)
+    pairs = np.array([list(map(whole.vocabulary.item_of_label, pair)) for pair in labels], np.int32)
+    are_sold = (pairs.reshape(-1, 2) >= 0).all(axis=1)
+    found = Visits.of(whole, design.calendar.codes).statistics(
+        pairs.reshape(-1, 2)[are_sold], runner
+    )
+    places = np.where(are_sold, are_sold.cumsum() - 1, -1)
+    return {
+        name: np.append(own, 1 if name == "p_value" else np.nan)[places]
+        for name, own in found.items()
+    }
 
 
 def notes_on_lacking(test: SignificanceTest | None, table: Table) -> list[str]:
@@ -128,10 +169,19 @@ def statistics_of_test(
     with np.errstate(all="ignore"):
         adjusted_lift = both / expected
     found = {"expected": expected, "excess": excess, "adjusted_lift": adjusted_lift}
+    if "money" in rows.entry_columns:
+        rights = arrays.sides.take(arrays.right).items
+        found["excess_revenue"] = excess * median_money(rows, rights)[rights]
     if design.named_groups is not None:
         ratios = adjusted_ratios(arrays, rows, design.named_groups, runner)
         found |= {f"adjusted_{name}": values for name, (values, _) in ratios.items()}
     return found | {"p_value": np.exp(log_p)}
+
+
+def log_p_values(
+    compact: RuleArrays, rows: Transactions, design: Design, direction: Direction, runner: Runner
+) -> Floats:
+    return _tested(compact, rows, design, direction, runner, only_p=True)[0]
 
 
 def _tested(

@@ -1,0 +1,51 @@
+"""Pairs that the same customers buy, but in one basket less often than their own habits give."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from orangish.common.codes import group
+from orangish.engine.counting import count_sets
+from orangish.engine.lists import ItemLists, Items, Positions, offsets_of
+from orangish.engine.running import Runner
+from orangish.engine.sequences.substitutes import likely_substitutes, measure_substitutes
+from orangish.engine.sequences.timeline import Timeline
+from orangish.items.transactions import Transactions
+from orangish.rules.analysis.order import as_statistics, normal_tail
+from orangish.rules.measures import Floats
+
+
+@attrs.frozen(eq=False)
+class Visits:
+    """The baskets of the known customers who come back, one customer after another."""
+
+    timeline: Timeline
+    calendar: Items
+
+    @classmethod
+    def of(cls, rows: Transactions, calendar: Items) -> Visits:
+        customers = rows.row_columns["customer"]
+        by_customer = ItemLists(*group(customers.codes + 1, len(customers.values) + 1))
+        own = by_customer.take(1 + np.flatnonzero(by_customer.sizes[1:] > 1))
+        timeline = Timeline(rows.rows.take(own.items), own.offsets, len(rows.vocabulary))
+        return cls(timeline, calendar.take(own.items, axis=1))
+
+    def take(self, customers: Positions) -> Visits:
+        timeline, events = self.timeline.take(customers)
+        return Visits(timeline, self.calendar.take(events, axis=1))
+
+    def substitutes(
+        self, items: Items, least_z: float, runner: Runner
+    ) -> tuple[Items, dict[str, Floats]]:
+        """A line for each pair of these items that passes, and their statistics."""
+        pairs = likely_substitutes(self.timeline, self.calendar, items, least_z, runner)
+        statistics = self.statistics(pairs, runner)
+        passes = statistics["p_value"] <= normal_tail(np.array([least_z]))
+        return pairs[passes], {name: values[passes] for name, values in statistics.items()}
+
+    def statistics(self, pairs: Items, runner: Runner) -> dict[str, Floats]:
+        z, lacking = measure_substitutes(self.timeline, self.calendar, pairs, runner)
+        sets = ItemLists(offsets_of(np.full(len(pairs), 2)), np.sort(pairs).ravel())
+        n_visits = count_sets(self.timeline.events, None, sets, runner).astype(float)
+        return as_statistics(n_visits, n_visits + lacking, normal_tail(z)) | {"n_visits": n_visits}
