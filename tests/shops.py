@@ -1,4 +1,4 @@
-"""Made-up sales with a shared cause and no link: given that cause, all items are independent."""
+"""Made-up sales. Given a shared cause, all items are independent, unless links are planted."""
 
 import numpy as np
 import pandas as pd
@@ -64,6 +64,62 @@ def table_of(about, bought, **options):
 
 def shop(seed, cause, n_customers=1500, **options):
     return table_of(*visits(np.random.default_rng(seed), cause, n_customers), **options)
+
+
+def repeating(rng, about, bought, share=0.5):
+    """So many of the visits are a copy of the customer's last one."""
+    order = np.lexsort([about.time, about.customer])
+    about, bought = about.iloc[order], bought[order]
+    is_copy = (rng.random(len(about)) < share) & (about.customer.diff() == 0).to_numpy()
+    return about, bought[np.maximum.accumulate(np.where(is_copy, 0, np.arange(len(about))))]
+
+
+def link(rng, bought, left, right, chance):
+    bought[:, right] |= bought[:, left] & (rng.random(len(bought)) < chance)
+
+
+ANSWERS = {
+    "together": [("gin", "tonic")],
+    "bundles": [("cup", "saucer", "teapot", "spoon")],
+    "substitutes": [("whole milk", "skimmed milk")],
+    "new": [("salmon", "dill")],
+    "gone": [("ham", "melon")],
+    "in store 2": [("beer", "nuts")],
+}
+
+
+def shop_with_answers(seed, cause=None, n_customers=1200):
+    """Purchase lines with money, in which `ANSWERS` are planted, and four more plain links."""
+    rng = np.random.default_rng(seed)
+    about, bought = visits(rng, cause, n_customers)
+    named = [name for groups in ANSWERS.values() for each in groups for name in each]
+    names = np.array([*(f"item {n}" for n in range(N_ITEMS - len(named))), *named])
+    at, n = {name: place for place, name in enumerate(names)}, len(about)
+    bought[:, -len(named) :] = rng.random((n, len(named))) < 0.006 * (1 + bought.sum(axis=1))[
+        :, None
+    ] * rng.uniform(1, 2, len(named))
+    is_recent = (about.time >= "2024-09-29").to_numpy()
+    chances = {
+        "together": 0.5,
+        "new": 0.5 * is_recent,
+        "gone": 0.5 * ~is_recent,
+        "in store 2": 0.6 * (about.store == 2).to_numpy(),
+    }
+    for kind, chance in chances.items():
+        link(rng, bought, *map(at.get, ANSWERS[kind][0]), chance)
+    for left in range(20, 28, 2):
+        link(rng, bought, left, left + 1, 0.4)
+    bought[np.ix_(rng.random(n) < 0.015, list(map(at.get, ANSWERS["bundles"][0])))] = True
+    wants_milk, is_whole = rng.random(n) < 0.08 * bought.sum(axis=1), rng.random(n) < 0.5
+    bought[:, at["whole milk"]], bought[:, at["skimmed milk"]] = (
+        wants_milk & is_whole,
+        wants_milk & ~is_whole,
+    )
+    basket, item = np.nonzero(bought)
+    prices = rng.uniform(1, 9, N_ITEMS).round(2)
+    return about.iloc[basket].assign(
+        order=basket, product=names[item], quantity=1, price=prices[item]
+    )
 
 
 def menu(seed, n_orders=3000):

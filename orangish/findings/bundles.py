@@ -19,7 +19,7 @@ from orangish.engine.itemsets.utility_search import TooMuchWork
 from orangish.engine.lists import ItemLists, Items, Mask
 from orangish.engine.running import Runner
 from orangish.engine.significance.best import Ranking
-from orangish.engine.significance.finding import calendar_log_p, significant_rules
+from orangish.engine.significance.finding import calendar_log_p, p_and_expected, significant_rules
 from orangish.errors import option
 from orangish.findings.search import Level, Search, each_alone
 from orangish.findings.section import Section
@@ -30,6 +30,7 @@ from orangish.rules.arrays import RuleArrays
 
 FEWEST_ITEMS, MOST_ITEMS = 3, 8
 _FEWEST_ROWS = 5  # so that one large order makes no bundle
+_LEAST_LIFT = 2  # weaker links chain the best sellers of big baskets together
 _MOST_LINKS = 4000  # rules; a pair is usually two
 _SETS_AT_ONCE = 2000
 
@@ -66,6 +67,8 @@ def _bundles(search: Search, level: Level) -> AssociationRules:
     links, notes = np.column_stack([found.lefts.items, found.rights]), list(setting.notes)
     if len(links) == _MOST_LINKS:
         notes.append(f"Bundles were made of the {_MOST_LINKS:,} links with the greatest excess.")
+    expected = p_and_expected(sample, found.lefts, found.rights, runner, log_critical=-np.inf)[1]
+    links = links[found.n_both >= _LEAST_LIFT * expected]
     is_voted = np.full(len(asked), not len(calendar))
     while True:
         try:

@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.codes import group
 from orangish.common.wording import listed, number_text, shown
 from orangish.data.selection import moment, times_in
+from orangish.engine.lists import ItemLists
 from orangish.errors import InvalidValue, option
-from orangish.findings.contrasts import Contrast, families_by_test
+from orangish.findings.contrasts import STRETCHES, Contrast, families_by_test, stretches_of
 from orangish.findings.search import Level, Search
 from orangish.findings.section import Section
 from orangish.items.transactions import Transactions
 from orangish.rules import AssociationRules
 
-_STRETCHES = 40  # of equally many rows, in which an item's absence is looked for
-_LEAST_MISSED = 50  # rows that would have held it in such a gap
+_LEAST_MISSED = 50  # rows that would have held it in a gap in an item's sales
 
 
 def changes(search: Search) -> Section:
@@ -75,14 +76,14 @@ def _changed(search: Search, start: Any, level: Level) -> AssociationRules:
 
 def _notes_on_gaps(rows: Transactions, asked: NDArray[np.bool_]) -> Iterator[str]:
     """On the items that went unsold for a stretch in which they would have sold often."""
-    times = rows.row_columns["time"]
-    order = np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
+    stretches = ItemLists(*group(stretches_of(rows.row_columns["time"]) + 1, STRETCHES + 1))
+    filled = 1 + np.flatnonzero(stretches.sizes[1:])
     counts = np.array(
-        [rows.rows.take(own).item_counts(len(asked)) for own in np.array_split(order, _STRETCHES)]
+        [rows.rows.take(stretches[each]).item_counts(len(asked)) for each in filled.tolist()]
     )
     totals, is_sold = counts.sum(axis=0), counts > 0
     before, after = is_sold.argmax(axis=0), is_sold[::-1].argmax(axis=0)
-    between = _STRETCHES - is_sold.sum(axis=0) - before - after
+    between = len(filled) - is_sold.sum(axis=0) - before - after
     rate = asked * totals / is_sold.sum(axis=0).clip(1)
     parts = []
     for words, n_stretches in (

@@ -10,11 +10,12 @@ would not do, since a link is likelier to be found where it happens to be at its
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from orangish.associate.setting import Setting
 from orangish.common.codes import group
@@ -31,7 +32,7 @@ from orangish.findings.search import Level, Search
 from orangish.items.transactions import Transactions
 from orangish.rules import AssociationRules
 from orangish.rules.analysis.customers import as_statistics
-from orangish.rules.analysis.design import Design
+from orangish.rules.analysis.design import Design, joint_codes
 from orangish.rules.analysis.differences import (
     expected_in_groups,
     in_groups,
@@ -47,6 +48,8 @@ from orangish.rules.tested import Change, SignificanceTest
 _FEWEST_ROWS, _LEAST_SHARE = 12, 5e-5  # of a pair that is compared
 _MOST_PAIRS, _MOST_PAIRS_TIMES_GROUPS = 1_000_000, 20_000_000
 _RULES_PER_FINDING = 20
+STRETCHES = 50
+_OTHER_BOTH = "the count in the other groups"
 _NO_SIGN = 0.01  # a count whose Poisson tail is above this gives no sign of a link
 
 
@@ -74,8 +77,9 @@ class Contrast:
         pairs, totals, count = _common_pairs(tally, least, runner)
         are_own = are_wanted(self.setting, level, pairs)
         pairs = _promising(tally, pairs[are_own], totals[are_own], critical, runner)
-        alike = self.setting.design.alike(known)
-        pairs = self._differing(tally, pairs, alike, critical, search.k, runner)
+        usual = self.setting.design.alike(known)
+        pairs = self._differing(tally, pairs, usual, critical, search.k, runner)
+        alike = list(_alike(rows, usual)) if len(pairs) else [usual]
         arrays, codes = self._passing(tally, oriented(self.setting, pairs), alike, critical, runner)
         test = attrs.evolve(inducer.test(self.setting), by="shift", n_tests=n_tests)
         notes = [] if len(arrays) else [self.nothing]
@@ -98,10 +102,12 @@ class Contrast:
         return np.asarray(pairs[best])
 
     def _passing(
-        self, tally: _Tally, pairs: Items, alike: RowGroups, critical: float, runner: Runner
+        self, tally: _Tally, pairs: Items, alike: list[RowGroups], critical: float, runner: Runner
     ) -> tuple[RuleArrays, Positions]:
         """A rule for each pair and each group in which it stands out, and those groups."""
-        arrays, p_values = tally.compared(pairs, alike, runner)
+        arrays, p_values = tally.compared(pairs, alike[0], runner)
+        for each in alike[1:]:
+            p_values = np.maximum(p_values, tally.compared(pairs, each, runner)[1])
         signs, n_groups = (
             np.sign(arrays.measure("shift")).reshape(p_values.shape),
             len(tally.rows_of),
@@ -133,6 +139,9 @@ class Contrast:
     def _with_tests(
         self, arrays: RuleArrays, groups: Positions, test: SignificanceTest
     ) -> RuleArrays:
+        changes = _changes(arrays)
+        statistics = {name: own for name, own in arrays.statistics.items() if name != _OTHER_BOTH}
+        arrays = attrs.evolve(arrays, statistics=statistics)
         if not len(arrays):
             return arrays.passing(attrs.evolve(test, **next(iter(self.tested.values()))))
         tests = (
@@ -142,13 +151,34 @@ class Contrast:
                 direction="positive" if change in ("new", "stronger") else "negative",
                 **self.tested[code],
             )
-            for change, code in zip(_changes(arrays), groups.tolist(), strict=True)
+            for change, code in zip(changes, groups.tolist(), strict=True)
         )
-        statistics = {name: own for name, own in arrays.statistics.items() if name != _OTHER_BOTH}
-        return attrs.evolve(arrays, tests=field_of(tests), statistics=statistics)
+        return attrs.evolve(arrays, tests=field_of(tests))
 
 
-_OTHER_BOTH = "the count in the other groups"
+def _alike(rows: Transactions, usual: RowGroups) -> Iterator[RowGroups]:
+    """The ways in which rows are compared for the lift, which must move in all of them.
+
+    Two items that were never on sale at the same time or place have no link only for that reason.
+    """
+    yield usual
+    keys = [rows.row_columns["place"].codes] if "place" in rows.row_columns else []
+    if "time" in rows.row_columns:
+        keys.append(stretches_of(rows.row_columns["time"]))
+    for key in keys:
+        yield RowGroups(
+            usual.sizes, joint_codes([key] if usual.within is None else [key, usual.within])
+        )
+
+
+def stretches_of(times: NDArray[Any]) -> Codes:
+    """Each row's stretch of time, of which all have about equally many rows; or -1."""
+    known = np.sort(times[:: len(times) // 100_000 + 1])
+    known = known[~np.isnan(known)]
+    ends = known[np.arange(1, STRETCHES) * len(known) // STRETCHES] if len(known) else known
+    return np.where(np.isnan(times), -1, np.searchsorted(np.unique(ends), times, "right")).astype(
+        np.int32
+    )
 
 
 def _changes(arrays: RuleArrays) -> list[Change]:

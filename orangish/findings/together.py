@@ -47,7 +47,9 @@ def _with_steady_leads(search: Search, rules: AssociationRules, level: Level) ->
         if len(items[place]) == 2 and items[place] == items[family[0]][::-1]
     ]
     pairs = np.array([items[place] for _, place in reversible], np.int32).reshape(-1, 2)
-    turns = are_in_order(search.setting_at(level).kept, *pairs.T)
+    rows = search.setting_at(level).kept
+    is_asked = level.asked_items(rows.vocabulary)[pairs]  # a product that was asked about is first
+    turns = np.where(is_asked.all(axis=1), are_in_order(rows, *pairs.T), is_asked[:, 0])
     for (family, place), turn in zip(reversible, turns, strict=True):
         if turn:
             family.insert(0, family.pop(family.index(place)))

@@ -114,7 +114,11 @@ def test_an_excluded_item_is_not_offered(usual, file):
 def test_a_statistic_that_ranks_is_computed_or_refused(usual):
     assert "nan" not in invoke("rules bakery --min-count 50 --sort revenue")[1]
     assert invoke("rules sales.csv --support 0.1 --by revenue")[0] == 2
-    assert invoke("rules bakery --min-count 50 --by excess")[0] == 2
+    first = invoke("rules bakery --min-count 50 --by excess_revenue -k 1")[1].splitlines()[-3]
+    assert "Candles -> Birthday cake" in first
+    assert invoke("rules bakery --min-count 50 --by wait")[0] == 2
+    assert "Scone, Clotted cream" in invoke("itemsets bakery --by revenue --min-size 2")[1]
+    assert invoke("itemsets sales.csv --by revenue")[0] == 2
 
 
 @pytest.mark.parametrize(

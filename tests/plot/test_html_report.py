@@ -31,7 +31,7 @@ def test_no_text_becomes_markup(tmp_path):
     rules.notes.append("</script>")
     page, data = written(tmp_path, rules, title="</title></script>$style")
     assert data["labels"] == [*TRICKY, "<!--<script>", "$data"]
-    assert (page.count("</script>"), page.count("<!--")) == (3, 0)
+    assert (page.count("</script>"), page.count("<!--")) == (4, 0)
     assert "<title>&lt;/title&gt;&lt;/script&gt;$style</title>" in page
 
 
@@ -80,7 +80,7 @@ def test_a_finding_says_baskets_customers_strength_and_money(tmp_path):
 
 def test_luck_is_ruled_out_only_where_the_test_does_so(tmp_path):
     sales = og.read("bakery")
-    assert "luck does not explain" in words(
+    assert "Luck does not explain" in words(
         tmp_path, og.SequentialRulesInducer().get_findings(sales)
     )
     assert "Some may be luck" in words(tmp_path, og.SignificantRulesInducer(sales, stratify=False))

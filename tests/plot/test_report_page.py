@@ -70,7 +70,10 @@ def assert_downloads(page, rules, folder):
     with page.expect_download() as download:
         page.click("#download")
     rules.save(folder / "saved.csv", MEASURES)
-    assert read_csv(download.value.path()) == read_csv(folder / "saved.csv")
+    (header, *lines), saved = read_csv(download.value.path()), read_csv(folder / "saved.csv")
+    assert header[:8] == page.locator("#headings button").all_text_contents()
+    # The file that Python saves has the count of the whole rule third among the four.
+    assert [[*line[:7], *line[8:10], line[7], line[10]] for line in lines] == saved[1:]
 
 
 def test_the_download_is_what_save_writes(page, tmp_path):
@@ -96,7 +99,7 @@ def test_an_exact_name_finds_only_that_item_and_shows_as_text(page):
         expect(page.locator("#rows td:first-child")).to_have_text([label])
     page.fill("#search-left", "no such item")
     expect(page.locator("#page")).to_have_text("No rules to show")
-    assert page.inner_text("#hint") == "No item has “no such item” in its name."
+    assert page.inner_text("#hint") == "No rule here has an item with “no such item” in its name."
 
 
 def test_sorting_and_paging(page):
@@ -142,7 +145,7 @@ def test_a_dragged_box_filters(page):
     support, confidence = (float(page.input_value(f"#min-{name}")) for name in MEASURES[:2])
     assert_shows(
         page,
-        lambda rule: round(rule.support, 4) >= support and round(rule.confidence, 3) >= confidence,
+        lambda rule: rule.support >= support and rule.confidence >= confidence,
     )
 
 
@@ -205,12 +208,19 @@ def test_search_takes_names_as_people_type_them(either):
         "50's": 2,
         "salt, coa, b": 3,
         "male": 5,
+        "skulls black bags": 0,
     }.items():
         assert_lefts(either, "#search", text, [place])
 
 
 def test_bounds_take_numbers_as_people_type_them(either):
-    for text, places in {"0.757": [0], "74%": [0, 1], "0,74": [0, 1], "70": []}.items():
+    for text, places in {
+        "0.757": [],
+        "0.756": [0],
+        "74%": [0, 1],
+        "0,74": [0, 1],
+        "70": [],
+    }.items():
         assert_lefts(either, "#min-confidence", text, places)
     assert "write 70%" in either.inner_text("#hint")
     either.fill("#min-confidence", "high")
@@ -237,7 +247,6 @@ def test_a_chosen_rule_is_read_out_in_view_beside_its_lift(either):
     (dot.tap if either.viewport_size["width"] < 700 else dot.click)(force=True)
     expect(either.locator("#reading")).to_contain_text("Of the 111 baskets with salt")
     expect(either.locator("#reading")).to_be_in_viewport(ratio=1)
-    either.locator("#rows tr").evaluate("row => row.scrollIntoView({block: 'center'})")
     for name in ("if", "then", "lift"):
         expect(either.locator(f"#rows [data-name={name}]")).to_be_in_viewport(ratio=0.99)
     assert either.evaluate("document.documentElement.scrollWidth <= innerWidth")
@@ -263,6 +272,36 @@ def test_the_axes_cannot_be_dragged_from_under_the_ring(page):
     page.mouse.move(box["x"] + 20, box["y"] + box["height"] + 10, steps=3)
     page.mouse.up()
     assert dot.bounding_box() == before
+
+
+def test_print_has_every_finding_and_the_readers_font_size_counts(show):
+    page, faults = show([Rule([f"a{n}"], [f"b{n}"], 10, 10, 9, 100) for n in range(12)])
+    assert page.locator("#findings ol > li:visible").count() == 5
+    small = page.locator("#findings h3").first.bounding_box()["height"]
+    page.evaluate("document.documentElement.style.fontSize = '32px'")
+    assert page.locator("#findings h3").first.bounding_box()["height"] > 1.9 * small
+    page.emulate_media(media="print")
+    assert (page.locator("#findings ol > li:visible").count(), faults) == (12, [])
+
+
+def test_sequential_rules_are_told_step_by_step(show):
+    histories = og.Sequences([[["b"], ["a"], ["c"]]] * 3)
+    page, faults = show(og.SequentialRulesInducer(histories, support=1))
+    assert "b, then a" in column(page, 1)
+    assert ("[1]" not in page.inner_text("body"), faults) == (True, [])
+
+
+def test_any_product_can_be_looked_up(show):
+    page, faults = show(og.discover("bakery", k=1))
+    for typed, words in {
+        "cakes BIRTHDAY": "Candles: in 59 (68%) of its baskets",
+        "starter": "Rye flour: by 22 customers",
+        "quiches": "Nothing stands out",
+    }.items():
+        page.fill("#product-search", typed)
+        assert words in page.inner_text("#product-links")
+    page.fill("#product-search", "(tea")
+    assert ("No product" in page.inner_text("#product"), faults) == (True, [])
 
 
 def test_the_findings_come_first_as_text_and_print_alone(show):

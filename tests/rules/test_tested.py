@@ -102,8 +102,8 @@ def test_the_report_claims_only_what_was_tested(tmp_path):
     og.plot.report(mined + tested, tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text("utf-8").partition('id="method"')[0]
     claimed, _, untested = page.partition("not tested against luck")
-    assert ("luck does not explain" in claimed, "Baguette" in claimed) == (True, False)
-    assert ("luck does not explain" in untested, "Baguette" in untested) == (False, True)
+    assert ("Luck does not explain" in claimed, "Baguette" in claimed) == (True, False)
+    assert ("Luck does not explain" in untested, "Baguette" in untested) == (False, True)
 
 
 @pytest.mark.parametrize(

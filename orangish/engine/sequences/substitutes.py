@@ -14,10 +14,30 @@ from orangish.engine.sequences.substitution import Substitution
 from orangish.engine.sequences.timeline import Timeline
 
 _DESCRIPTION = "Testing substitutes"
+_PROBED_ITEMS, _PROBE_STEP = 500, 10  # every tenth of these is tried with the commoner ones
+
+
+def dispersion_of(visits: Timeline, calendar: Items, runner: Runner) -> float:
+    """How many times as much the votes vary as the model says, over the pairs of common items."""
+    items = np.argsort(-visits.item_counts(), kind="stable")[:_PROBED_ITEMS].astype(np.int32)
+    new_test = _tests(visits, calendar, items)
+
+    def start() -> Callable[[int], NDArray[np.float64]]:
+        test = new_test()
+        return lambda key: test.measure(items[key], key, 1)[:, 2:].sum(axis=0)
+
+    sums = runner.map(start, range(len(items))[::-_PROBE_STEP], _DESCRIPTION)
+    squares, variances = np.sum([np.ones(2), *sums], axis=0)
+    return max(float(squares / variances), 1)
 
 
 def likely_substitutes(
-    visits: Timeline, calendar: Items, items: Items, least_z: float, runner: Runner
+    visits: Timeline,
+    calendar: Items,
+    items: Items,
+    least_z: float,
+    dispersion: float,
+    runner: Runner,
 ) -> Items:
     """A line for each pair of these items that reaches `least_z` one way round."""
     new_test = _tests(visits, calendar, items)
@@ -26,7 +46,7 @@ def likely_substitutes(
         test = new_test()
 
         def screen(key: int) -> Items:
-            others = items[:key][test.measure(items[key], key)[:, 0] >= least_z]
+            others = items[:key][test.measure(items[key], key, dispersion)[:, 0] >= least_z]
             return np.column_stack([np.full_like(others, items[key]), others])
 
         return screen
@@ -36,7 +56,7 @@ def likely_substitutes(
 
 
 def measure_substitutes(
-    visits: Timeline, calendar: Items, pairs: Items, runner: Runner
+    visits: Timeline, calendar: Items, pairs: Items, dispersion: float, runner: Runner
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Each pair's lesser z, and the mean of the two counts of baskets that are lacking."""
     items, (keys,) = pooled(visits.n_items, pairs)
@@ -47,7 +67,8 @@ def measure_substitutes(
 
         def measure(key: int) -> None:
             lines, sides = np.nonzero(keys == key)
-            found[lines, sides] = test.measure(items[key], len(items))[keys[lines, 1 - sides]]
+            measured = test.measure(items[key], len(items), dispersion)
+            found[lines, sides] = measured[keys[lines, 1 - sides], :2]
 
         return measure
 

@@ -3,6 +3,10 @@
 A basket with A has one place fewer for B, so there B's chance is that of a basket one smaller. The
 customer's total of B is kept: what that takes from the baskets with A, or the fit has left over, is
 shared between those and their others in proportion to the variances. `habits` has the vote.
+
+Customers who repeat their orders vary more than the model says. A shortfall is mostly the lack of
+a few large votes against, so the votes themselves cannot show that. The model's variances are
+therefore multiplied by a `dispersion`, which is measured on many pairs at once.
 """
 
 cimport cython
@@ -37,12 +41,16 @@ cdef class Substitution(Habits):
         self.smaller_bands = np.minimum(smaller_bands, codes[0].max(initial=0), dtype=np.int32)
         self.sums, self.seen = np.zeros((n_keys + 1, 4)), np.empty(n_keys + 1, np.int32)
 
-    def measure(self, int32_t item, int32_t n_keys):
-        """With this B, a line for each A of the first keys: z, and how many baskets are lacking."""
-        cdef double[:, ::1] votes = np.zeros((n_keys + 1, 5)), found = np.zeros((n_keys, 2))
+    def measure(self, int32_t item, int32_t n_keys, double dispersion):
+        """With this B, a line for each A of the first keys.
+
+        It has z, how many baskets are lacking, and the sums of the votes' squares and variances.
+        """
+        cdef double[:, ::1] votes = np.zeros((n_keys + 1, 5)), found = np.zeros((n_keys, 4))
         cdef Sums *sums = <Sums *> &self.sums[0, 0]
         cdef Sums *own
         cdef Sums total
+        cdef Votes *of_key
         cdef int64_t i, k
         cdef int32_t key
         cdef double others, share, lacking
@@ -60,7 +68,10 @@ cdef class Substitution(Habits):
                     found[key, 1] += lacking
                     own[0] = Sums(0, 0, 0, 0)
             for k in range(n_keys):
-                found[k, 0] = z_of(<Votes *> &votes[k, 0])
+                of_key = <Votes *> &votes[k, 0]
+                found[k, 2], found[k, 3] = of_key.squares, of_key.variances
+                of_key.variances *= dispersion
+                found[k, 0] = z_of(of_key)
         return found.base
 
     cdef int64_t _add_up(self, int64_t buyer, int32_t n_keys, Sums *total) noexcept nogil:

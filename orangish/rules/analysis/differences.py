@@ -29,6 +29,7 @@ from orangish.rules.arrays import RuleArrays
 from orangish.rules.measures import Floats
 
 _CELLS_AT_ONCE = 1 << 16
+_MANY_CUSTOMERS = 30  # of equal weight
 
 
 class InGroups(NamedTuple):
@@ -70,7 +71,7 @@ def in_groups(compact: RuleArrays, rows: Transactions, groups: Codes, runner: Ru
             found.n_customers[some] = known = by_group((cells.both > 0) & (own_customers < n_known))
             found.n_anonymous[some] = by_group(cells.both > 0) - known
         if are_repeated:
-            found.effects[some] = _design_effects(cells, own_customers, left, both, by_group)
+            found.effects[some] = _design_effects(cells, own_customers, keys, left, both, by_group)
 
     finder = RowFinder(rows, compact.used_items(), units, with_money=True)
     finder.for_rules(count, compact, runner, max(_CELLS_AT_ONCE // n_groups, 1))
@@ -80,6 +81,7 @@ def in_groups(compact: RuleArrays, rows: Transactions, groups: Codes, runner: Ru
 def _design_effects(
     cells: Cells,
     customers: Positions,
+    keys: Positions,
     left: Floats,
     both: Floats,
     by_group: Callable[[Floats], Floats],
@@ -94,6 +96,9 @@ def _design_effects(
     With independent rows its variance is n·s·(1 - s)·p·(1 - p). The first estimate is the sum of
     the squares of each customer's part of the contrast. The second supposes a correlation r
     between a customer's rows, and lies r of the way from independent rows to rows all alike.
+
+    A real difference between groups would pass for a likeness of their customers. So a group with
+    many customers has its own confidence in the place of p.
     """
     n_left = left.sum(axis=1, keepdims=True).clip(1)
     confidence, share = both.sum(axis=1, keepdims=True) / n_left, left / n_left
@@ -105,14 +110,19 @@ def _design_effects(
         whole = mixed.sum(axis=1, keepdims=True)
         return whole, by_group(values * values) - 2 * share * mixed + share**2 * whole
 
-    variance = confidence * (1 - confidence)
-    of_residuals, observed = squares(cells.both - cells.left * confidence.ravel()[cells.owners])
+    is_large = left * left > _MANY_CUSTOMERS * by_group(cells.left * cells.left)
+    confidence = np.where(is_large, both / left.clip(1), confidence)
+    variances = left * confidence * (1 - confidence)
+    variance = variances.sum(axis=1, keepdims=True)
+    of_residuals, observed = squares(cells.both - cells.left * confidence.ravel()[keys])
     of_counts, if_all_alike = squares(cells.left)
     if_independent = n_left * share * (1 - share)
     with np.errstate(all="ignore"):
-        likeness = np.clip((of_residuals / variance - n_left) / (of_counts - n_left), 0, 1)
+        likeness = np.clip((of_residuals / variance - 1) * n_left / (of_counts - n_left), 0, 1)
         pooled = 1 + likeness * (if_all_alike / if_independent - 1)
-        effects: Floats = np.fmax(pooled, observed / (variance * if_independent))
+        effects: Floats = np.fmax(
+            pooled, observed / (variances * (1 - 2 * share) + share**2 * variance)
+        )
     return np.fmax(effects, 1)
 
 

@@ -9,7 +9,11 @@ from orangish.common.codes import group
 from orangish.engine.counting import count_sets
 from orangish.engine.lists import ItemLists, Items, Positions, offsets_of
 from orangish.engine.running import Runner
-from orangish.engine.sequences.substitutes import likely_substitutes, measure_substitutes
+from orangish.engine.sequences.substitutes import (
+    dispersion_of,
+    likely_substitutes,
+    measure_substitutes,
+)
 from orangish.engine.sequences.timeline import Timeline
 from orangish.items.transactions import Transactions
 from orangish.rules.analysis.order import as_statistics, normal_tail
@@ -39,13 +43,17 @@ class Visits:
         self, items: Items, least_z: float, runner: Runner
     ) -> tuple[Items, dict[str, Floats]]:
         """A line for each pair of these items that passes, and their statistics."""
-        pairs = likely_substitutes(self.timeline, self.calendar, items, least_z, runner)
-        statistics = self.statistics(pairs, runner)
+        dispersion = dispersion_of(self.timeline, self.calendar, runner)
+        pairs = likely_substitutes(self.timeline, self.calendar, items, least_z, dispersion, runner)
+        statistics = self.statistics(pairs, runner, dispersion)
         passes = statistics["p_value"] <= normal_tail(np.array([least_z]))
         return pairs[passes], {name: values[passes] for name, values in statistics.items()}
 
-    def statistics(self, pairs: Items, runner: Runner) -> dict[str, Floats]:
-        z, lacking = measure_substitutes(self.timeline, self.calendar, pairs, runner)
+    def statistics(
+        self, pairs: Items, runner: Runner, dispersion: float | None = None
+    ) -> dict[str, Floats]:
+        dispersion = dispersion or dispersion_of(self.timeline, self.calendar, runner)
+        z, lacking = measure_substitutes(self.timeline, self.calendar, pairs, dispersion, runner)
         sets = ItemLists(offsets_of(np.full(len(pairs), 2)), np.sort(pairs).ravel())
         n_visits = count_sets(self.timeline.events, None, sets, runner).astype(float)
         return as_statistics(n_visits, n_visits + lacking, normal_tail(z)) | {"n_visits": n_visits}

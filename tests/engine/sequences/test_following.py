@@ -1,5 +1,5 @@
 import math
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -9,6 +9,7 @@ from orangish.engine.rates import Rates
 from orangish.engine.running import Runner
 from orangish.engine.sequences import followers
 from orangish.engine.sequences.following import Following
+from orangish.engine.sequences.substitutes import likely_substitutes, measure_substitutes
 from orangish.engine.sequences.timeline import Timeline
 
 ITEMS = np.arange(7, dtype=np.int32)
@@ -88,7 +89,7 @@ def measured(timeline, buyers, left):
 @pytest.mark.parametrize("seed", range(2))
 def test_pairs_are_measured_and_screened_as_defined(seed, gaps):
     timeline, calendar = history(seed, *gaps)
-    codes, runs = followers._factors(timeline, calendar), followers._runs_after(timeline, ITEMS)
+    codes, runs = followers.factors(timeline, calendar), followers._runs_after(timeline, ITEMS)
     test = Following(timeline, codes)  # one for all, so that a fit must clear up the last
     for right in ITEMS[::-1]:
         test.fit(right)
@@ -107,7 +108,7 @@ def test_pairs_are_measured_and_screened_as_defined(seed, gaps):
 @pytest.mark.parametrize("n_customers", [3, 20, 200])
 def test_the_screen_drops_no_pair_that_would_pass(n_customers, gaps):
     timeline, calendar = history(n_customers, *gaps, n_customers)
-    test = Following(timeline, followers._factors(timeline, calendar))
+    test = Following(timeline, followers.factors(timeline, calendar))
     lefts = ITEMS[[4, 0, 6, 2, 5]]  # an item's key is its place here, and not its number
     runs = followers._runs_after(timeline, lefts)
     for right in ITEMS:
@@ -139,3 +140,47 @@ def test_a_planted_order_is_found_and_its_reverse_is_not():
     timeline, calendar = history(0, None, 4, 400)
     lefts, rights, _ = followers.significant_pairs(timeline, calendar, ITEMS, ITEMS, 4, Runner(1))
     assert (lefts.tolist(), rights.tolist()) == ([0], [1])
+
+
+def substitution(timeline, codes, left, right):
+    """The z and the lacking baskets, with B's chance at one size less taken from a second fit."""
+    events = np.arange(len(timeline.events), dtype=np.int32)
+    holds = {item: np.array([item in timeline.events[e] for e in events]) for item in (left, right)}
+    events = events[np.isin(timeline.sequence_of, timeline.sequence_of[holds[right]])]
+    if not len(events):
+        return 0, 0
+    x, sizes = holds[right][events], timeline.events.sizes[events]
+    start = sizes * (x.sum() / (1 + sizes.sum()))
+    odds = Rates(codes, True).fitted(events, x.astype(np.uint8), start, 3)
+    # The effects multiply, so least squares on their logs gives back each band's.
+    levels = [np.eye(own.max() + 1)[own[events]] for own in codes]
+    of_band = np.linalg.lstsq(np.hstack(levels), np.log(odds / start), rcond=None)[0]
+    step = of_band[followers.size_bands(sizes - 1)] - of_band[codes[0, events]]
+    smaller = odds * (sizes - 1) / sizes * np.exp(step)
+    usual, less, differences = odds / (1 + odds), smaller / (1 + smaller), []
+    for buyer in np.unique(timeline.sequence_of[events]):
+        own = timeline.sequence_of[events] == buyer
+        if (has_left := own & holds[left][events]).any():
+            chances = np.where(has_left, less, usual)
+            variances = chances * (1 - chances)
+            share = variances[has_left].sum() / (variances[own].sum() + 1e-9)
+            expected = chances[has_left].sum() + share * (x - chances)[own].sum()
+            differences.append(
+                (expected - x[has_left].sum(), share * variances[own & ~has_left].sum())
+            )
+    return z_of(differences), sum(d for d, _ in differences)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_substitutes_are_measured_and_screened_as_defined(seed):
+    timeline, calendar = history(seed, None, None, 120)
+    pairs, codes = np.array(list(combinations(ITEMS[:5], 2))), followers.factors(timeline, calendar)
+    both_ways = np.array(
+        [[substitution(timeline, codes, *each) for each in (pair, pair[::-1])] for pair in pairs]
+    )
+    z, lacking = measure_substitutes(timeline, calendar, pairs, 1, Runner())
+    assert z == pytest.approx(both_ways[..., 0].min(axis=1), abs=1e-3)
+    assert lacking == pytest.approx(both_ways[..., 1].mean(axis=1), abs=1e-3)
+    bar = np.median(both_ways[:, 0, 0])
+    screened = likely_substitutes(timeline, calendar, ITEMS[:5], bar, 1, Runner())
+    assert sorted(screened[:, ::-1].tolist()) == pairs[both_ways[:, 0, 0] >= bar].tolist()

@@ -18,6 +18,7 @@ from tests.engine.significance import oracle
 def root_of(lists, n_items, groups, control, **thresholds):
     sample = GroupedRows(lists, n_items, groups, thresholds["n_left"])
     free = {"columns": np.arange(n_items, dtype=np.int32), "meets": np.zeros(n_items, np.uint64)}
+    free["prices"] = np.ones(n_items)
     return Root(
         sample, sample.rows, sample.rows, control, min_count=1, required=0, **free, **thresholds
     )
