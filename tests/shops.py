@@ -67,11 +67,16 @@ def shop(seed, cause, n_customers=1500, **options):
 
 
 def repeating(rng, about, bought, share=0.5):
-    """So many of the visits are a copy of the customer's last one."""
+    """So many of the visits are a copy of the customer's last one.
+
+    Items that answer to the cause are not copied. A breakfast that is ordered again in the
+    afternoon would be a real link, which the hour no longer explains.
+    """
     order = np.lexsort([about.time, about.customer])
     about, bought = about.iloc[order], bought[order]
     is_copy = (rng.random(len(about)) < share) & (about.customer.diff() == 0).to_numpy()
-    return about, bought[np.maximum.accumulate(np.where(is_copy, 0, np.arange(len(about))))]
+    copies = bought[np.maximum.accumulate(np.where(is_copy, 0, np.arange(len(about))))]
+    return about, np.hstack([bought[:, :AFFECTED], copies[:, AFFECTED:]])
 
 
 def link(rng, bought, left, right, chance):

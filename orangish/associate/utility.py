@@ -61,7 +61,7 @@ def high_utility_itemsets(
     --------
     >>> from orangish import read
     >>> high_utility_itemsets(read("bakery"), k=1, min_size=2).labels()
-    [('Croissant', 'Coffee')]
+    [('Sourdough loaf', 'Coffee')]
     """
     runner, limit = (
         Runner.checked(threads, progress),

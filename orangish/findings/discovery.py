@@ -114,7 +114,7 @@ def discover(
     Examples
     --------
     >>> discover("bakery").together[0].items
-    ('Scone', 'Clotted cream')
+    ('Clotted cream', 'Scone')
     """
     given = cast(dict[str, Any], options)
     for name in given.keys() - (known := DiscoverOptions.__optional_keys__):

@@ -98,7 +98,7 @@ class SignificanceTest:
         if self.said and self.caveat is None:
             return list(self.said)
         calendar = f"the sales of that {in_words(self.allow_for)}"
-        simulated = ", by an approximation that simulations support"
+        simulated = ", by a normal approximation that simulations support"
         if self.kind == "substitutes":
             return [
                 f"Tested {counted(self.n_tests, 'pair')} as substitutes. Each item had to "
@@ -119,7 +119,8 @@ class SignificanceTest:
                 "had to be "
                 "significant where it is stronger.",
                 self._guarantee(
-                    f"{'customers' if self.by_customer else 'rows'} are independent", simulated
+                    f"{'customers' if self.by_customer else 'rows'} are independent",
+                    ", by an approximation that simulations support",
                 ),
             ]
         if self.kind == "window":
