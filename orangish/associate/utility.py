@@ -15,6 +15,7 @@ from orangish.engine.itemsets.utility import UtilityQuery, high_utility
 from orangish.engine.itemsets.utility_search import TooMuchWork
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue, TooManyResults, option
+from orangish.items.charges import notes_on_charges
 from orangish.rules.itemsets import Itemsets
 
 
@@ -119,6 +120,8 @@ def high_utility_itemsets(
                 "The search would take too long, since long baskets hold very many sets. "
                 + advice()
             ) from None
+    best = sets.take(np.arange(min(len(sets), 100))).items.tolist()
+    notes += notes_on_charges(mined.vocabulary.labels[item] for item in best)
     found = FoundSets(sets, counts)
     return Itemsets(
         found, mined.vocabulary, whole.total, notes, whole.scale, {"utility": utilities}

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from itertools import chain
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -30,7 +29,6 @@ from orangish.data.selection import checked_groups, columns_among
 from orangish.data.table import Table
 from orangish.engine.itemsets.query import Kind, count_threshold
 from orangish.findings import Section
-from orangish.findings.advice import notes_on_charges
 from orangish.findings.findings import SECTIONS
 from orangish.recommend.as_rules import WEIGHT
 from orangish.recommend.recommender import Recommender
@@ -398,7 +396,7 @@ def _richest_itemsets(
         settings["min_count"] = count_threshold(support, None, len(data.table))
     k = k or (results.SHOWN_ROWS if output is None else 100)
     found = high_utility_itemsets(data.table, k, excluding=data.excluding, **settings)
-    say(*notes_on_charges(chain.from_iterable(found.labels())))
+    say(*found.notes)
     if output is not None:
         with results.destination(output, f"the best {counted(len(found), 'itemset')}") as file:
             found.save(file)

@@ -54,8 +54,9 @@ def catalogued(
 
 
 def _names_items(name: str, field: Field) -> bool:
-    is_named = loose(name) in _NAMES or (hint_of(name) == "item" and not names_a_code(name))
-    return is_named and 2 * len(field.values) > len(field)
+    if loose(name) in _NAMES:  # items of one name are told apart by their keys
+        return 20 * len(field.values) > len(field)
+    return hint_of(name) == "item" and not names_a_code(name) and 2 * len(field.values) > len(field)
 
 
 def _groups_items(name: str, field: Field) -> bool:

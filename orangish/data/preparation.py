@@ -85,7 +85,7 @@ class Preparation:
                 raise InvalidValue(
                     " ".join(chosen.notes[len(table.notes) :]) or "No row meets " + asked + "."
                 )
-            table = chosen.with_store(chosen.store, [f"Used only the rows {self._selection()}."])
+            table = chosen.with_store(chosen.store, self.notes())
         if self.catalogue is not None:
             return catalogued(
                 table, self.catalogue, self.catalogue_key, self.catalogue_name, self.levels
@@ -97,16 +97,16 @@ class Preparation:
                 raise InvalidValue(option(name) + " needs " + option("catalogue") + ".")
         return table
 
-    def _selection(self) -> str:
+    def notes(self) -> list[str]:
+        """On which rows are used, if not all are."""
         values = {
             name: " or ".join(map(repr, checks.labels("where", each)))
             for name, each in self.where.items()
         }
         bounds = {"from": self.since, "before": self.before}
         parts = [f"whose {name} is {value}" for name, value in values.items()]
-        return ", ".join(
-            [*parts, *(f"{word} {bound}" for word, bound in bounds.items() if bound is not None)]
-        )
+        parts += [f"{word} {bound}" for word, bound in bounds.items() if bound is not None]
+        return [f"Used only the rows {', '.join(parts)}."] if parts else []
 
     def _read(self, source: DataSource, needed: Iterable[Hashable]) -> Table:
         options = dict(self.reading)

@@ -128,7 +128,7 @@ class Sequences(Sequence[list[Event]]):
             raise InvalidValue(f"The sequences have over {MOST_ITEMS:,} events and items.")
         if lists.sizes.max(initial=0) > 1 or lists.items.min(initial=0) < 0:
             lists = lists.normalized()
-        self.events = events.with_rows(lists, Vocabulary.of_labels(events.vocabulary.labels))
+        self.events = events.with_rows(lists, attrs.evolve(events.vocabulary, is_ranked=True))
         self.starts, self.keys, self.notes = starts, keys, list(notes)
 
     @property

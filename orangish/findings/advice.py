@@ -3,38 +3,15 @@
 from __future__ import annotations
 
 import math
-import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterator
 
-from orangish.common.wording import listed, shown
-from orangish.errors import option
+from orangish.data.catalogue import ITEM_LEVEL
 from orangish.findings.sentences import Namer, all_of, amount, quoted, wait_text
+from orangish.items.charges import is_charge
 from orangish.rules import AssociationRule
 
-_CHARGE = re.compile(
-    r"\b(postage|shipping|carriage|freight|surcharge|fees?|gratuity|bottle deposit|pfand|porto"
-    r"|versand(kosten)?|frais de port|(delivery|service|bag) charge|(carrier|checkout) bags?)\b"
-    r"|^(\w+ )?(delivery|deposit)$|^((plastic|paper|shopping|reusable) )?bags?$|^tips?$",
-    re.IGNORECASE,
-)
 _FEW_CUSTOMERS = 30
 _MOSTLY = 0.5
-
-
-def is_charge(label: Hashable) -> bool:
-    """Whether its name says that it is postage, a fee or a bag to carry things in."""
-    return bool(_CHARGE.search(shown(label).strip()))
-
-
-def notes_on_charges(labels: Iterable[Hashable]) -> list[str]:
-    if not (charges := list(filter(is_charge, dict.fromkeys(labels)))):
-        return []
-    be, them = ("look", "them") if charges[1:] else ("looks", "it")
-    return [
-        f"{listed(charges)} {be} like a charge or a bag, and no product. To leave {them} out, give "
-        + option("excluding", charges)
-        + "."
-    ]
 
 
 def advice(rule: AssociationRule, name: Namer = quoted) -> str:
@@ -45,6 +22,8 @@ def advice(rule: AssociationRule, name: Namer = quoted) -> str:
     left, right = all_of(rule.left_items, name), all_of(rule.right_items, name)
     if test.kind == "bundle":
         return "Offer them as a set, or show them side by side."
+    if test.kind == "substitutes" and test.level not in (None, ITEM_LEVEL):
+        return "Do not promote both at once."
     if test.kind == "substitutes":
         return "Where space is short, stock one of the two. Do not promote both at once."
     if test.kind in ("window", "sign"):
@@ -66,7 +45,7 @@ def advice(rule: AssociationRule, name: Namer = quoted) -> str:
             "missing."
         )
     if test.direction == "negative":
-        return "Do not bundle them, or offer one to those who pick the other."
+        return "Do not bundle them. Those who pick one are unlikely to want the other."
     return f"Place them together, or offer {right} to those who pick {left}."
 
 
@@ -86,7 +65,10 @@ def _cautions(rule: AssociationRule) -> Iterator[str]:
     if test is None:
         return
     if test.kind == "substitutes":
-        yield "Some customers may want just the one that you drop, so try it in one store first."
+        if test.level in (None, ITEM_LEVEL):
+            yield (
+                "Some customers may want just the one that you drop, so try it in one store first."
+            )
     elif test.direction == "negative":
         if not test.change:
             yield "They may simply be bought by different people."
@@ -94,5 +76,7 @@ def _cautions(rule: AssociationRule) -> Iterator[str]:
         yield "Most of these baskets have no known customer, so a few buyers may be behind them."
     elif rule.n_customers + rule.n_anonymous < _FEW_CUSTOMERS:
         yield f"This rests on only {amount(rule.n_customers + rule.n_anonymous, 'customer')}."
+    elif test.kind == "bundle":
+        yield "Those who buy the whole set already would get any discount too."
     elif test.kind == "together" and rule.confidence > _MOSTLY:
-        yield "Most already take both, so a discount on the pair would mainly give money away."
+        yield "Most of these buyers take it already, so a discount would mainly give money away."

@@ -82,9 +82,11 @@ def _bundles(search: Search, level: Level) -> AssociationRules:
         lefts = ItemLists(np.arange(len(some) + 1), links[some, 0])
         log_p = calendar_log_p(sample, calendar, lefts, links[some, 1].copy(), runner, False)
         links = np.delete(links, some[log_p > space.log_critical_value(1)], axis=0)
+    of_groups = f" of different groups of {setting.across!r}" if setting.across else ""
     if not len(chosen) and not any("given up" in note for note in notes):
         notes.insert(
-            0, f"No {FEWEST_ITEMS} items that are bought together are all linked to each other."
+            0,
+            f"No {FEWEST_ITEMS} items{of_groups} that are bought together are all strongly linked.",
         )
     arrays = _as_records(chosen, setting, runner)
     by = "revenue" if "revenue" in arrays.statistics else "n_applies_both"

@@ -101,4 +101,7 @@ def _notes_on_gaps(rows: Transactions, asked: NDArray[np.bool_]) -> Iterator[str
             ]
             parts.append(f"{words}: {listed(labels)}")
     if parts:
-        yield f"It is no change of a link that these items were {'; '.join(parts)}."
+        yield (
+            "Some items were not on sale throughout, which is no change of a link. They were "
+            f"{'; '.join(parts)}."
+        )

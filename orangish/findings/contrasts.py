@@ -27,7 +27,7 @@ from orangish.engine.itemsets.query import LimitExceeded, Query
 from orangish.engine.lists import Counts, ItemLists, Items, Mask, Positions
 from orangish.engine.running import Runner
 from orangish.engine.significance.groups import RowGroups
-from orangish.findings.pairs import are_wanted, as_rules, oriented
+from orangish.findings.pairs import are_wanted, oriented
 from orangish.findings.search import Level, Search
 from orangish.items.transactions import Transactions
 from orangish.rules import AssociationRules
@@ -41,7 +41,7 @@ from orangish.rules.analysis.differences import (
 )
 from orangish.rules.analysis.families import families
 from orangish.rules.analysis.p_values import log_p_values
-from orangish.rules.arrays import RuleArrays
+from orangish.rules.arrays import RuleArrays, as_rules
 from orangish.rules.measures import Floats
 from orangish.rules.tested import Change, SignificanceTest
 

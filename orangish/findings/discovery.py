@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any, TypedDict, Unpack, cast
 
 import attrs
@@ -14,7 +14,7 @@ from orangish.associate.options import Labels, Merit
 from orangish.associate.setting import check_has_money
 from orangish.common import checks
 from orangish.common.memory import within_memory
-from orangish.common.wording import counted, suggestion
+from orangish.common.wording import counted, listed, suggestion
 from orangish.data.catalogue import ITEM_LEVEL, level_named
 from orangish.data.preparation import Preparation, members
 from orangish.data.selection import checked_groups
@@ -138,6 +138,10 @@ def discover(
             if getattr(inducer, name) not in (None, (), "positive"):
                 raise _left_out(name, "together")
     within, preparation = inducer.within or (), Preparation.of(given, inducer.runner())
+    if inducer.across is not None and preparation.levels:
+        preparation = attrs.evolve(
+            preparation, levels=[*dict.fromkeys([*preparation.levels, inducer.across])]
+        )
     needed, parts = [*within, *([] if groups is None else [groups])], None
     if hasattr(type(source), "parts") and not isinstance(source, os.PathLike):
         _refuse_on_cluster(given)
@@ -183,12 +187,21 @@ def discover(
     name = os.path.basename(source) if isinstance(source, str | os.PathLike) else ""
     title = f"Findings in {name}" if name else "Findings"
     search = Search(table, levels, k, inducer.get_params(), parts, recent, groups)
-    return Findings(title, _scope(table, parts is not None), list(notes), wanted, search)
+    scope = " ".join([_scope(table, parts is not None), *preparation.notes(), *_limits(inducer)])
+    return Findings(title, scope, list(notes), wanted, search)
+
+
+def _limits(inducer: SignificantRulesInducer) -> Iterator[str]:
+    if inducer.across is not None:
+        yield f"Only links between different groups of {inducer.across!r} were searched."
+    for labels, word in ((inducer.left_from, "from"), (inducer.right_from, "to")):
+        if labels is not None:
+            yield f"Only links {word} {listed(list(labels), 5)} were searched."
 
 
 def _left_out(name: str, section: str) -> InvalidValue:
     return InvalidValue(
-        option(name) + f" is for the section {section}, which " + option("only") + " leaves out."
+        option(name) + f" is for the section {section}. Add " + option("only", section) + "."
     )
 
 

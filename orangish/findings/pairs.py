@@ -1,15 +1,13 @@
-"""Pairs of items as rules, for the sections that test a pair both ways round at once."""
+"""Pairs of items, for the sections that test a pair both ways round at once."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from orangish.associate.setting import Setting
-from orangish.engine.lists import ItemLists, Items, Mask
+from orangish.engine.lists import Items, Mask
 from orangish.findings.direction import are_in_order
 from orangish.findings.search import Level
-from orangish.items.vocabulary import Vocabulary
-from orangish.rules.arrays import RuleArrays
 
 
 def are_wanted(setting: Setting, level: Level, pairs: Items) -> Mask:
@@ -23,11 +21,3 @@ def oriented(setting: Setting, pairs: Items) -> Items:
     """Each pair the way round in which it is told."""
     stays = are_in_order(setting.kept, *pairs.T) | ~setting.allows(*pairs.T[::-1])
     return np.where((stays & setting.allows(*pairs.T))[:, None], pairs, pairs[:, ::-1])
-
-
-def as_rules(vocabulary: Vocabulary, pairs: Items) -> RuleArrays:
-    """They have no counts yet."""
-    items, places = np.unique(pairs.ravel(), return_inverse=True)
-    nothing = np.zeros(len(pairs), np.int64)
-    sides = ItemLists(np.arange(len(items) + 1), items)
-    return RuleArrays(vocabulary, sides, places[::2], places[1::2], nothing, nothing, nothing, 0)

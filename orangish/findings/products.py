@@ -46,10 +46,15 @@ def products_of(search: Search | None, sections: Mapping[str, Section]) -> Produ
     if search.parts is not None:
         limit = "Only the findings on this page can be looked through, as the data is on a cluster."
         return Products(_counts_in(list(own.values())), own, limit)
+    if any(search.options[name] is not None for name in ("across", "left_from", "right_from")):
+        limit = (
+            "Only some kinds of link were searched, as said above, so a product may have others."
+        )
     if "together" in own:
         k = int(min(_MOST_LINKS, _MOST_LINKS_TIMES_ROWS // max(len(rows), 1)))
         pairs = _all_pairs(search, level, k)
-        limit = f"Only the {k:,} strongest links are here." if len(pairs) == k else ""
+        if len(pairs) == k:
+            limit = f"{limit} Only the {k:,} strongest links are here.".lstrip()
         known = {(rule.left_items, rule.right_items) for rule in own["together"]}
         own["together"] += pairs.filter(
             lambda rule: (rule.left_items, rule.right_items) not in known

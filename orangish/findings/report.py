@@ -65,13 +65,14 @@ def write_report(
         known = [name for name in rules.statistics if name != "expected"]
         measures = ["lift", *(_PLAIN if None in rules_by_test(rules.tests) else []), *known]
     columns = list(dict.fromkeys([*_AXES, by, *map(quantity_named, as_names(measures))]))
+    changed = [rule for each in sections for rule in each.records if rule.test and rule.test.change]
     has_products = bool(products and products.counts and products.links)
     page = Template(_page_file("report.html")).substitute(
         title=html.escape(contents.title),
         style=_page_file("report.css"),
         opening=opening_html(contents.scope, sections),
-        products=_product_search(products) if products and has_products else "",
-        findings="".join(map(section_html, sections, range(len(sections)))),
+        products=_product_search(products, changed) if products and has_products else "",
+        findings="".join(section_html(each, place, changed) for place, each in enumerate(sections)),
         method=method_html(sections, contents.notes),
         script=_page_file("words.js") + (_page_file("products.js") if has_products else ""),
         explorer=_explorer(rules, columns, by, max_rules, _extent(contents)) if rules else "",
@@ -92,7 +93,7 @@ def _extent(contents: Contents) -> str:
     )
 
 
-def _product_search(products: Products) -> str:
+def _product_search(products: Products, changed: Sequence[AssociationRule]) -> str:
     by_sales = sorted(products.counts, key=lambda label: -products.counts[label])
     place_of = {label: place for place, label in enumerate(by_sales)}
 
@@ -112,6 +113,13 @@ def _product_search(products: Products) -> str:
         "names": list(map(shown, place_of)),
         "counts": [products.counts[label] for label in by_sales],
         "links": links,
+        "changes": [
+            [
+                *(place_of.get(each, -1) for each in rule.left_items + rule.right_items),
+                sentences.sentence(rule, shown),
+            ]
+            for rule in changed
+        ],
         "isNegative": _are_negative(products.links.get("together", AssociationRules())),
     }
     return Template(_page_file("products.html")).substitute(

@@ -37,10 +37,10 @@ _BADGES = {
     "later": "Comes later",
 }
 _CHANGE_BADGES = {  # over time, and between groups
-    "new": ("New link", "Only in one group"),
-    "stronger": ("Stronger link", "Stronger in one group"),
-    "weaker": ("Weaker link", "Weaker in one group"),
-    "gone": ("Lost link", "Missing in one group"),
+    "new": ("New link", "Only in {}"),
+    "stronger": ("Stronger link", "Stronger in {}"),
+    "weaker": ("Weaker link", "Weaker in {}"),
+    "gone": ("Lost link", "Missing in {}"),
 }
 
 # {row} is the word for a row.
@@ -78,7 +78,8 @@ def opening_html(scope: str, sections: Sequence[Section]) -> str:
     return text + (f'<nav aria-label="Sections"><ul>{links}</ul></nav>' if sections[1:] else "")
 
 
-def section_html(section: Section, place: int) -> str:
+def section_html(section: Section, place: int, changed: Sequence[AssociationRule]) -> str:
+    """`changed` has the rules of changes and differences, which other findings must mention."""
     opening = f'<h2 id="section-{place}">'
     if not section:
         nothing = f"{escape(section.title)}: nothing" if section.was_searched else "Nothing"
@@ -87,7 +88,7 @@ def section_html(section: Section, place: int) -> str:
     claim, warning = method.claim(rules_by_test(section.records.tests))
     return (
         f"{opening}{escape(section.title)}</h2><p>{escape(_introduction(first))} "
-        f"{claim or f'<strong>{warning}</strong>'}</p><ol>{''.join(_cards(section))}</ol>"
+        f"{claim or f'<strong>{warning}</strong>'}</p><ol>{''.join(_cards(section, changed))}</ol>"
     )
 
 
@@ -112,7 +113,7 @@ def _kind(rule: AssociationRule) -> str:
     return "later" if kind in ("window", "sign") else kind
 
 
-def _cards(findings: Sequence[Finding]) -> Iterator[str]:
+def _cards(findings: Sequence[Finding], changed: Sequence[AssociationRule]) -> Iterator[str]:
     shown_rules = [[each.rule for each in finding.variants()] for finding in findings]
     labels = (
         label
@@ -132,10 +133,13 @@ def _cards(findings: Sequence[Finding]) -> Iterator[str]:
             f"<div><dt>{n}</dt><dd>{words}</dd></div>" for n, words in sentences.key_figures(rule)
         )
         text = (
-            f'<p class="kind">{_badge(rule)}{level}</p><h3>{_headline(rule, name)}</h3>'
+            f'<p class="kind">{_badge(rule, name)}{level}</p><h3>{_headline(rule, name)}</h3>'
             f"<p>{sentences.sentence(rule, name)}</p><dl>{figures}</dl>"
         )
-        for word, words in (("Try", advice(rule, name)), ("Caution", caution(rule))):
+        for word, words in (
+            ("Try", advice(rule, name)),
+            ("Caution", " ".join([*_mentions(rule, changed, name), caution(rule)]).strip()),
+        ):
             text += words and f'<p class="{word.lower()}"><b>{word}:</b> {words}</p>'
         lines = [
             f"{_headline(each, name)}: {sentences.briefly(each)}"
@@ -148,9 +152,20 @@ def _cards(findings: Sequence[Finding]) -> Iterator[str]:
         yield f"<li>{text}</li>"
 
 
-def _badge(rule: AssociationRule) -> str:
+def _mentions(
+    rule: AssociationRule, changed: Sequence[AssociationRule], name: sentences.Namer
+) -> Iterator[str]:
+    """A link that has gone, or that only one store has, should not be acted on as it stands."""
+    items = {*rule.left_items, *rule.right_items}
+    for other in changed if sentences.kind_of(rule) in ("together", "bundle") else ():
+        if items >= {*other.left_items, *other.right_items}:
+            yield sentences.sentence(other, name)
+
+
+def _badge(rule: AssociationRule, name: sentences.Namer) -> str:
     if rule.test and rule.test.change:
-        return _CHANGE_BADGES[rule.test.change][rule.test.kind == "difference"]
+        badge = _CHANGE_BADGES[rule.test.change][rule.test.kind == "difference"]
+        return badge.format(f"{name(rule.test.groups)} {name(rule.test.group)}")
     if _kind(rule) == "together" and rule.vocabulary.scheme == "values":
         return "Found together"
     return _BADGES[_kind(rule)]

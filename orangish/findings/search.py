@@ -114,7 +114,7 @@ class Search:
             (rank, place) for place, own in enumerate(grouped) for rank in range(len(own))
         )
         shares = np.bincount([place for _, place in turns[: self.k]], minlength=len(found))
-        parts, sizes, notes, reasons = [], [], [], []
+        parts, sizes, notes, reasons = [], [], [], dict[str, list[str]]()
         for level, rules, own, share in zip(self.levels, found, grouped, shares, strict=True):
             best = Section.of_families(rules, own[:share])
             tests = [
@@ -126,17 +126,21 @@ class Search:
             sizes += best.sizes
             remarks = [note for note in rules.remarks if note not in level.data.table.notes]
             if not rules:
-                reasons.append((f"By {level.name}: " if len(found) > 1 else "") + remarks.pop(0))
+                reasons.setdefault(remarks.pop(0), []).append(str(level.name))
             notes += remarks
         if len(turns) > self.k:
             notes.append(
                 f"There are more findings than {self.k:,}. For those, raise " + option("k") + "."
             )
-        notes = list(dict.fromkeys([*reasons, *notes] if sizes else notes))
+        said = [
+            reason if len(names) == len(found) else f"By {', '.join(names)}: " + reason
+            for reason, names in reasons.items()
+        ]
+        notes = list(dict.fromkeys([*said, *notes] if sizes else notes))
         return Section(
             AssociationRules.from_arrays(joined(parts), notes),
             sizes,
-            None if sizes else " ".join(reasons),
+            None if sizes else " ".join(said),
         )
 
 

@@ -14,9 +14,9 @@ from orangish.common.tables import TextTable, table_html, table_text
 from orangish.common.wording import printable
 from orangish.engine.lists import offsets_of
 from orangish.findings import sentences
-from orangish.findings.advice import notes_on_charges
 from orangish.findings.finding import Finding
 from orangish.findings.section_table import tables
+from orangish.items.charges import notes_on_charges
 from orangish.rules import AssociationRules
 from orangish.rules.indexing import position_of
 from orangish.rules.tested import rules_by_test
@@ -52,7 +52,13 @@ class Section(Sequence[Finding]):
     def notes(self) -> list[str]:
         """How the findings were tested, and where the section was cut."""
         labels = (label for finding in self for label in finding.items)
-        return list(dict.fromkeys([*self.records.notes, *notes_on_charges(labels)]))
+        tests = [test for test in rules_by_test(self.records.tests) if test]
+        notes = [note for test in tests for note in test.notes()]
+        if any(test.level for test in tests):
+            notes.append(
+                "The levels of the catalogue each had an equal share of the chance of luck."
+            )
+        return list(dict.fromkeys([*notes, *self.records.remarks, *notes_on_charges(labels)]))
 
     @property
     def was_searched(self) -> bool:

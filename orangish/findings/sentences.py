@@ -13,6 +13,7 @@ from orangish.rules.tested import Kind, SignificanceTest
 Namer = Callable[[Hashable], str]  # writes a user's label; all other words are safe in HTML
 
 SHARE = "Of the {lefts} with {left}, {some} {adverb} {have} {right}."
+_HARDLY_ANY = 0.1  # rows; a ratio to fewer means little
 _TITLES = {
     "together": "What goes together",
     "bundle": "What sells as a set",
@@ -80,7 +81,7 @@ def sentence(rule: AssociationRule, name: Namer = quoted) -> str:
         )
         return (
             f"The same customers buy {items}, but {met}. Their own habits would give "
-            f"{amount(rule.expected)}."
+            f"{amount(rule.expected, noun)}."
         )
     share = _share(rule, name)
     if test and test.change and math.isfinite(rule.baseline_confidence):
@@ -88,10 +89,17 @@ def sentence(rule: AssociationRule, name: Namer = quoted) -> str:
         if test.kind == "difference":
             scope, other = f"Where {name(test.groups)} is {name(test.group)}", "Elsewhere"
         return (
-            f"{scope}, {share[0].lower()}{share[1:]} {other} it {'is' if test.groups else 'was'} "
-            f"{percent(rule.baseline_confidence)}, so the link {_CHANGES[test.kind][test.change]}."
+            f"{scope}, {share[0].lower()}{share[1:-1]}{_by_chance(test.change, True)}. "
+            f"{other} it {'is' if test.groups else 'was'} "
+            f"{percent(rule.baseline_confidence)}{_by_chance(test.change, False)}, so the "
+            f"link {_CHANGES[test.kind][test.change]}."
         )
     return " ".join([share, *_comparison(rule, name)])
+
+
+def _by_chance(change: str, is_own: bool) -> str:
+    """For the side on which there is no sign of a link."""
+    return ", about what chance gives" if change == ("gone" if is_own else "new") else ""
 
 
 def _share(rule: AssociationRule, name: Namer) -> str:
@@ -110,7 +118,9 @@ def _share(rule: AssociationRule, name: Namer) -> str:
 
 
 def _customers(rule: AssociationRule) -> Iterator[str]:
-    if rule.n_anonymous > 0:
+    if rule.n_anonymous > 0 and not rule.n_customers:
+        yield "None of those has a known customer."
+    elif rule.n_anonymous > 0:
         yield (
             f"Those come from {amount(rule.n_customers, 'known customer')} and "
             f"{amount(rule.n_anonymous, row_noun(rule))} with no customer."
@@ -133,6 +143,8 @@ def _comparison(rule: AssociationRule, name: Namer) -> Iterator[str]:
         )
     elif test.kind != "together":
         yield f"They come the other way round for {amount(n_reversed(rule), row_noun(rule))}."
+    elif rule.expected < _HARDLY_ANY:
+        yield "Chance would give hardly any."
     elif rule.n_applies_both and math.isfinite(rule.adjusted_lift):
         alike = [*(["size"] if test.size == "allowed for" else []), *map(name, test.within)]
         usual = f"all {rows} of that {' and '.join(alike)}" if alike else f"all {rows}"
@@ -179,7 +191,7 @@ def key_figures(rule: AssociationRule) -> Iterator[tuple[str, str]]:
     if rule.revenue > 0 and getattr(rule.test, "direction", "") != "negative":
         yield amount(rule.revenue), f"spent on these items in those {noun}s"
     if rule.excess_revenue > 0:
-        yield amount(rule.excess_revenue), "extra spent on the last item, at its usual price"
+        yield amount(rule.excess_revenue), "extra spent, at the usual price"
 
 
 def briefly(rule: AssociationRule) -> str:

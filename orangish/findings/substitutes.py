@@ -10,7 +10,7 @@ import numpy as np
 
 from orangish.common.wording import counted
 from orangish.engine.lists import Items
-from orangish.findings.pairs import are_wanted, as_rules, oriented
+from orangish.findings.pairs import are_wanted, oriented
 from orangish.findings.search import Level, Search, each_alone
 from orangish.findings.section import Section
 from orangish.rules import AssociationRules
@@ -18,6 +18,7 @@ from orangish.rules.analysis.customers import median_money
 from orangish.rules.analysis.evaluation import measured_on
 from orangish.rules.analysis.order import MOST_ITEMS, MOST_VISITS, testable_items, visits_of_buyers
 from orangish.rules.analysis.substitutes import Visits
+from orangish.rules.arrays import as_rules
 from orangish.rules.measures import Floats
 from orangish.rules.tested import SignificanceTest
 
@@ -81,4 +82,4 @@ def _tested(
         size="allowed for",
         n_tests=len(items) * (len(items) - 1) // 2,
     )
-    return *visits.substitutes(items, z, inducer.runner()), test, notes
+    return *visits.substitutes(items, z, inducer.alpha, inducer.runner()), test, notes

@@ -139,3 +139,11 @@ def one_if_equal(totals: NDArray[Any]) -> Any:
     if not len(totals):
         return 0
     return totals[0].item() if (totals == totals[0]).all() else totals
+
+
+def as_rules(vocabulary: Vocabulary, pairs: Items) -> RuleArrays:
+    """A rule for each line of two items. They have no counts yet."""
+    items, places = np.unique(pairs.ravel(), return_inverse=True)
+    nothing = np.zeros(len(pairs), np.int64)
+    sides = ItemLists(np.arange(len(items) + 1), items)
+    return RuleArrays(vocabulary, sides, places[::2], places[1::2], nothing, nothing, nothing, 0)

@@ -96,7 +96,7 @@ def test_numbers_need_no_bins_if_they_are_excluded(run):
 def test_discover_joins_directions_and_reads_its_first_rule_out(run):
     printed = run("discover baskets.csv -k 1").stdout
     assert re.findall(r"  (\w[\w ]* <?-> [\w ]+)\n", printed) == ["ice tea <-> lemon"]
-    assert "Of the 30 baskets with 'lemon', 30 (100%) also have 'ice tea'." in printed
+    assert "Of the 30 baskets with 'ice tea', 30 (100%) also have 'lemon'." in printed
     assert "1.3 times as often as in all baskets of that size" in printed
     assert {row["finding"] for row in rows(run("discover baskets.csv -k 2 -o -"))} == {"1", "2"}
     assert "too little data" in run("discover flags.csv").stdout

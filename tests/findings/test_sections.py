@@ -69,6 +69,20 @@ def test_a_shared_cause_or_a_repeated_order_is_no_finding(cause, share):
     assert len(some.sections) == 4
 
 
+@pytest.mark.parametrize("size", [3, 6])
+def test_two_meal_kits_are_no_substitutes(size):
+    rng = np.random.default_rng(0)
+    bought = rng.random((20_000, 60)) < 0.02
+    bought[rng.random(20_000) < 0.06, :size] = bought[rng.random(20_000) < 0.06, -size:] = True
+    about = pd.DataFrame({"customer": rng.integers(1500, size=20_000), "time": 0})
+    assert not og.discover(shops.table_of(about, bought)).substitutes
+
+
+def test_lines_with_no_money_do_not_lower_the_usual_price(lines, found):
+    gappy = lines.assign(price=lines.price.where(lines.order % 3 == 0))
+    assert og.discover(gappy).together[0].excess_revenue == found.together[0].excess_revenue
+
+
 def test_a_link_whose_items_were_not_on_sale_together_has_not_changed():
     rng = np.random.default_rng(0)
     about, bought = shops.visits(rng, None, 2000)
@@ -130,6 +144,8 @@ def test_every_section_is_saved_and_told(found, tmp_path):
         assert finding.advice
         assert all(each in page for each in (finding.sentence, finding.advice, finding.caution))
     assert "from 1 January 2024 to 29 December 2024" in page
+    gone = next(each for each in found.changes if each.change == "gone")
+    assert f"<b>Caution:</b> {gone.sentence}" in page
     again.save(tmp_path / "f.html")
 
 
@@ -182,7 +198,7 @@ def test_a_section_that_the_data_cannot_support_says_why(source, options, name, 
         ({"recent": "2031-01-01"}, "from 2024-01-0"),
         ({"recent": "soon"}, "must be a date"),
         ({"recent": "2024-06-01", "time": False}, "needs each row's time"),
-        ({"recent": "2024-06-01", "only": "together"}, "leaves out"),
+        ({"recent": "2024-06-01", "only": "together"}, "Add only='changes'"),
         ({"groups": "Shops"}, "no column"),
         ({"across": "kind"}, "catalogue"),
         ({"by": "excess_revenue", "price": False}, "needs prices"),
@@ -236,8 +252,10 @@ def test_sides_and_exclusions_take_groups(lines, catalogue):
                 kind(table, **options, **{name: each}) for each in ("deli", ["ham", "salmon"])
             )
             assert by_group == by_items != []
-    changes = og.discover(table, left_from="deli", levels=["item"]).changes
-    assert {each.items[0] for each in changes} == {"ham", "salmon"}
+    some = og.discover(table, left_from="deli", levels=["item"])
+    assert {each.items[0] for each in some.changes} == {"ham", "salmon"}
+    assert "Only links from 'deli'" in some.scope
+    assert some.later.reason.startswith("No item follows")
 
 
 @pytest.mark.parametrize("options", [{}, {"stratify": False}, {"direction": "negative"}])

@@ -60,7 +60,15 @@ function listOf([heading, links, sides, words], item) {
 function showProduct(item) {
   const count = products.counts[item];
   const title = element("h3", {}, productName(item), count ? ` is in ${counted(count, "basket")}` : "");
-  byId("product-links").replaceChildren(title, ...LISTS.flatMap((each) => listOf(each, item)));
+  const changes = products.changes
+    .filter(([left, right]) => left === item || right === item)
+    .map(([, , sentence]) => element("li", {}, sentence));
+  byId("product-links").replaceChildren(
+    title,
+    ...LISTS.flatMap((each) => listOf(each, item)),
+    ...(changes.length ? [element("h4", {}, "What has changed or differs")] : []),
+    changes.length ? element("ul", {}, ...changes) : "",
+  );
   for (const list of byId("product-links").querySelectorAll("ul")) foldAfter(list, 8);
   for (const button of byId("product-choices").children) {
     button.ariaPressed = String(Number(button.value) === item);

@@ -170,7 +170,7 @@ def as_statistics(
 
 
 def median_money(transactions: Transactions, items: Positions) -> Floats:
-    """By item, and for these only, the median of its money in the rows that hold it."""
+    """By item, and for these only, the median of its money in the rows that paid for it."""
     rows, n_items = transactions.rows, len(transactions.vocabulary)
     counts = rows.item_counts(n_items) * (np.bincount(items, minlength=n_items) > 0)
     starts, money = offsets_of(counts), np.ascontiguousarray(transactions.entry_columns["money"])
@@ -179,8 +179,8 @@ def median_money(transactions: Transactions, items: Positions) -> Floats:
         starts[:-1][counts > 1].tolist(), starts[1:][counts > 1].tolist(), strict=True
     ):
         by_item[start:end].sort()
-    medians, own = np.zeros(n_items), np.flatnonzero(counts)
-    medians[own] = (
-        by_item[starts[own] + (counts[own] - 1) // 2] + by_item[starts[own] + counts[own] // 2]
-    ) / 2
-    return np.fmax(medians, 0)
+    n_paid = np.diff(offsets_of(by_item > 0)[starts])  # those come last
+    medians, own = np.zeros(n_items), np.flatnonzero(n_paid)
+    first, last = starts[own + 1] - n_paid[own], starts[own + 1] - 1
+    medians[own] = (by_item[(first + last) // 2] + by_item[(first + last + 1) // 2]) / 2
+    return medians

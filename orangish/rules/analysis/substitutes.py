@@ -16,8 +16,13 @@ from orangish.engine.sequences.substitutes import (
 )
 from orangish.engine.sequences.timeline import Timeline
 from orangish.items.transactions import Transactions
+from orangish.items.vocabulary import Vocabulary
+from orangish.rules.analysis.customers import Cells, RowFinder
 from orangish.rules.analysis.order import as_statistics, normal_tail
+from orangish.rules.arrays import as_rules
 from orangish.rules.measures import Floats
+
+_GREATEST_LIFT = 0.5  # items that still meet more often than this do not stand in for each other
 
 
 @attrs.frozen(eq=False)
@@ -40,14 +45,39 @@ class Visits:
         return Visits(timeline, self.calendar.take(events, axis=1))
 
     def substitutes(
-        self, items: Items, least_z: float, runner: Runner
+        self, items: Items, least_z: float, alpha: float, runner: Runner
     ) -> tuple[Items, dict[str, Floats]]:
         """A line for each pair of these items that passes, and their statistics."""
         dispersion = dispersion_of(self.timeline, self.calendar, runner)
         pairs = likely_substitutes(self.timeline, self.calendar, items, least_z, dispersion, runner)
         statistics = self.statistics(pairs, runner, dispersion)
         passes = statistics["p_value"] <= normal_tail(np.array([least_z]))
+        passes &= statistics["adjusted_lift"] <= _GREATEST_LIFT
+        # The items of a meal kit make their own baskets bigger, where other items then seem scarce.
+        z, lifts = self._without_size(pairs[passes], dispersion, runner)
+        passes[passes] = (normal_tail(z) * len(z) <= alpha) & (lifts <= _GREATEST_LIFT)
         return pairs[passes], {name: values[passes] for name, values in statistics.items()}
+
+    def _without_size(self, pairs: Items, dispersion: float, runner: Runner) -> Floats:
+        """Each pair's z and lift, had a customer's purchases been dealt out at random."""
+        n_baskets, found = np.diff(self.timeline.starts), np.zeros((2, len(pairs)))
+        rows = Transactions(self.timeline.events, Vocabulary(range(self.timeline.n_items)))
+        rules = as_rules(rows.vocabulary, pairs)
+
+        def vote(some: Positions, cells: Cells) -> None:
+            n = n_baskets[cells.units]
+            expected = cells.left * cells.right / n
+            variances = expected * (n - cells.left) * (n - cells.right) / (n * (n - 1))
+            votes = cells.sum((expected - cells.both) / np.sqrt(1 + variances))
+            found[1, some] = cells.sum(cells.both) / cells.sum(expected).clip(1e-9)
+            found[0, some] = votes / np.sqrt(
+                dispersion * cells.sum(variances / (1 + variances)) + 1e-9
+            )
+
+        RowFinder(rows, rules.used_items(), self.timeline.sequence_of).for_rules(
+            vote, rules, runner
+        )
+        return found
 
     def statistics(
         self, pairs: Items, runner: Runner, dispersion: float | None = None
