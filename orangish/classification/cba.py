@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from orangish.classification.base import Learnt, Training
 from orangish.classification.class_rules import covering, default_chances, ranked_class_rules
 from orangish.classification.ordered import OrderedRules
+from orangish.classification.training import Learnt, Training
 from orangish.common.memory import within_memory
 from orangish.data.cuts import Numbers, entropy_cuts
 from orangish.engine.classification.conditions import TrainingRows
@@ -47,6 +47,8 @@ class CBAClassifier(OrderedRules):
     >>> print(CBAClassifier().fit(Table("titanic")).rules_[0])
     status=second age=child -> survived=yes
     """
+
+    _tells_missing = False
 
     def __init__(
         self,

@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from orangish.associate.inducers import AssociationRulesInducer
-from orangish.classification.base import Probabilities, Training
+from orangish.classification.training import Probabilities, Training
 from orangish.data.arguments import table_of_columns
 from orangish.engine.classification.conditions import ALWAYS, Condition, TrainingRows
 from orangish.engine.classification.covering import cover
@@ -28,10 +28,9 @@ def ranked_class_rules(
     data: Training, support: float, confidence: float, max_left: int
 ) -> tuple[list[Condition], ClassRules, RuleArrays]:
     """The conditions, and the rules in two forms: by confidence, then support, then length."""
-    used = [column for column, feature in enumerate(data.features) if len(feature.values) > 1]
-    columns = [
-        Column(f"x{i}", "discrete", "feature", data.codes[i], data.features[i].values) for i in used
-    ]
+    values = [feature.variable.values for feature in data.features]
+    used = [i for i, each in enumerate(data.features) if each.n_codes > 1 or each.kind == "item"]
+    columns = [Column(f"x{i}", "discrete", "feature", data.codes[i], values[i]) for i in used]
     columns.append(
         Column("y", "discrete", "class", data.classes, list(map(str, range(len(data.sizes)))))
     )
@@ -53,7 +52,7 @@ def ranked_class_rules(
     )
 
     lefts = arrays.sides.take(arrays.left)
-    every = [Condition(i, code, code) for i in used for code in range(len(data.features[i].values))]
+    every = [Condition(i, code, code) for i in used for code in range(len(values[i]))]
     items, numbers = np.unique(lefts.items, return_inverse=True)
     bodies = np.full((len(arrays), sizes.max(initial=1)), ALWAYS, np.int32)
     bodies[np.arange(bodies.shape[1]) < lefts.sizes[:, None]] = numbers + 1

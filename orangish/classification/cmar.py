@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from orangish.classification.base import Learnt, Probabilities, RuleClassifier, Training, share_text
+from orangish.classification import sql
 from orangish.classification.class_rules import covering, default_chances, ranked_class_rules
+from orangish.classification.classifier import RuleClassifier, share_text
+from orangish.classification.training import Learnt, Probabilities, Training
 from orangish.common import checks
 from orangish.common.memory import within_memory
 from orangish.data.cuts import Numbers, entropy_cuts
@@ -19,6 +21,7 @@ from orangish.engine.classification.search import chi_squared
 from orangish.engine.lists import ItemLists, Positions
 from orangish.engine.running import Runner
 from orangish.rules.analysis.redundancy import redundant
+from orangish.rules.statistics import POINTS
 
 _CRITICAL_CHI_SQUARED = 3.841  # the 5% level
 _SMOOTHING = 0.02  # this share of the probability is spread over all classes
@@ -63,6 +66,9 @@ class CMARClassifier(RuleClassifier):
     0.78
     """
 
+    saved = ("_hundredths", "_left_over", "_default")
+    _tells_missing = False
+
     def __init__(
         self,
         *,
@@ -104,7 +110,7 @@ class CMARClassifier(RuleClassifier):
         greatest = chi_squared(np.minimum(rules.covered, sizes), rules.covered, sizes, n_rows)
         # In whole hundredths, so that the printed weights add up to exactly the votes.
         self._hundredths = np.rint(100 * found**2 / greatest).clip(1)
-        self._labels, self._left_over = rules.classes, chosen.left_over
+        self._left_over = chosen.left_over
         self._default = default_chances(chosen.left_over, data)
         return Learnt(conditions, rules.bodies, rules.classes)
 
@@ -117,13 +123,16 @@ class CMARClassifier(RuleClassifier):
     def _probabilities(self, deciding: ItemLists) -> Probabilities:
         votes = np.zeros((len(deciding), len(self.classes_)))
         voters = deciding.items
-        np.add.at(votes, (deciding.owners(), self._labels[voters]), self._hundredths[voters])
+        np.add.at(votes, (deciding.owners(), self._fitted.labels[voters]), self._hundredths[voters])
         shares = votes / votes.sum(axis=1, keepdims=True).clip(1)
         chances = (1 - _SMOOTHING) * shares + _SMOOTHING / len(self.classes_)
         return np.where(deciding.sizes[:, None] > 0, chances, self._default)
 
-    def _lines(self, lefts: list[str], verdicts: list[str]) -> list[str]:
-        rules = zip(lefts, self._labels, self.weights_, strict=True)
+    def _lines(self, lefts: list[str]) -> list[str]:
+        rules, verdicts = (
+            zip(lefts, self._fitted.labels, self.weights_, strict=True),
+            self._verdicts,
+        )
         lines = [
             f"if {left} then {verdicts[label]}  (weight {weight:.2f})"
             for left, label, weight in rules
@@ -131,3 +140,16 @@ class CMARClassifier(RuleClassifier):
         label = int(self._default.argmax())
         start = "otherwise" if lefts else "always"
         return [*lines, f"{start} {verdicts[label]}  ({share_text(self._left_over, label)})"]
+
+    def _sql(self, sides: list[str]) -> tuple[sql.Columns, sql.Columns]:
+        labels = self._fitted.labels
+        votes = {
+            POINTS + value: sql.total(0, self._hundredths * (labels == label), sides) + " / 100.0"
+            for label, value in enumerate(self._fitted.class_var.values)
+        }
+        no_vote = " AND ".join(f"{sql.quoted(name)} = 0" for name in votes)
+        tests = [
+            (no_vote, self.default_class_),
+            *zip(sql.leads(list(votes)), self.classes_, strict=False),
+        ]
+        return votes, {"prediction": sql.case(tests, self.classes_[-1])}

@@ -1,189 +1,261 @@
-"""The conditions that rules may put on a table's columns, and rules in the table's own terms."""
+"""What a model makes of each column: bins, values, or the parts of a date."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.fields import EMPTY, Codes, Field, field_of, spread
+from orangish.common.wording import listed
 from orangish.data import Binned, Continuous, Discrete, Table
-from orangish.data.cuts import Numbers, entropy_cuts, frequency_cuts
-from orangish.engine.classification.conditions import ALWAYS, Codes, Condition, matches
-from orangish.engine.classification.search import chi_squared
-from orangish.engine.lists import Counts, ItemLists, Items, Positions, offsets_of
-from orangish.items.column_vocabulary import ColumnVocabulary
-from orangish.items.variables import Descriptor, exact_text, numbers_of
-from orangish.rules.arrays import RuleArrays
+from orangish.data.cuts import Numbers, entropy_cuts, frequency_cuts, shortest_between
+from orangish.engine.lists import Positions
+from orangish.errors import InvalidValue
+from orangish.formats.columns import MISSING_WORDS
+from orangish.formats.dates import AmbiguousDates, parse_dates
+from orangish.formats.names import names_a_code
+from orangish.formats.numbers import NO_NUMBER, parse_numbers
+from orangish.formats.sheet import as_text
+from orangish.items.variables import Descriptor, as_number
 
-_MOST_CONDITIONS = 1000
+Kind = Literal["number", "value", "item", "date", "month", "weekday"]
+Cells = NDArray[Any] | Field  # numbers, times or anything else
+Cutter = Callable[[Numbers], list[float]]
+
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+WEEKDAYS = ("Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat")
+UNSEEN = -1
+
 _FEWEST_ROWS_FOR_IDS = 5
-
-Cutter = Callable[[Numbers, Positions], list[float]]
-
-
-def discrete_features(
-    table: Table, rows: Positions, classes: Positions, cuts: Cutter
-) -> list[Discrete]:
-    """The features, with numbers cut into bins by these rows. Free text and ids have no values."""
-    features: list[Discrete] = []
-    store = table.store
-    for position, variable in enumerate(table.domain.features):
-        cells, name = store.column(position), variable.name
-        if isinstance(variable, Binned):
-            features.append(Binned(name, variable.cuts))
-        elif isinstance(variable, Continuous) or _holds_amounts(variable):
-            features.append(Binned(name, cuts(numbers_of(variable, cells)[rows], classes)))
-        elif isinstance(variable, Discrete) and not _identifies(cells):
-            features.append(variable)
-        else:
-            features.append(Discrete(name))
-    return features
-
-
-def _holds_amounts(variable: Descriptor) -> bool:
-    return isinstance(variable, Discrete) and variable.is_ordinal and len(variable.values) > 2
-
-
-def _identifies(cells: NDArray[Any]) -> bool:
-    return len(np.unique(cells)) == len(cells) >= _FEWEST_ROWS_FOR_IDS
-
-
-def quantile_cuts(n_bins: int, numbers: Numbers, classes: Positions) -> list[float]:
-    """The entropy cuts, and quantiles for a column that tells only together with others."""
-    cuts = [*frequency_cuts(numbers, n_bins), *entropy_cuts(numbers, classes)]
-    by_rows_below = {np.count_nonzero(numbers <= cut): cut for cut in cuts}
-    return sorted(by_rows_below.values())
-
-
-def codes_of(table: Table, vocabulary: ColumnVocabulary) -> Codes:
-    """Each cell's position among its feature's values; negative if unknown or unseen."""
-    store, domain = table.store, table.domain
-    codes = np.full((len(vocabulary.columns), len(table)), -1, np.int32)
-    for place, feature in enumerate(vocabulary.columns):
-        if feature.values:
-            index = domain.index(feature.name)
-            items = vocabulary.items_of_column(domain[index], store.column(index))
-            codes[place] = np.where(items < 0, -1, items - vocabulary.starts[place])
-    return codes
-
-
-def useful_conditions(
-    features: Sequence[Discrete], codes: Codes, classes: Positions, least: Counts
-) -> list[Condition]:
-    """Each value, and each side of each cut, that holds `least` rows of some class.
-
-    If those are too many, the ones most correlated with a class.
-    """
-    sizes = np.bincount(classes)
-    triples, strengths = [], []
-    for column, feature in enumerate(features):
-        n_values = len(feature.cuts) + 1 if isinstance(feature, Binned) else len(feature.values)
-        cells = (codes[column].astype(np.int64) + 1) * len(sizes) + classes
-        counts = np.bincount(cells, minlength=(n_values + 1) * len(sizes)).reshape(-1, len(sizes))
-        low = high = np.arange(n_values)
-        if isinstance(feature, Binned):
-            low, high = np.r_[0 * low[1:], low[1:]], np.r_[high[:-1], 0 * high[1:] + n_values - 1]
-        below = counts.cumsum(axis=0)  # the first row counts the unknown cells
-        correct = below[high + 1] - below[low]
-        covered = correct.sum(axis=1, keepdims=True)
-        useful = (correct >= least).any(axis=1) & (covered[:, 0] < len(classes))
-        triples.append(np.column_stack([np.full(len(low), column), low, high])[useful])
-        strengths.append(chi_squared(correct[useful], covered[useful], sizes, len(classes)))
-    if not triples:
-        return []
-    strongest = np.argsort(-np.vstack(strengths).max(axis=1), kind="stable")[:_MOST_CONDITIONS]
-    return [Condition(*triple) for triple in np.vstack(triples)[np.sort(strongest)].tolist()]
+_FEWEST_NUMBERS, _MOST_WORDS = 10, 3  # different ones, in a numeric column whose gaps hold words
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d+([-/])\w+\1\d+|\w+[. ]+\w+[., ]+\d{4}\b")
+_FLAGS = {"true": 1.0, "false": 0.0}
 
 
 @attrs.frozen(eq=False, slots=False)
-class Antecedents:
-    """The left sides of a model's rules, each with at most one condition on a column."""
+class Feature:
+    """A column, a part of a date, or an item of baskets, which a model turns into codes.
 
-    features: Sequence[Discrete]
-    conditions: Sequence[Condition]  # ascending by column
-    bodies: Items
+    A code is a position among the bins or values of `variable`. The next one is for a missing cell,
+    if the model `tells_missing`. A date is the number yyyymmdd.
+    """
 
-    @classmethod
-    def of(
-        cls, features: Sequence[Discrete], conditions: Sequence[Condition], bodies: Items
-    ) -> Antecedents:
-        """Join a lower and an upper limit into a range, and keep only the conditions in use."""
-        sides = [_joined([conditions[n - 1] for n in body if n]) for body in bodies.tolist()]
-        used = sorted({condition for side in sides for condition in side}, key=attrs.astuple)
-        numbers = {condition: number for number, condition in enumerate(used, 1)}
-        joined = np.full_like(bodies, ALWAYS)
-        for body, side in zip(joined, sides, strict=True):
-            body[: len(side)] = sorted(numbers[condition] for condition in side)
-        return cls(features, used, joined)
+    column: Hashable
+    kind: Kind
+    variable: Discrete
+    tells_missing: bool = False
+    gaps: Sequence[str] = ()  # the words that stood for a missing number
+    decimal: str = "."
+
+    @property
+    def n_codes(self) -> int:
+        return len(self.variable.values)
+
+    def codes(self, cells: Cells) -> Codes:
+        if self.kind == "value":
+            codes, is_missing = self._of_values(_as_field(cells))
+        elif self.kind == "number":
+            codes, is_missing = self._of_numbers(cells)
+        else:
+            codes, is_missing = self._of_days(days_in(cells, self.column))
+        return np.where(is_missing, self.n_codes if self.tells_missing else UNSEEN, codes).astype(
+            np.int32
+        )
 
     @cached_property
-    def columns(self) -> list[int]:
-        """The features that the rules use, ascending."""
-        return sorted({condition.column for condition in self.conditions})
+    def _by_spelling(self) -> dict[Hashable, int]:
+        """Two values that differ only in spelling stay apart, so neither is matched loosely."""
+        codes: dict[Hashable, int] = {}
+        for code, key in enumerate(map(_spelling, self.variable.values)):
+            codes[key] = UNSEEN if key in codes else code
+        return codes
 
-    @cached_property
-    def vocabulary(self) -> ColumnVocabulary:
-        """The values of those features alone."""
-        return ColumnVocabulary.of([self.features[column] for column in self.columns], "values")
-
-    def matches(self, codes: Codes) -> list[ItemLists]:
-        """The sides that hold each row, a run of rows at a time. `codes` has only `columns`."""
-        own = [
-            attrs.evolve(each, column=self.columns.index(each.column)) for each in self.conditions
+    def _of_values(self, field: Field) -> tuple[Codes, Any]:
+        known, texts = self.variable.positions, list(map(as_text, field.values))
+        codes = [
+            known[text] if text in known else self._by_spelling.get(_spelling(text), UNSEEN)
+            for text in texts
         ]
-        return matches(codes, own, self.bodies)
-
-    def texts(self) -> list[str]:
-        """Each side as in "sex = male and 20 < age <= 30"."""
-        texts = [_text(self.features[each.column], each) for each in self.conditions]
-        return [" and ".join(texts[n - 1] for n in body if n) for body in self.bodies.tolist()]
-
-    def rule_arrays(
-        self, labels: Counts, class_var: Discrete, counts: Counts, sizes: Counts
-    ) -> RuleArrays:
-        """The rules for these classes. `counts` has each side's rows by class, and `sizes` all."""
-        features, values = list(self.features), []
-        for condition in self.conditions:
-            feature, run = features[condition.column], (condition.low, condition.high)
-            if isinstance(feature, Binned) and run not in feature.runs:
-                feature = attrs.evolve(feature, spans=[*feature.spans, run])
-                features[condition.column] = feature
-            values.append(feature.runs.index(run) if isinstance(feature, Binned) else run[0])
-        starts = offsets_of([len(feature.values) for feature in features]).tolist()
-        items = [starts[c.column] + value for c, value in zip(self.conditions, values, strict=True)]
-        lefts = [[items[n - 1] for n in body if n] for body in self.bodies.tolist()]
-        rights = [[starts[-1] + label] for label in range(len(sizes))]
-        return RuleArrays(
-            ColumnVocabulary.of([*features, class_var], "values", has_class=True),
-            ItemLists.of(lefts + rights),
-            left=np.arange(len(labels)),
-            right=len(labels) + labels,
-            n_applies_left=counts.sum(axis=1),
-            n_applies_right=sizes[labels],
-            n_applies_both=counts[np.arange(len(labels)), labels],
-            n_examples=int(sizes.sum()),
+        are_gaps = [
+            code < 0 and text.strip() in MISSING_WORDS
+            for code, text in zip(codes, texts, strict=True)
+        ]
+        return spread(np.array(codes, np.int32), field.codes, UNSEEN), spread(
+            np.array(are_gaps, bool), field.codes, True
         )
 
+    def _of_numbers(self, cells: Cells) -> tuple[Codes, Any]:
+        assert isinstance(self.variable, Binned)
+        if (
+            isinstance(cells, Field)
+            and cells.values
+            and self.variable.positions.keys() >= {*cells.values}
+        ):
+            return self._of_values(cells)  # a table that has the same bins
+        numbers, words = numbers_in(cells, self.decimal)
+        allowed = set(map(_spelling, self.gaps))
+        if wrong := [word for word in words if _spelling(word) not in allowed]:
+            raise InvalidValue(
+                f"The column {self.column!r} held numbers when the model was fitted, and now has "
+                f"{listed(wrong)}. Correct that, or leave the cell empty."
+            )
+        return self.variable.bins_of(numbers), np.isnan(numbers)
 
-def _joined(conditions: Sequence[Condition]) -> list[Condition]:
-    by_column: dict[int, Condition] = {}
-    for new in conditions:
-        old = by_column.get(new.column, new)
-        by_column[new.column] = Condition(
-            new.column, max(old.low, new.low), min(old.high, new.high)
+    def _of_days(self, days: NDArray[Any]) -> tuple[Any, Any]:
+        numbers = day_numbers(days)
+        if isinstance(self.variable, Binned):
+            return self.variable.bins_of(numbers), np.isnat(days)
+        weekdays = (days.astype(np.int64) + 4) % 7  # 1 January 1970 was a Thursday
+        return weekdays if self.kind == "weekday" else np.nan_to_num(
+            numbers
+        ) // 100 % 100 - 1, np.isnat(days)
+
+
+def _spelling(text: str) -> Hashable:
+    """The same for texts that differ only in case, spaces or the spelling of a number."""
+    plain = " ".join(text.casefold().split())
+    number = _FLAGS.get(plain, as_number(plain))
+    return number if abs(number) < 2**53 else plain
+
+
+def _as_field(cells: Cells) -> Field:
+    if isinstance(cells, Field):
+        return cells
+    values, codes = np.unique(cells, return_inverse=True)
+    return Field(np.where(np.isnan(cells), EMPTY, codes).astype(np.int32), values.tolist())
+
+
+def numbers_in(cells: Cells, decimal: str = ".") -> tuple[Numbers, list[str]]:
+    """The cells' numbers, and the texts that are neither numbers nor usual words for a gap."""
+    if not isinstance(cells, Field) and cells.dtype.kind != "M":
+        return cells.astype(np.float64), []
+    field = _as_field(cells)
+    numbers = np.array(
+        [np.nan if isinstance(each, str) else as_number(each) for each in field.values]
+    )
+    rest = np.flatnonzero(np.isnan(numbers))
+    texts = [as_text(field.values[code]).strip() for code in rest.tolist()]
+    numbers[rest] = parse_numbers(texts, decimal).values
+    words = [
+        text
+        for text, number in zip(texts, numbers[rest], strict=True)
+        if np.isnan(number) and text not in NO_NUMBER
+    ]
+    return spread(numbers, field.codes, np.nan), words
+
+
+def days_in(cells: Cells, name: Hashable) -> NDArray[Any]:
+    if not isinstance(cells, Field) and cells.dtype.kind == "M":
+        return cells.astype("datetime64[D]")
+    field = _as_field(cells)
+    texts = [as_text(value).strip() for value in field.values]
+    days = _days_of(texts, name)
+    if wrong := [
+        text
+        for text, day in zip(texts, days, strict=True)
+        if np.isnat(day) and text not in NO_NUMBER
+    ]:
+        raise InvalidValue(
+            f"The column {name!r} held dates when the model was fitted, and now has "
+            f"{listed(wrong)}."
         )
-    return list(by_column.values())
+    return spread(days, field.codes, "NaT")
 
 
-def _text(feature: Discrete, condition: Condition) -> str:
-    if not isinstance(feature, Binned):
-        return f"{feature.name} = {feature.values[condition.low]}"
-    cuts = list(map(exact_text, feature.cuts))
-    if condition.high == len(cuts):
-        return f"{feature.name} > {cuts[condition.low - 1]}"
-    lower = f"{cuts[condition.low - 1]} < " if condition.low else ""
-    return f"{lower}{feature.name} <= {cuts[condition.high]}"
+def _days_of(texts: Sequence[str], name: Hashable) -> NDArray[Any]:
+    try:
+        return parse_dates(texts).astype("datetime64[D]")
+    except AmbiguousDates as error:
+        raise InvalidValue(
+            f"In the column {name!r}, {error.args[0]!r} could have its day or its month first. "
+            "Write the dates as 2024-12-31."
+        ) from None
+
+
+def day_numbers(days: NDArray[Any]) -> Numbers:
+    months = days.astype("datetime64[M]")
+    years, month = np.divmod(months.astype(np.int64), 12)
+    numbers = (1970 + years) * 1e4 + (month + 1) * 100 + (days - months).astype(np.int64) + 1
+    return np.where(np.isnat(days), np.nan, numbers)
+
+
+def cells_of(table: Table, name: str) -> Cells:
+    position = table.domain.index(name)
+    variable, cells = table.domain[position], table.store.column(position)
+    if isinstance(variable, Discrete):
+        return Field(np.maximum(cells, EMPTY).astype(np.int32), variable.values).compact()
+    if cells.dtype.kind == "O":
+        return field_of(each if isinstance(each, str | float) else None for each in cells)
+    return cells
+
+
+def kind_of_text(field: Field, name: str) -> Literal["date", "number"] | None:
+    """Whether a column of texts really holds dates, or numbers with a few words for gaps."""
+    texts = [text for value in field.values if (text := as_text(value).strip()) not in NO_NUMBER]
+    if texts and all(map(_DATE.match, texts[:20])):
+        return None if np.isnat(_days_of(texts, name)).any() else "date"
+    if names_a_code(name) or any(re.fullmatch(r"0\d+", text) for text in texts[:1000]):
+        return None
+    if np.isnan(parse_numbers(texts[:100], ".").values).sum() > _MOST_WORDS:
+        return None
+    n_words = int(np.isnan(parse_numbers(texts, ".").values).sum())
+    are_plain = not np.isnan(list(map(as_number, texts))).any()  # the reader has judged those
+    is_numeric = len(texts) - n_words >= _FEWEST_NUMBERS and n_words <= _MOST_WORDS
+    return "number" if is_numeric and not are_plain else None
+
+
+def features_of(
+    variable: Descriptor, cells: Cells, rows: Positions, cuts: Cutter, as_number: bool
+) -> Iterator[Feature]:
+    """Numbers are cut by these rows. Free text and ids give nothing.
+
+    `as_number` asks for that reading of a column such as one of 0 and 1.
+    """
+    name = variable.name
+    if isinstance(variable, Binned):
+        yield Feature(name, "number", Binned(name, variable.cuts))
+        return
+    kind = kind_of_text(cells, name) if isinstance(cells, Field) else "number"
+    is_ordinal = isinstance(variable, Discrete) and variable.is_ordinal and len(variable.values) > 2
+    if kind == "date":
+        numbers = day_numbers(days_in(cells, name))[rows]
+        days = np.unique(numbers)  # a cut is a day that occurs, so that it reads as a date
+        yield Feature(
+            name, "date", Binned(name, days[np.searchsorted(days, cuts(numbers), "right") - 1])
+        )
+        yield Feature(name, "month", Discrete(f"month of {name}", MONTHS))
+        yield Feature(name, "weekday", Discrete(f"weekday of {name}", WEEKDAYS))
+    elif kind == "number" or is_ordinal or as_number or isinstance(variable, Continuous):
+        has_commas = isinstance(cells, Field) and any(
+            re.search(r",(?!\d{3}\b)", str(each)) for each in cells.values
+        )
+        decimal = "," if has_commas else "."
+        numbers, words = numbers_in(cells, decimal)
+        if words and kind != "number":
+            raise InvalidValue(f"monotonic_cst names the column {name!r}, which is not numeric.")
+        yield Feature(
+            name, "number", Binned(name, cuts(numbers[rows])), gaps=words, decimal=decimal
+        )
+    elif isinstance(variable, Discrete) and not _identifies(_as_field(cells)):
+        yield Feature(name, "value", Discrete(name, variable.values))
+
+
+def _identifies(field: Field) -> bool:
+    return len(field.values) == len(field) >= _FEWEST_ROWS_FOR_IDS
+
+
+def quantile_cuts(n_bins: int, numbers: Numbers, classes: Positions) -> list[float]:
+    """The entropy cuts, and quantiles for a column that tells only together with others.
+
+    Each is the shortest decimal that splits the rows alike.
+    """
+    values = np.unique(numbers[np.isfinite(numbers)])
+    cuts = [*frequency_cuts(numbers, n_bins), *entropy_cuts(numbers, classes)]
+    places = np.unique(np.searchsorted(values, cuts, "right")).tolist()
+    return [shortest_between(*values[place - 1 : place + 1].tolist()) for place in places]

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from orangish.classification.base import Probabilities, RuleClassifier, share_text
+from orangish.classification import sql
+from orangish.classification.classifier import RuleClassifier, share_text
+from orangish.classification.training import Probabilities
+from orangish.common.wording import percent
 from orangish.engine.lists import Counts, ItemLists, offsets_of
 
 _DEFAULT = -1  # the last line
@@ -22,6 +25,7 @@ class OrderedRules(RuleClassifier):
 
     _counts: Counts  # the training rows that stop at the line, by class
     _chances: Probabilities
+    saved = ("_counts", "_chances")
 
     def _deciding(self, matched: ItemLists) -> ItemLists:
         lines = deciding_lines(matched)
@@ -30,11 +34,27 @@ class OrderedRules(RuleClassifier):
     def _probabilities(self, deciding: ItemLists) -> Probabilities:
         return self._chances.take(deciding_lines(deciding), axis=0)
 
-    def _lines(self, lefts: list[str], verdicts: list[str]) -> list[str]:
+    def _lines(self, lefts: list[str]) -> list[str]:
         starts = [f"{'else ' if place else ''}if {left} then" for place, left in enumerate(lefts)]
         starts.append("else" if lefts else "always")
-        lines = zip(starts, self._chances.argmax(axis=1), self._counts, strict=True)
+        labels, rare = self._chances.argmax(axis=1), int(self._fitted.sizes.argmin())
+        # A class that no line predicts would otherwise not show at all.
+        is_hidden = bool((self._fitted.labels == rare).any() and rare not in labels)
+        name = self._fitted.class_var.values[rare]
+        hints = [f"; {name} {percent(each)}" * is_hidden for each in self._chances[:, rare]]
         return [
-            f"{start} {verdicts[label]}  ({share_text(counts, label)})"
-            for start, label, counts in lines
+            f"{start} {self._verdicts[label]}  ({share_text(counts, label)}{hint})"
+            for start, label, counts, hint in zip(starts, labels, self._counts, hints, strict=True)
         ]
+
+    def _sql(self, sides: list[str]) -> tuple[sql.Columns, sql.Columns]:
+        tests = [f'"line" = {line}' for line in range(1, len(sides) + 1)]
+        names = [f"probability of {value}" for value in self._fitted.class_var.values]
+        values = {
+            "prediction": self.classes_[self._chances.argmax(axis=1)],
+            **dict(zip(names, self._chances.T, strict=True)),
+        }
+        line = sql.case(((side, line) for line, side in enumerate(sides, 1)), len(sides) + 1)
+        return {"line": line}, {
+            name: sql.case(zip(tests, own, strict=False), own[-1]) for name, own in values.items()
+        }

@@ -9,9 +9,11 @@ from typing import Any
 import attrs
 import numpy as np
 
-from orangish.classification.base import Learnt, Probabilities, Training, WeightedClassifier
-from orangish.classification.features import Antecedents, quantile_cuts, useful_conditions
+from orangish.classification.antecedents import Antecedents
+from orangish.classification.classifier import WeightedClassifier
+from orangish.classification.features import quantile_cuts
 from orangish.classification.ordered import OrderedRules, deciding_lines
+from orangish.classification.training import Learnt, Probabilities, Training
 from orangish.common import checks
 from orangish.common.memory import within_memory
 from orangish.data.cuts import Numbers
@@ -28,6 +30,8 @@ _ENOUGH_HELD_OUT = 3000  # rows, after which further folds are not worth their t
 _COST_OF_RULE = 0.0004  # in accuracy, which is what decides between lists that do about as well
 _COST_OF_LOSS = 0.3  # likewise; the log loss is far less noisy than the accuracy
 _Z_SQUARED = 1.0  # a short list leans harder on each rule, so it asks for surer ones
+_RARE_SHARE = 0.2  # of the commonest class's rows
+_N_EVEN = 5  # of the broadest supports are also tried with the classes weighed evenly
 _SHRINKAGES = 2.0 ** np.arange(10)
 
 
@@ -102,7 +106,7 @@ class RuleListClassifier(OrderedRules, WeightedClassifier):
         conditions, selector = self._search(data, control)
         if self.prune:
             choice, shrinkage = self._best_on_unseen_rows(data, control)
-            chosen = self._lists(selector)[choice]
+            chosen = self._lists(selector, _has_rare_class(data))[choice]
         else:
             chosen, shrinkage = selector.whole(float(self.support), self.max_rules), 1
         self._counts, self._chances = chosen.counts, _shrunk(chosen, data.prior, shrinkage)
@@ -110,24 +114,33 @@ class RuleListClassifier(OrderedRules, WeightedClassifier):
 
     def _search(self, data: Training, control: Control) -> tuple[list[Condition], Selector]:
         least = least_counts(data.sizes, self.support)
-        conditions = useful_conditions(data.features, data.codes, data.classes, least)
+        conditions = data.useful_conditions(least)
         rows = TrainingRows.of(data.codes, data.classes, conditions)
         limits = float(self.support), float(self.confidence), int(self.max_left)
         found = RuleSearch(rows, conditions, *limits, control).run()
         return conditions, Selector(rows, found, data.weights, control)
 
-    def _lists(self, selector: Selector) -> list[Selection]:
-        """Lists of ever broader rules, and last the one with none."""
-        wary = attrs.evolve(selector, z_squared=_Z_SQUARED)
-        lists = [wary.pruned(support) for support in supports_from(float(self.support))]
+    def _lists(self, selector: Selector, has_rare_class: bool) -> list[Selection]:
+        """Lists of ever broader rules, and last the one with none.
+
+        A rare class may lead among the rows of no rule. So some lists are chosen as if the classes
+        were equally common, and still give their true shares.
+        """
+        wary, sizes = attrs.evolve(selector, z_squared=_Z_SQUARED), selector.rows.class_sizes
+        even = attrs.evolve(wary, weights=sizes.mean() / sizes.clip(1))
+        supports = supports_from(float(self.support))
+        lists = [wary.pruned(support) for support in supports]
+        lists += [even.pruned(support) for support in supports[-_N_EVEN:] if has_rare_class]
         if self.max_rules is not None:
             lists = [each.first(self.max_rules).at_fewest_errors() for each in lists]
+        lists = [attrs.evolve(each, weights=selector.weights) for each in lists]
         return [*lists, lists[-1].first(0)]
 
     def _best_on_unseen_rows(self, data: Training, control: Control) -> tuple[int, float]:
         """The place among `_lists`, and the shrinkage, that do best in cross-validation."""
-        folds = _folds(data.classes)
-        scores = np.zeros(len(supports_from(float(self.support))) + 1)
+        folds = data.folds(_N_FOLDS)
+        supports = supports_from(float(self.support))
+        scores = np.zeros(len(supports) + len(supports[-_N_EVEN:]) * _has_rare_class(data) + 1)
         losses = np.zeros((len(scores), len(_SHRINKAGES)))
         n_held_out = 0
         for fold in range(folds.max() + 1):
@@ -135,7 +148,7 @@ class RuleListClassifier(OrderedRules, WeightedClassifier):
                 break
             seen, unseen = data.take(folds != fold), data.take(folds == fold)
             conditions, selector = self._search(seen, control)
-            for place, own in enumerate(self._lists(selector)):
+            for place, own in enumerate(self._lists(selector, _has_rare_class(data))):
                 counts = _stopping(own, conditions, unseen) * data.weights
                 chances = [_shrunk(own, seen.prior, each) for each in _SHRINKAGES]
                 scores[place] += counts[np.arange(len(counts)), chances[0].argmax(axis=1)].sum()
@@ -151,19 +164,14 @@ class RuleListClassifier(OrderedRules, WeightedClassifier):
         return best, float(_SHRINKAGES[losses[best].argmin()])
 
 
-def _folds(classes: Positions) -> Positions:
-    """Each row's fold. A class's only row is never held out, and gets -1."""
-    order = np.lexsort([np.random.default_rng(0).random(len(classes)), classes])
-    folds = np.full(len(classes), -1)
-    order = order[np.bincount(classes)[classes[order]] > 1]
-    folds[order] = np.arange(len(order)) % _N_FOLDS
-    return folds
+def _has_rare_class(data: Training) -> bool:
+    return bool(data.prior.min() < _RARE_SHARE * data.prior.max())
 
 
 def _stopping(chosen: Selection, conditions: Sequence[Condition], data: Training) -> Counts:
     """The rows that stop at each line of a list, by class."""
-    sides = Antecedents.of(data.features, conditions, chosen.rules.bodies)
-    matched = ItemLists.joined(sides.matches(data.codes[sides.columns]))
+    sides, used = Antecedents.of(data.features, conditions, chosen.rules.bodies)
+    matched = ItemLists.joined(sides.matches(data.codes[used]))
     counts = np.zeros((len(chosen.rules) + 1, len(data.weights)), np.int64)
     np.add.at(counts, (deciding_lines(matched), data.classes), 1)
     return counts

@@ -21,6 +21,7 @@ from orangish.associate.setting import check_has_money
 from orangish.cli import options, results
 from orangish.cli.loading import Input
 from orangish.cli.messages import Mistake, ending_plainly, refuse, say
+from orangish.cli.predictions import with_predictions
 from orangish.cli.recommendations import show_by_rules, show_by_weights
 from orangish.common import checks
 from orangish.common.wording import counted
@@ -30,12 +31,14 @@ from orangish.data.table import Table
 from orangish.engine.itemsets.query import Kind, count_threshold
 from orangish.findings import Section
 from orangish.findings.findings import SECTIONS
+from orangish.items.variables import Continuous
 from orangish.recommend.as_rules import WEIGHT
 from orangish.recommend.recommender import Recommender
 from orangish.rules.analysis.families import families
 from orangish.rules.ranking import quantity_named
 from orangish.rules.rules import AssociationRules
 from orangish.rules.statistics import STATISTICS
+from orangish.rules.storage.export import export
 from orangish.rules.storage.parquet import saved_columns
 from orangish.sequences import SequentialRulesInducer
 
@@ -278,14 +281,53 @@ def compare(source: Input, by: str, output: str | None = None, **settings: Any) 
     flag_value="balanced",
     help="Give rare classes as much weight as common ones.",
 )
+@click.option("--whole-points", is_flag=True, help="Points from -5 to 5, for two classes.")
+@click.option(
+    "--increasing",
+    multiple=True,
+    metavar="COLUMN",
+    help="Its greater values may only raise the number, or the chance of the last class.",
+)
+@click.option("--decreasing", multiple=True, metavar="COLUMN", help="They may only lower it.")
+@click.option("-o", "--output", metavar="PATH", help="Save the model, as .json.")
 @options.data
-def classify(source: Input, **settings: Any) -> None:
+def classify(source: Input, output: str | None = None, **settings: Any) -> None:
     """A scorecard of a few rules that predicts a column, and its accuracy."""
-    model = orangish.classification.RuleEnsembleClassifier(**settings)
+    results.check_target(output, source, {".json": None})
+    rising, falling = settings.pop("increasing", []), settings.pop("decreasing", [])
+    for name in set(rising) & set(falling):
+        raise Mistake(f"Give {name!r} as --increasing or as --decreasing, not both.")
     source.options["keep"] = [*source.options.get("keep", ()), *source.options.pop("excluding", ())]
     table = source.load().table if "bins" in source.options else source.load_table()
-    say(*model.fit(table).rules_.notes)
+    kind: Any = orangish.classification.RuleEnsembleClassifier
+    if isinstance(table.domain.class_var, Continuous):
+        refuse(settings.keys() & {"class_weight", "whole_points"}, "a numeric class")
+        kind = orangish.classification.RuleEnsembleRegressor
+    trends = {table.domain[name].name: 1 if name in rising else -1 for name in rising + falling}
+    model = kind(**settings, monotonic_cst=trends or None).fit(table)
+    say(*model.rules_.notes)
+    if output is not None:
+        with results.destination(output, "the model"):
+            model.save(output)
     results.show_lines([str(model), "", str(model.cross_validate(table))])
+
+
+@command
+@click.argument("model")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option(
+    "-o",
+    "--output",
+    metavar="PATH",
+    help="Save as .csv, .xlsx or .parquet.  [default: CSV on standard output]",
+)
+@options.text_file
+def predict(source: Input, model: str, output: str = "-") -> None:
+    """A file's rows, with the predictions of a model that classify saved."""
+    results.check_target(output, source, results.EXPORTS)
+    columns = with_predictions(orangish.classification.load(model), source)
+    with results.destination(output, counted(len([*columns.values()][-1]), "prediction")) as file:
+        export(columns, file, "predictions")
 
 
 @command

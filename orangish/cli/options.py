@@ -143,6 +143,18 @@ def _column(name: str, help: str, *aliases: str, **settings: Any) -> Callable[[C
     return click.option(name, *aliases, metavar="COLUMN", help=help, **settings)
 
 
+text_file = _together(
+    click.option(
+        "--header/--no-header",
+        default=None,
+        help="Whether the first line names the columns. If not, they are column1, column2...",
+    ),
+    number("--skip", "Pass over N lines first."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the first]"),
+    click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1250."),
+    click.option("--sep", metavar="TEXT", help="The file's separator, such as ';' or tab."),
+)
+
 reading = _together(
     click.option(
         "--exclude",
@@ -208,15 +220,7 @@ reading = _together(
         metavar="N",
         help="Table layout: cut numeric columns into N bins of about equal counts.",
     ),
-    click.option(
-        "--header/--no-header",
-        default=None,
-        help="Whether the first line names the columns. If not, they are column1, column2...",
-    ),
-    number("--skip", "Pass over N lines first."),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the first]"),
-    click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1250."),
-    click.option("--sep", metavar="TEXT", help="The file's separator, such as ';' or tab."),
+    text_file,
 )
 
 data = _together(click.argument("files", metavar="FILE...", nargs=-1, required=True), reading)

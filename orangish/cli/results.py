@@ -33,13 +33,13 @@ OF_RULES = EXPORTS | {".html": "plotly", ".htm": "plotly", ".pmml": None}
 
 def check_target(target: str | None, source: Input, kinds: Mapping[str, str | None]) -> None:
     """Refuse before the search what would fail, or do harm, after it."""
-    if target is None or target == "-":
+    if target is None or (target == "-" and ".csv" in kinds):
         return
     path, suffix = Path(os.path.expanduser(target)), Path(target).suffix.lower()
     if suffix not in kinds:
         raise Mistake(
-            f"-o {target}: the name must end in one of {', '.join(kinds)}. "
-            "For CSV on standard output, give -o -."
+            f"-o {target}: the name must end in one of {', '.join(kinds)}."
+            + (" For CSV on standard output, give -o -." if ".csv" in kinds else "")
         )
     if not os.path.isdir(path.parent):
         raise Mistake(f"-o {target}: there is no folder {path.parent}.")

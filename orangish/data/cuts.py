@@ -138,6 +138,18 @@ def _shortest_near(goal: float, tolerance: float, low: float, high: float) -> fl
     return next(near, low)
 
 
+def shortest_between(low: float, high: float) -> float:
+    """The decimal with the fewest digits that parts `low` from `high`, near their middle.
+
+    Examples
+    --------
+    >>> shortest_between(78, 79), shortest_between(1.9, 3.3)
+    (78.0, 3.0)
+    """
+    pairs = zip(_roundings(low / 2 + high / 2), _roundings(low), strict=True)
+    return next(cut for pair in pairs for cut in pair if low <= cut < high)
+
+
 def _shortest_from(low: float, high: float) -> float:
     """`low` itself, unless a decimal with fewer digits also parts it from `high`."""
     middle = low / 2 + high / 2

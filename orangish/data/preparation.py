@@ -13,7 +13,7 @@ from orangish.common import checks
 from orangish.common.wording import listed
 from orangish.data.catalogue import ITEM_LEVEL, level_named
 from orangish.data.catalogue_columns import catalogued
-from orangish.data.cuts import frequency_cuts
+from orangish.data.cuts import Numbers, frequency_cuts
 from orangish.data.loading import load
 from orangish.data.selection import columns_among
 from orangish.data.table import Table
@@ -35,6 +35,7 @@ class Prepared:
     table: Table
     excluding: list[Hashable]
     has_class: bool
+    outcome: Numbers | None = None  # the known numbers of a class whose mean is to be explained
 
     @property
     def options(self) -> dict[str, Any]:
@@ -160,7 +161,12 @@ class Preparation:
         }
 
     def ready(
-        self, table: Table, grouping: Iterable[Hashable] = (), *, for_test: bool = False
+        self,
+        table: Table,
+        grouping: Iterable[Hashable] = (),
+        *,
+        for_test: bool = False,
+        cuts: Mapping[str, list[float]] = {},
     ) -> Prepared:
         """With numbers cut, and the columns that could only pad out rules excluded."""
         excluding = labels_meant(self.excluding, table.domain.item_labels)
@@ -173,7 +179,9 @@ class Preparation:
         numeric = [each.name for each in table.domain if isinstance(each, Continuous)]
         if names := [name for name in numeric if name not in left_out]:
             table = (
-                self._in_ranges(table, names, grouping) if for_test else self._in_bins(table, names)
+                self._in_ranges(table, names, grouping, cuts)
+                if for_test
+                else self._in_bins(table, names)
             )
         elif self.bins is not None:
             raise InvalidValue(
@@ -185,6 +193,18 @@ class Preparation:
         if uncut := [name for name in uncut if name not in left_out]:
             table.notes.append(f"Left out {listed(uncut)}, in which no cut was found.")
         return Prepared(table, [*excluding, *uncut], self.has_class)
+
+    def ready_for_means(self, table: Table, grouping: Iterable[Hashable]) -> Prepared | None:
+        """With the class in halves, unless it has no more values than it would have bins."""
+        if not self.has_class or not isinstance(last := table.domain.class_var, Continuous):
+            return None
+        known = (numbers := table.column(last))[~np.isnan(numbers)]
+        if len(np.unique(known)) <= _CLASS_BINS:
+            return None
+        if np.isinf(known).any():
+            raise InvalidValue(f"{last.name!r} has infinite values, so it has no mean.")
+        halves = {last.name: frequency_cuts(known, 2)}
+        return attrs.evolve(self.ready(table, grouping, for_test=True, cuts=halves), outcome=known)
 
     def _in_bins(self, table: Table, names: list[str]) -> Table:
         if self.bins is None and not self.has_class:
@@ -208,7 +228,13 @@ class Preparation:
             )
         return table.with_store(cut.store, [f"Cut {listed(names)} {how}."])
 
-    def _in_ranges(self, table: Table, names: list[str], grouping: Iterable[Hashable]) -> Table:
+    def _in_ranges(
+        self,
+        table: Table,
+        names: list[str],
+        grouping: Iterable[Hashable],
+        given: Mapping[str, list[float]],
+    ) -> Table:
         """The cuts never see the class, or a test of rules about it would not hold."""
         bins, cuts = _RANGE_BINS if self.bins is None else self.bins, {}
         for name in columns_among(table.domain, grouping):
@@ -216,9 +242,10 @@ class Preparation:
                 cuts[name] = values[np.isfinite(values)][:-1].tolist()
         if self.has_class and isinstance(last := table.domain.class_var, Continuous):
             cuts[last.name] = frequency_cuts(table.column(last), self.bins or _CLASS_BINS)
-        cut = table.discretize("frequency", bins, cuts, ranges=True)
+        cut = table.discretize("frequency", bins, {**cuts, **given}, ranges=True)
+        names = [name for name in names if name not in given]
         note = f"Cut {listed(names)} at up to {bins - 1} places with about equal counts between."
-        return table.with_store(cut.store, [note])
+        return table.with_store(cut.store, [note] if names else [])
 
 
 def members(vocabulary: Vocabulary, labels: Iterable[Hashable]) -> list[int]:

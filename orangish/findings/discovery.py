@@ -92,7 +92,8 @@ def discover(
     groups : column or period, optional
         The groups of `differences`.
     class_var : column, optional
-        Only findings about this column of a table.
+        Only findings about this column of a table. For a number, those are the subgroups in
+        which its mean is unusual.
     within : list of columns or periods, optional
         Compare only rows that agree in these.
     excluding : list of labels, optional
@@ -160,7 +161,14 @@ def discover(
             for name, data in at_levels.items()
         ]
     else:
-        levels = [Level(None, preparation.ready(table, needed, for_test=True))]
+        for_means = preparation.ready_for_means(table, needed)
+        if for_means and (of_rules := _only_for_rules(inducer)):
+            for_means = None
+            table.notes.append(
+                "With " + option(of_rules[0]) + ", the findings are about bins of the class, and "
+                "not its mean."
+            )
+        levels = [Level(None, for_means or preparation.ready(table, needed, for_test=True))]
     # The sections are searched later, but a mistake is reported now.
     first = levels[0]
     for name, labels in (
@@ -189,6 +197,13 @@ def discover(
     search = Search(table, levels, k, inducer.get_params(), parts, recent, groups)
     scope = " ".join([_scope(table, parts is not None), *preparation.notes(), *_limits(inducer)])
     return Findings(title, scope, list(notes), wanted, search)
+
+
+def _only_for_rules(inducer: SignificantRulesInducer) -> list[str]:
+    """The options that were given, and that a search for subgroups does not have."""
+    given, usual = inducer.get_params(), SignificantRulesInducer().get_params()
+    names = "within", "direction", "right_from", "by", "stratify", "allow_for"
+    return [name for name in names if given[name] not in (usual[name], ())]
 
 
 def _limits(inducer: SignificantRulesInducer) -> Iterator[str]:

@@ -44,8 +44,9 @@ class Finding:
 
     @property
     def items(self) -> tuple[Hashable, ...]:
-        """A bundle's items, or the lead rule's left items and then its right."""
-        return self.records[0].left_items + self.records[0].right_items
+        """A bundle's items, a subgroup's conditions, or the lead rule's left and right items."""
+        lead = self.records[0]
+        return lead.left_items + (() if sentences.kind_of(lead) == "subgroup" else lead.right_items)
 
     @property
     def level(self) -> str | None:
@@ -91,7 +92,10 @@ class Finding:
             for name in figures
             if name.startswith("n_") and figures[name] % 1 == 0
         }
-        return {"count": figures["n_applies_both"], **figures}
+        return {
+            "count": figures["n_applies_left" if "mean" in figures else "n_applies_both"],
+            **figures,
+        }
 
     def variants(self) -> list[Variant]:
         # Rules over the same items say much the same, so each set of items comes once.

@@ -75,7 +75,7 @@ class Findings:
 
     @property
     def together(self) -> Section:
-        """Items that are in one basket or row more often than chance explains."""
+        """Items that are in one row more often than chance explains, or a number's subgroups."""
         return self._section("together")
 
     @property
@@ -248,6 +248,6 @@ def _saved_about(section: Section, text: str) -> Section:
         return Section(
             rules, [], section.reason or f"No saved finding has {text!r} in an item's name."
         )
-    if kind_of(rules[0]) not in ("together", "window", "sign"):
+    if kind_of(rules[0]) not in ("together", "subgroup", "window", "sign"):
         return Section(rules, [1] * len(rules))
     return Section.of_families(rules, families(rules.arrays, named))

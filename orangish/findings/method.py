@@ -46,6 +46,12 @@ def paragraphs(test: SignificanceTest | None, noun: str, name: Namer) -> Iterato
             "comes with the other more often, or each less often, beyond what their own sales and "
             "luck explain. So a launch, a withdrawal or an empty shelf makes no finding."
         )
+    elif test.kind == "subgroup":
+        yield (
+            f"Each subgroup was compared with as many {noun}s picked at random. It was kept only "
+            "if each of its conditions moves the mean by more than luck is likely to, even among "
+            "so many subgroups. A few extreme values make no finding."
+        )
     elif test.kind == "sign":
         yield (
             "Each pair of steps was compared with the same steps the other way round. A rule was "

@@ -27,6 +27,7 @@ _INTRODUCTIONS = {
     "later": "What comes later for those who had something before, among {rows}.",
     "change": "Pairs that go together more, or less, since {since} than before.",
     "difference": "Pairs that go together more, or less, for one {groups} than for the others.",
+    "subgroup": "Conditions that go with a high or a low mean of {outcome}, among {rows}.",
 }
 _BADGES = {
     "untested": "Not tested",
@@ -103,6 +104,7 @@ def _introduction(rule: AssociationRule) -> str:
         things="Values" if rule.vocabulary.scheme == "values" else "Items",
         since=sentences.date_text(test.since or ""),
         groups=test.groups,
+        outcome=test.outcome,
     )
 
 
@@ -166,6 +168,8 @@ def _badge(rule: AssociationRule, name: sentences.Namer) -> str:
     if rule.test and rule.test.change:
         badge = _CHANGE_BADGES[rule.test.change][rule.test.kind == "difference"]
         return badge.format(f"{name(rule.test.groups)} {name(rule.test.group)}")
+    if _kind(rule) == "subgroup":
+        return "High mean" if rule.mean > rule.baseline_mean else "Low mean"
     if _kind(rule) == "together" and rule.vocabulary.scheme == "values":
         return "Found together"
     return _BADGES[_kind(rule)]
@@ -173,6 +177,8 @@ def _badge(rule: AssociationRule, name: sentences.Namer) -> str:
 
 def _headline(rule: AssociationRule, name: sentences.Namer) -> str:
     sides = [sentences.all_of(side, name) for side in (*rule.left_events, rule.right_items)]
+    if _kind(rule) == "subgroup":
+        return sides[0]
     if rule.kind.adverb == "later":
         return ", then ".join(sides)
     return {"substitutes": " or ", "apart": " seldom with "}.get(_kind(rule), " → ").join(sides)

@@ -12,6 +12,11 @@ from orangish.findings import sentences
 from orangish.findings.finding import Finding, Variant
 from orangish.rules import AssociationRules
 
+_HEADERS: dict[str | None, str] = {
+    "bundle": "items",
+    "substitutes": "items",
+    "subgroup": "subgroup",
+}
 _FEWEST_VARIANTS, _LINES = 2, 8  # few findings leave room for more variants
 
 
@@ -41,15 +46,15 @@ def tables(
         if any(each.is_mutual for each in lines):
             footer.append("<-> stands for two rules, one each way; the numbers are left to right.")
         rules = AssociationRules(each.rule for each in lines)
-        header = "items" if sentences.kind_of(rules[0]) in ("bundle", "substitutes") else "rule"
+        header = _HEADERS.get(sentences.kind_of(rules[0]), "rule")
         columns = {**_figures(rules, by), header: texts}
         yield [f"By {level}"] if level else [], columns, [*footer, "", own[0].sentence]
 
 
 def _text(variant: Variant) -> str:
     rule, kind = variant.rule, sentences.kind_of(variant.rule)
-    if kind == "bundle":
-        return items_text(rule.right_items)
+    if kind in ("bundle", "subgroup"):
+        return items_text(rule.left_items or rule.right_items)
     arrow = "or" if kind == "substitutes" else "<->" if variant.is_mutual else "->"
     return rule_text(rule.left_events, rule.right_items, arrow)
 
@@ -60,6 +65,14 @@ def _figures(rules: AssociationRules, by: Any) -> dict[str, list[Any]]:
 
     kind, tests = sentences.kind_of(rules[0]), [rule.test for rule in rules if rule.test]
     columns: dict[str, list[Any]] = {"count": rules.measure("n_applies_both").tolist()}
+    if kind == "subgroup":
+        means, lows, highs, _ = zip(*map(sentences.mean_texts, rules), strict=True)
+        return {
+            "count": whole("n_applies_left"),
+            "mean": list(means),
+            "95% interval": list(map("{} to {}".format, lows, highs)),
+            "explained": rules.measure("explained").tolist(),
+        }
     if kind == "substitutes":
         return {
             "together": whole("n_visits"),

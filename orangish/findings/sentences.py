@@ -22,6 +22,7 @@ _TITLES = {
     "sign": "What follows what",
     "change": "What has changed",
     "difference": "What differs by {groups}",
+    "subgroup": "Where {outcome} is unusual",
 }
 _CHANGES = {
     "change": {"new": "is new", "stronger": "has grown", "weaker": "has faded", "gone": "has gone"},
@@ -83,6 +84,13 @@ def sentence(rule: AssociationRule, name: Namer = quoted) -> str:
             f"The same customers buy {items}, but {met}. Their own habits would give "
             f"{amount(rule.expected, noun)}."
         )
+    if test and test.kind == "subgroup" and math.isfinite(rule.mean):
+        mean, low, high, usual = mean_texts(rule)
+        return (
+            f"In the {amount(rule.n_applies_left, noun)} with {all_of(rule.left_items, name)}, "
+            f"the mean of {name(test.outcome)} is {mean} (95% interval: {low} to {high}). In all "
+            f"{noun}s it is {usual}."
+        )
     share = _share(rule, name)
     if test and test.change and math.isfinite(rule.baseline_confidence):
         scope, other = f"Since {date_text(test.since or '')}", "Before"
@@ -95,6 +103,15 @@ def sentence(rule: AssociationRule, name: Namer = quoted) -> str:
             f"link {_CHANGES[test.kind][test.change]}."
         )
     return " ".join([share, *_comparison(rule, name)])
+
+
+def mean_texts(rule: AssociationRule) -> list[str]:
+    """A subgroup's mean, its interval, and the mean of all, to three digits of the spread."""
+    odds = rule.n_applies_left / (rule.n_examples - rule.n_applies_left)
+    spread = abs(rule.mean - rule.baseline_mean) * math.sqrt(odds / rule.explained)
+    places = 2 - math.floor(math.log10(spread))
+    means = rule.mean, rule.mean_low, rule.mean_high, rule.baseline_mean
+    return [f"{each:,.{max(places, 0)}f}" for each in means]
 
 
 def _by_chance(change: str, is_own: bool) -> str:
@@ -196,6 +213,10 @@ def key_figures(rule: AssociationRule) -> Iterator[tuple[str, str]]:
 
 def briefly(rule: AssociationRule) -> str:
     """For a variant."""
+    if math.isfinite(rule.mean):
+        return (
+            f"{amount(rule.n_applies_left, row_noun(rule))}, with a mean of {mean_texts(rule)[0]}"
+        )
     if rule.test and rule.test.change:
         other = "elsewhere" if rule.test.groups else "before"
         return f"{percent(rule.confidence)}, against {percent(rule.baseline_confidence)} {other}"
@@ -213,7 +234,7 @@ def title(test: SignificanceTest | None) -> str:
         return "The strongest rules"
     if test.kind == "together" and test.direction == "negative":
         return "What is seldom together"
-    return _TITLES[test.kind].format(groups=test.groups)
+    return _TITLES[test.kind].format(groups=test.groups, outcome=test.outcome)
 
 
 def date_text(text: str) -> str:

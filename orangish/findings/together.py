@@ -17,6 +17,10 @@ _ENOUGH_OF_A_TABLE = 400
 
 
 def together(search: Search) -> Section:
+    if search.levels[0].data.outcome is not None:
+        from orangish.findings.subgroups import unusual_means  # SciPy is slow to import
+
+        return unusual_means(search)
     return search.section(partial(_deep_enough, search), partial(_with_steady_leads, search))
 
 

@@ -15,7 +15,7 @@ from orangish.common.wording import ShownAs, shown
 from orangish.engine.lists import Counts, ItemLists, Items, offsets_of
 from orangish.errors import InvalidValue, option
 from orangish.items.presence import is_present
-from orangish.items.variables import Binned, Cell, Descriptor, Discrete, as_number
+from orangish.items.variables import MISSING, Binned, Cell, Descriptor, Discrete, Grouped, as_number
 from orangish.items.vocabulary import NO_ITEM, Vocabulary, cell_label, cell_text
 
 Scheme = Literal["presence", "values"]
@@ -111,9 +111,9 @@ class ColumnVocabulary(Vocabulary):
         columns = []
         for position, column in enumerate(self.columns):
             own = self._items_at(position)
-            if self.scheme == "presence" or isinstance(column, Binned):
+            if self.scheme == "presence" or isinstance(column, Binned | Grouped):
                 is_kept[own] = True
-            if isinstance(column, Discrete) and not isinstance(column, Binned):
+            if isinstance(column, Discrete) and not isinstance(column, Binned | Grouped):
                 column = Discrete(
                     column.name, [self.cell_of(item) for item in own if is_kept[item]]
                 )
@@ -155,6 +155,12 @@ class ColumnVocabulary(Vocabulary):
             return self.item_of_cell(name, text)
         return item
 
+    def _item_of_gap(self, name: Hashable) -> int:
+        position = self._position_by_name.get(name)
+        if position is None or not getattr(self.columns[position], "tells_missing", False):
+            return NO_ITEM
+        return self._items_at(position)[-1]
+
     def _item_of_known_cell(self, name: Hashable, cell: Any) -> int:
         position = self._position_by_name.get(name)
         if position is None:
@@ -188,7 +194,7 @@ class ColumnVocabulary(Vocabulary):
         column = self.columns[position]
         if self.scheme == "values" and isinstance(column, Binned) and cells.dtype.kind == "f":
             bins = column.bins_of(cells)  # numbers seldom repeat, so they are binned all at once
-            return np.where(bins >= 0, bins + self.starts[position], NO_ITEM)
+            return np.where(bins >= 0, bins + self.starts[position], self._item_of_gap(column.name))
         return super().items_of_column(variable, cells)
 
 
@@ -199,6 +205,10 @@ def _has_ranges(column: Descriptor) -> TypeGuard[Binned]:
 def _label(column: Descriptor, value: str) -> str:
     """Such as "age=young" or, for a range, "age <= 30"."""
     label = cell_label(column.name, value)
+    if getattr(column, "tells_missing", False) and value == MISSING:
+        return f"{column.name} {MISSING}"
+    if isinstance(column, Grouped) and column.positions[value] >= len(column.plain):
+        return f"{column.name} in {value}"
     if not isinstance(column, Binned) or not column.cuts:
         return label
     condition = value.replace("x", column.name)
@@ -217,21 +227,20 @@ def position_named(names: Sequence[str], wanted: Hashable) -> int | None:
 
 
 def _wider_ranges(columns: Sequence[Descriptor]) -> ItemLists | None:
-    """For each value, the ranges of its column that hold it. None if no column has ranges."""
-    if not any(isinstance(column, Binned) and column.spans for column in columns):
+    """For each value, the ranges or groups of its column that hold it. None if there are none."""
+    if not any(getattr(each, "spans", None) or getattr(each, "groups", None) for each in columns):
         return None
     lists: list[list[int]] = []
     for column in columns:
-        if not isinstance(column, Binned):
-            lists += [[] for _ in column.values]
-            continue
-        runs = list(enumerate(column.runs, len(lists)))
+        start, members = len(lists), list[set[int]]()
+        if isinstance(column, Binned):
+            members = [set(range(first, last + 1)) for first, last in column.runs]
+        elif isinstance(column, Grouped):
+            members = [*({place} for place in range(len(column.plain))), *map(set, column.groups)]
+        wide = [(place, own) for place, own in enumerate(members) if len(own) > 1]
         lists += [
-            [
-                wider
-                for wider, (low, high) in runs
-                if low <= first and last <= high and wider != item
-            ]
-            for item, (first, last) in runs
+            [start + wider for wider, whole in wide if own <= whole and wider != place]
+            for place, own in enumerate(members)
         ]
+        lists += [[] for _ in column.values[len(members) :]]
     return ItemLists.of(lists)

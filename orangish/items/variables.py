@@ -29,6 +29,7 @@ class Unknown(enum.Enum):
 
 
 Cell = str | float | Unknown
+MISSING = "is missing"  # a value, in rules that tell a missing cell from the others
 
 
 def new_meta_id() -> int:
@@ -109,7 +110,8 @@ class Binned(Discrete):
 
     `spans` are further values for rules to use: runs of bins, each given by its first and last.
     With `as_ranges`, only the values on either side of a cut are items. `saw_class` says that the
-    cuts were chosen by looking at the class of these very rows.
+    cuts were chosen by looking at the class of these very rows. If it `tells_missing`, a last value
+    stands for a missing cell.
 
     Examples
     --------
@@ -123,6 +125,7 @@ class Binned(Discrete):
     spans: tuple[tuple[int, int], ...] = attrs.field(default=(), converter=_as_spans, repr=False)
     as_ranges: bool = attrs.field(default=False, repr=False)
     saw_class: bool = attrs.field(default=False, repr=False, eq=False)
+    tells_missing: bool = attrs.field(default=False, repr=False)
     values: list[str] = attrs.field(init=False, repr=False, hash=False)
 
     @classmethod
@@ -141,7 +144,7 @@ class Binned(Discrete):
                 return f"x > {cuts[first - 1]}" if first else "any"
             return f"{cuts[first - 1]} < x <= {cuts[last]}" if first else f"x <= {cuts[last]}"
 
-        return [label(first, last) for first, last in self.runs]
+        return [label(first, last) for first, last in self.runs] + [MISSING] * self.tells_missing
 
     @property
     def runs(self) -> list[tuple[int, int]]:
@@ -157,6 +160,28 @@ class Binned(Discrete):
         bins = np.searchsorted(self.cuts, numbers).astype(np.int32)
         bins[np.isnan(numbers)] = DONT_KNOW
         return bins
+
+
+def _as_groups(groups: Iterable[Iterable[int]]) -> tuple[tuple[int, ...], ...]:
+    return tuple(tuple(map(int, each)) for each in groups)
+
+
+@attrs.frozen(slots=False)
+class Grouped(Discrete):
+    """A column with further values for rules to use: groups of its `plain` ones, by position.
+
+    If it `tells_missing`, a last value stands for a missing cell.
+    """
+
+    plain: list[str] = attrs.field(converter=_as_texts, hash=False)
+    groups: tuple[tuple[int, ...], ...] = attrs.field(converter=_as_groups)
+    tells_missing: bool = False
+    values: list[str] = attrs.field(init=False, repr=False, hash=False)
+
+    @values.default
+    def _all_values(self) -> list[str]:
+        groups = (f"{{{', '.join(self.plain[place] for place in each)}}}" for each in self.groups)
+        return [*self.plain, *groups, *[MISSING] * self.tells_missing]
 
 
 def numbers_of(variable: Descriptor, cells: NDArray[Any]) -> NDArray[np.float64]:

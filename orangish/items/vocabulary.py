@@ -195,8 +195,11 @@ class Vocabulary:
     def item_of_cell(self, name: Hashable, cell: Any) -> int:
         """The item that one cell stands for: its column if present, or else "name=value"."""
         if isinstance(cell, Unknown) or is_missing(cell):
-            return NO_ITEM
+            return self._item_of_gap(name)
         return self._item_of_known_cell(name, cell)
+
+    def _item_of_gap(self, name: Hashable) -> int:
+        return NO_ITEM
 
     def _item_of_known_cell(self, name: Hashable, cell: Any) -> int:
         if name in self._item_by_label:
@@ -214,7 +217,7 @@ class Vocabulary:
             numbers, cells = np.unique(cells, return_inverse=True)
             values = numbers.tolist()
         items = np.array([self.item_of_cell(name, value) for value in values], np.int32)
-        return by_value(items, cells, NO_ITEM)
+        return by_value(items, cells, self._item_of_gap(name))
 
     def with_implied(self, rows: ItemLists) -> ItemLists:
         """The rows with all the items that theirs imply."""

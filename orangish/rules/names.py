@@ -49,6 +49,11 @@ StatisticName = Literal[
     "baseline_confidence",
     "baseline_lift",
     "shift",
+    "mean",
+    "mean_low",
+    "mean_high",
+    "baseline_mean",
+    "explained",
     "wait",
     "weight",
 ]

@@ -303,6 +303,11 @@ class AssociationRule(OrangeSpellings):
     baseline_confidence = _statistic("baseline_confidence")
     baseline_lift = _statistic("baseline_lift")
     shift = _statistic("shift")
+    mean = _statistic("mean")
+    mean_low = _statistic("mean_low")
+    mean_high = _statistic("mean_high")
+    baseline_mean = _statistic("baseline_mean")
+    explained = _statistic("explained")
     wait = _statistic("wait")
     weight = _statistic("weight")
 

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import attrs
 
-POINTS = "points for "  # before a class, in the names of a scorecard's statistics
+POINTS, START = "points for ", "start for "  # before a class, in the names of a scorecard's
 
 _OF_TEST = "a test of significance, as in discover"
+_OF_SUBGROUPS = "discover, for a numeric class"
 _OF_COMPARISON = "the sections changes and differences"
 
 
@@ -118,6 +119,22 @@ STATISTICS = {
             neutral=0,
         ),
         Statistic(
+            "mean",
+            "The mean outcome of the {row}s with the left side.",
+            _OF_SUBGROUPS,
+            is_shown=True,
+        ),
+        Statistic("mean_low", "The lower end of that mean's 95% interval.", _OF_SUBGROUPS),
+        Statistic("mean_high", "The upper end of that mean's 95% interval.", _OF_SUBGROUPS),
+        Statistic("baseline_mean", "The mean outcome of all {row}s.", _OF_SUBGROUPS),
+        Statistic(
+            "explained",
+            "The share of the outcome's variance that lies between the {row}s with the left side "
+            "and the rest.",
+            _OF_SUBGROUPS,
+            neutral=0,
+        ),
+        Statistic(
             "wait",
             "The median time before the last step: in days, if the data has dates.",
             "a test of order",
@@ -137,6 +154,9 @@ def statistic_named(name: object) -> Statistic | None:
     if isinstance(name, str) and name.startswith(POINTS):
         meaning = "What the rule adds to that class in a scorecard."
         return Statistic(name, meaning, "a scorecard", is_shown=True, is_of_model=True)
+    if isinstance(name, str) and name.startswith(START):
+        meaning = "The points that the class starts with in the rule's scorecard."
+        return Statistic(name, meaning, "a scorecard", is_of_model=True)
     return STATISTICS.get(name) if isinstance(name, str) else None
 
 

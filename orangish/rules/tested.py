@@ -17,7 +17,9 @@ from orangish.errors import option
 from orangish.items.vocabulary import Vocabulary
 from orangish.rules.names import Quantity
 
-Kind = Literal["together", "window", "sign", "bundle", "substitutes", "change", "difference"]
+Kind = Literal[
+    "together", "window", "sign", "bundle", "substitutes", "change", "difference", "subgroup"
+]
 Change = Literal["new", "stronger", "weaker", "gone"]
 Direction = Literal["positive", "negative"]
 Allowance = Literal["week", "hour", "place"]
@@ -30,10 +32,11 @@ class SignificanceTest:
 
     Attributes
     ----------
-    kind : {"together", "window", "sign", "bundle", "substitutes", "change", "difference"}
-        Whether the items are in one row more than by chance; or the right side follows the left
-        more than the customers' own rates give; or, without dates, their order beats its reverse.
-        The others are the tests of `discover`'s sections.
+    kind : str
+        "together": the items are in one row more than by chance. "window": the right side follows
+        the left more than the customers' own rates give. "sign": without dates, their order beats
+        its reverse. "bundle", "substitutes", "change" and "difference" are the tests of
+        `discover`'s sections, and "subgroup" is that of the mean of the column `outcome`.
     direction : {"positive", "negative"}
     alpha : float
         The greatest chance that even one rule of the search passed by luck.
@@ -73,6 +76,7 @@ class SignificanceTest:
     since: str | None = attrs.field(default=None, repr=False)
     groups: str | None = attrs.field(default=None, repr=False)
     group: str | int | None = attrs.field(default=None, repr=False)
+    outcome: str | None = attrs.field(default=None, repr=False)
     # The rest serve only to word the notes, and to repeat the test.
     max_left: int = attrs.field(default=1, repr=False)
     n_tests: int = attrs.field(default=0, repr=False)
@@ -99,6 +103,16 @@ class SignificanceTest:
             return list(self.said)
         calendar = f"the sales of that {in_words(self.allow_for)}"
         simulated = ", by a normal approximation that simulations support"
+        if self.kind == "subgroup":
+            units = "customers" if self.by_customer else "rows"
+            return [
+                f"Tested the mean of {self.outcome!r} in subgroups of up to {self.max_left} of "
+                f"{counted(self.n_tests, 'condition')}. Each condition had to make a difference, "
+                "by a permutation bound that holds for skewed outcomes."
+                + (" The test used one row of each customer." if self.by_customer else ""),
+                self._guarantee(f"{units} are independent", ""),
+                "The intervals do not allow for the choice of the most unusual subgroups.",
+            ]
         if self.kind == "substitutes":
             return [
                 f"Tested {counted(self.n_tests, 'pair')} as substitutes. Each item had to "

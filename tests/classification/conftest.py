@@ -3,7 +3,7 @@ import pytest
 from orangish import classification
 
 
-@pytest.fixture(params=classification.__all__)
+@pytest.fixture(params=[name for name in classification.__all__ if name.endswith("Classifier")])
 def Model(request):
     return getattr(classification, request.param)
 

@@ -22,3 +22,23 @@ def customers(n=400, seed=0):
     X.loc[rng.random(n) < 0.05, "income"] = np.nan
     X.loc[rng.random(n) < 0.05, "town"] = None
     return X, pd.Series(y, name="plan")
+
+
+def loans(n=2000, seed=0):
+    """A gap, a group among many values, a weekday and a number each tell something."""
+    rng = np.random.default_rng(seed)
+    region, income = rng.integers(30, size=n), rng.normal(3000, 900, n).round(1)
+    X = pd.DataFrame(
+        {
+            "income": np.where(rng.random(n) < 0.15, np.nan, income),
+            "region": [f"r{each}" for each in region],
+            "day": pd.Timestamp("2023-11-01") + pd.to_timedelta(rng.integers(200, size=n), "D"),
+        }
+    )
+    odds = (
+        3 * X.income.isna()
+        + 2 * (X.income < 2500)
+        + 2 * (region % 3 == 0)
+        + 2 * (X.day.dt.day_of_week == 6)
+    )
+    return X, pd.Series(np.where(rng.logistic(size=n) < odds - 3, "bad", "ok"), name="outcome")

@@ -19,7 +19,9 @@ from tests.classification.tables import customers
 X, y = customers()
 
 
-@parametrize_with_checks([getattr(classification, name)() for name in classification.__all__])
+@parametrize_with_checks(
+    [getattr(classification, name)() for name in classification.__all__ if name != "load"]
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

@@ -58,8 +58,8 @@ def test_codes_are_not_amounts(codes):
 
 
 def test_missing_and_unseen_values_match_no_rule(Model):
-    model = Model().fit(X, y)
-    rows = pd.DataFrame([[None] * 4, ["old", np.nan, "Derry", "perhaps"]], columns=X.columns)
+    model = Model().fit(X.dropna(), y[X.dropna().index])
+    rows = pd.DataFrame([[None] * 4, ["?", np.nan, "Derry", "perhaps"]], columns=X.columns)
     assert list(map(len, model.explain(rows))) == [0, 0]
     assert model.predict(rows).tolist() == [model.default_class_] * 2
 
@@ -112,7 +112,7 @@ def weighted():
         (lambda: RuleListClassifier().fit(X), "requires y"),
         (lambda: RuleListClassifier().fit(X, y[1:]), "400 and 399"),
         (lambda: RuleListClassifier().fit(X[["age", "age"]], y), "2 columns named 'age'"),
-        (lambda: RuleListClassifier().fit(Table("market-basket")), "no columns"),
+        (lambda: RuleListClassifier().fit(Table("market-basket")), "needs a discrete class"),
         (lambda: RuleListClassifier().fit(Table(X, "income")), "the numeric 'income'"),
         (lambda: CBAClassifier().fit(weighted()), "row weights"),
         (lambda: MODEL.predict(Table("lenses")), "lacks columns .* 'income'"),

@@ -157,18 +157,22 @@ def test_a_line_break_in_a_value_stays_on_its_line():
 def test_the_printed_points_can_be_added_by_hand():
     model = RuleEnsembleClassifier().fit(X, y)
     header, *lines, _ = str(model).splitlines()
-    assert header.split() == [*model.classes_, "if"]
-    start, *rules = (line.split(maxsplit=3) for line in lines)
+    assert header.split() == [*model.classes_, "rows", "favoured", "if"]
+    start, *rules = (line.split(maxsplit=5) for line in lines)
     outcomes = zip(
         NEW.to_dict("records"), model.predict_proba(NEW), model.explain(NEW), strict=True
     )
     for row, probabilities, explained in outcomes:
         points = np.array(
-            [line[:3] for line in [start, *(r for r in rules if holds(r[3], row))]], float
+            [line[:3] for line in [start, *(r for r in rules if holds(r[5], row))]], float
         )
         odds = np.exp(points.sum(axis=0))
         assert probabilities == pytest.approx(odds / odds.sum())
         assert np.array_equal(explained.points, points[1:])
+    for *points, n_rows, share, conditions in rules:
+        held = y[[holds(conditions, row) for row in X.to_dict("records")]]
+        favoured = model.classes_[np.array(points, float).argmax()]
+        assert (int(n_rows), share) == (len(held), f"{(held == favoured).mean():.1%}")
     assert "points for gold" in repr(model.rules_)
 
 

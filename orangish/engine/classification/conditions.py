@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import attrs
 import numpy as np
@@ -21,11 +21,21 @@ _CELLS_AT_ONCE = 1 << 24
 
 @attrs.frozen
 class Condition:
-    """The column's code is from `low` to `high`."""
+    """The column's code is from `low` to `high`, and among the `members` if there are any."""
 
     column: int
     low: int
     high: int
+    members: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, column: int, codes: Iterable[int]) -> Condition:
+        own = tuple(sorted(set(codes)))
+        return cls(column, own[0], own[-1], () if len(own) > own[-1] - own[0] else own)
+
+    @property
+    def codes(self) -> Sequence[int]:
+        return self.members or range(self.low, self.high + 1)
 
 
 @attrs.frozen(eq=False)
@@ -64,15 +74,20 @@ def _bitsets(codes: Codes, places: Counts, n_words: int, conditions: Sequence[Co
     bits = np.empty((len(conditions) + 1, n_words), np.uint64)
     placed = np.full(64 * n_words, -1, np.int32)
 
-    def packed(low: int, high: int) -> Bits:
-        return np.packbits((low <= placed) & (placed <= high), bitorder="little").view("<u8")
+    def packed(own: Condition) -> Bits:
+        meets = (
+            np.isin(placed, own.members)
+            if own.members
+            else (own.low <= placed) & (placed <= own.high)
+        )
+        return np.packbits(meets, bitorder="little").view("<u8")
 
     placed[places] = 0
-    bits[ALWAYS] = packed(0, 0)
+    bits[ALWAYS] = packed(Condition(0, 0, 0))
     column = None
     for number, condition in enumerate(conditions, 1):
         if condition.column != column:
             column = condition.column
             placed[places] = codes[column]
-        bits[number] = packed(condition.low, condition.high)
+        bits[number] = packed(condition)
     return bits

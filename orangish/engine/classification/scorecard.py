@@ -1,185 +1,193 @@
-"""A few rules whose points, added up, give the log odds of each class.
+"""A few lines whose points, added up, give the log odds of each class, or a number.
 
-Rules are added one at a time by their Newton gain, as in gradient boosting, but all points are
-fitted again after each, which needs far fewer rules. Then each rule in turn is taken out, and the
+Lines are added one at a time by their Newton gain, as in gradient boosting, but all points are
+fitted again after each, which needs far fewer lines. Then each line in turn is taken out, and the
 best one for its place is put in.
+
+Rows that meet the same lines have the same sum. So the points are fitted to those *cells* of rows,
+which are far fewer.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import attrs
 import numpy as np
-from numpy.typing import NDArray
 
-from orangish.engine.classification.conditions import Codes, Condition
+from orangish.engine.classification.candidates import Body, Candidates, Floats
 from orangish.engine.classification.histograms import sums_by_bin
-from orangish.engine.lists import Mask, offsets_of
+from orangish.engine.classification.losses import Fit
+from orangish.engine.lists import Positions, ranked
 
-Floats = NDArray[np.float64]
-Body = tuple[int, ...]  # positions among the conditions, ascending
+Loss = Callable[[Floats, Floats, Floats], Fit]
 
-_BEAM = 5
 _RIDGE = 0.4
-# Gains are on the scale of chi-squared. A rule must gain so much, after paying for its conditions.
+# Gains are on the scale of chi-squared. A line must gain so much, after paying for its conditions.
 _LEAST_GAIN, _COST_OF_CONDITION = 3.0, 2.0
-_SHORTLIST = 10
+_MOST_CORRELATION = 0.8  # of two lines' rows; beyond that they say nearly the same
 _FINAL_STEPS = 25
 
 
-class Candidates:
-    """The rows that meet each condition, and a beam search among their conjunctions."""
+@attrs.frozen(eq=False)
+class Targets:
+    """`values` has a line for each row, already times its weight. The first `n_real` are real."""
 
-    def __init__(self, codes: Codes, conditions: Sequence[Condition], max_left: int) -> None:
-        self._max_left = max_left
-        column, low, high = np.array([attrs.astuple(each) for each in conditions]).T
-        used, column = np.unique(column, return_inverse=True)
-        self._codes = codes = np.ascontiguousarray(codes[used])
-        self._conditions = np.column_stack([column, low, high]).tolist()
-        # Each column has a bin for its unknown cells, and then one for each code.
-        n_codes = codes.max(axis=1) + 1
-        np.maximum.at(n_codes, column, high + 1)
-        starts = offsets_of(n_codes + 1)
-        self._bins = np.ascontiguousarray((codes + 1 + starts[:-1, None]).T, np.int32)
-        self._n_bins = int(starts[-1])
-        self._before, self._last = starts[column] + low, starts[column] + high + 1
-        self._holds: dict[int, Mask] = {}
+    values: Floats
+    weights: Floats
+    n_real: int
 
-    def holds(self, body: Body) -> Mask:
-        held = np.ones(self._codes.shape[1], np.bool_)
-        for number in body:
-            if number not in self._holds:
-                column, low, high = self._conditions[number]
-                self._holds[number] = (low <= self._codes[column]) & (self._codes[column] <= high)
-            held &= self._holds[number]
-        return held
-
-    def shortlist(self, gradient: Floats, hessian: Floats) -> list[Body]:
-        """The bodies of each length with the greatest gain, if the other rules' points stay."""
-        numbers, total = np.hstack([gradient, hessian]), hessian.sum(axis=0)
-        beam: list[Body] = [()]
-        found: list[Body] = []
-        for _ in range(self._max_left):
-            sums = np.array([self._sums(body, numbers) for body in beam])
-            slope, curvature = np.split(sums, 2, axis=2)
-            gains = (slope**2 / (curvature * (1 - curvature / total) + _RIDGE)).sum(axis=2)
-            best: dict[float, Body] = {}  # an equal gain is nearly always the same rows again
-            for place in np.argsort(-gains, axis=None, kind="stable")[: 8 * _SHORTLIST].tolist():
-                parent, added = divmod(place, gains.shape[1])
-                body = tuple(sorted({*beam[parent], added}))
-                if len(body) > len(beam[parent]):
-                    best.setdefault(round(gains[parent, added], 7), body)
-            longer = list(best.values())
-            if not beam[0]:  # a condition and its opposite have the same gain, and both may grow
-                longer = [
-                    (n,) for n in np.argsort(-gains[0], kind="stable")[: 2 * _SHORTLIST].tolist()
-                ]
-            found += longer[:_SHORTLIST]
-            beam = longer[: _BEAM * (1 if beam[0] else 2)]
-            if not beam:
-                break
-        return found
-
-    def _sums(self, body: Body, numbers: Floats) -> Floats:
-        """For each condition, the sums over the body's rows that meet it."""
-        rows = np.flatnonzero(self.holds(body))
-        running = sums_by_bin(self._bins, numbers, rows, self._n_bins).cumsum(axis=0)
-        return np.asarray(running[self._last] - running[self._before])
+    def of_cells(self, cells: Positions, n_cells: int) -> tuple[Floats, Floats]:
+        sums = [np.bincount(cells, each, n_cells) for each in (*self.values.T, self.weights)]
+        return np.column_stack(sums[:-1]), np.asarray(sums[-1], float)
 
 
 class Scorecard:
-    """Multinomial ridge regression on rules. `targets` has each row's weight for each class.
+    """Ridge regression on lines, each of which holds, and leaves, `least_rows` real rows.
 
     Attributes
     ----------
     bodies : list
         The first is empty, and holds every row.
     points : array
-        By body and class.
+        By body and target.
     """
 
-    def __init__(self, candidates: Candidates, targets: Floats) -> None:
-        self._candidates, self._targets = candidates, targets
-        self._weights = targets.sum(axis=1, keepdims=True)
+    def __init__(
+        self, candidates: Candidates, targets: Targets, loss: Loss, least_rows: float
+    ) -> None:
+        self._candidates, self._targets, self._loss = candidates, targets, loss
+        is_real = (np.arange(len(targets.weights)) < targets.n_real) & (targets.weights > 0)
+        self._sizes = np.column_stack([targets.weights, is_real])
+        self._least_rows = least_rows
         self.bodies: list[Body] = [()]
-        self.points = np.log(targets.sum(axis=0, keepdims=True))
-        self._held = np.ones((len(targets), 1))
-        # Of two classes, only the second needs points.
-        self._free = slice(int(targets.shape[1] == 2), None)
-        self._update()
+        self.points = np.zeros((1, targets.values.shape[1]))
+        self._regroup(np.zeros(len(targets.weights), np.int32), np.ones((1, 1)))
+        self.refit()
 
-    def fit(self, max_rules: int) -> None:
-        while len(self.bodies) <= max_rules and self._add_best():
+    def add_best(self, *also: Body) -> bool:
+        """Add the line that gains most once all points may change, if that is worth its length.
+
+        `also` are tried too, and so are they with any one condition changed.
+        """
+        targets, cells = self._targets, self._cells
+        numbers = np.hstack([-self._fit.means, self._fit.curvatures]).take(cells, axis=0)
+        numbers *= targets.weights[:, None]
+        numbers[:, : self.points.shape[1]] += targets.values
+        bodies = [*also, *self._candidates.shortlist(numbers, _RIDGE)]
+        if shorter := [(*each[:n], *each[n + 1 :]) for each in also for n in range(len(each))]:
+            bodies += [
+                *filter(None, shorter),
+                *self._candidates.extensions(shorter, numbers, _RIDGE)[:8],
+            ]
+        bodies = [body for body in dict.fromkeys(bodies) if body not in self.bodies]
+        if not bodies or (gains := self._gains(bodies, numbers)).max() < _LEAST_GAIN:
+            return False
+        best = bodies[gains.argmax()]
+        kinds, finer = ranked(2 * cells + self._candidates.holds(best))
+        self.bodies.append(best)
+        self.points = np.vstack([self.points, np.zeros(self.points.shape[1])])
+        self._regroup(finer, np.column_stack([self._held[kinds // 2], kinds % 2]))
+        self.refit(2)
+        return True
+
+    def grow(self, n_lines: int) -> None:
+        while len(self.bodies) <= n_lines and self.add_best():
             pass
+
+    def revise(self, n_lines: int) -> None:
+        """Put the best line in the place of each, and fill any room that this leaves."""
         for _ in range(len(self.bodies) - 1):
-            oldest = self.bodies.pop(1)
-            self.points, self._held = np.delete(self.points, 1, 0), np.delete(self._held, 1, 1)
-            self._update()
-            self._refit(2)
-            self._add_best(oldest)
-        while len(self.bodies) <= max_rules and self._add_best():
-            pass
-        self._refit(_FINAL_STEPS)
+            oldest = self._drop(1)
+            self.add_best(oldest)
+        self.grow(n_lines)
+        self.refit()
+        while wrong := [
+            line
+            for line, body in enumerate(self.bodies)
+            if (self._candidates.sign(body) * self.points[line] < 0).any()
+        ]:
+            self._drop(wrong[-1])
+            self.refit()
 
-    def _add_best(self, *also: Body) -> bool:
-        """Add the rule that gains most once all points may change, if that is worth its length."""
-        bodies = [*also, *self._candidates.shortlist(self._gradient, self._hessian)]
-        held = np.array([self._candidates.holds(body) for body in bodies], np.float32)
-        slopes = held @ self._gradient.astype(np.float32)
-        unsettled = self._slopes()
-        gains = -_COST_OF_CONDITION * np.array([len(body) for body in bodies], float)
-        for own, (curvature, gram) in enumerate(zip(self._hessian.T, self._grams(), strict=True)):
-            shared = held @ (self._held * curvature[:, None]).astype(np.float32)
+    def loss_on(self, others: Targets) -> float:
+        """For other targets of the same rows, such as those that were held out."""
+        return self._loss(
+            self._held @ self.points, *others.of_cells(self._cells, len(self._held))
+        ).loss
+
+    def refit(self, n_steps: int = _FINAL_STEPS) -> None:
+        """Newton's steps for each target apart, shortened until the loss falls."""
+        for _ in range(n_steps):
+            start, loss, n_free = self.points, self._penalized, self.points.shape[1]
+            step = np.linalg.solve(self._grams(), self._slopes().T[:, :, None])[:, :, 0].T
+            step *= 1 if n_free == 1 else (n_free - 1) / n_free
+            for length in 0.5 ** np.arange(12):
+                self.points = start + length * step
+                self._update()
+                if self._penalized <= loss:
+                    break
+            if loss - self._penalized < 1e-3:
+                return
+
+    def _gains(self, bodies: list[Body], numbers: Floats) -> Floats:
+        n_free, bins = self.points.shape[1], self._cells[:, None]
+        held = [self._candidates.holds(body) for body in bodies]
+        sizes = np.array(
+            [sums_by_bin(bins, self._sizes, np.flatnonzero(each), len(self._held)) for each in held]
+        )
+        slopes = np.array(held, np.float32) @ numbers[:, :n_free].astype(np.float32)
+        gains = -_COST_OF_CONDITION * np.array(list(map(len, bodies)), float)
+        weights, unsettled = np.ascontiguousarray(sizes[:, :, 0]), self._slopes()
+        signs = np.broadcast_to(list(map(self._candidates.sign, bodies)), slopes.shape)
+        for own, gram in enumerate(self._grams()):
+            shared = (weights * self._fit.curvatures[:, own]) @ self._held
             explained = np.linalg.solve(gram, shared.T).T
             left = shared[:, 0] - (shared * explained).sum(axis=1)
             slope = slopes[:, own] - explained @ unsettled[:, own]
             gains += slope**2 / (left.clip(0) + _RIDGE)
-        best = int(gains.argmax())
-        if gains[best] < _LEAST_GAIN or bodies[best] in self.bodies:
-            return False
-        self.bodies.append(bodies[best])
-        self._held = np.column_stack([self._held, held[best]])
-        self.points = np.vstack([self.points, np.zeros(self.points.shape[1])])
-        self._refit(2)
-        return True
+            gains[signs[:, own] * slope < 0] = -np.inf
+        return np.where(self._are_news(sizes[:, :, 1] @ self._held), gains, -np.inf)
 
-    def _ridges(self) -> Floats:
-        return np.append(1e-6, np.full(len(self.bodies) - 1, _RIDGE))
+    def _are_news(self, shared: Floats) -> Floats:
+        """Which bodies hold enough real rows, and others than any line does.
 
-    def _slopes(self) -> Floats:
-        pull = self._ridges()[:, None] * self.points[:, self._free]
-        return np.asarray(self._held.T @ self._gradient - pull)
+        `shared` has each one's number of real rows in common with each line.
+        """
+        of_lines = self._counts @ self._held
+        total, own = of_lines[0], shared[:, :1]
+        covariances = total * shared - own * of_lines
+        most = _MOST_CORRELATION**2 * own * (total - own) * of_lines * (total - of_lines)
+        are_large = np.minimum(own, total - own)[:, 0] >= self._least_rows
+        return np.asarray(are_large & (covariances[:, 1:] ** 2 <= most[:, 1:]).all(axis=1))
 
-    def _grams(self) -> list[Floats]:
-        ridges = np.diag(self._ridges())
-        return [(self._held.T * curvature) @ self._held + ridges for curvature in self._hessian.T]
+    def _drop(self, line: int) -> Body:
+        held = np.delete(self._held, line, 1)
+        keys = np.packbits(held.astype(bool), axis=1)
+        _, firsts, merged = np.unique(keys.view(f"V{keys.shape[1]}").ravel(), True, True)
+        self.points, body = np.delete(self.points, line, 0), self.bodies.pop(line)
+        self._regroup(merged[self._cells], held[firsts])
+        self.refit(2)
+        return body
+
+    def _regroup(self, cells: Positions, held: Floats) -> None:
+        """`held` has a line for each cell, with 1 for each body that holds it."""
+        self._cells, self._held = cells.astype(np.int32), np.ascontiguousarray(held, float)
+        self._values, self._weights = self._targets.of_cells(cells, len(held))
+        self._counts = np.bincount(cells, self._sizes[:, 1], len(held))
+        self._ridges = np.append(1e-6, np.full(len(self.bodies) - 1, _RIDGE))
+        self._update()
 
     def _update(self) -> None:
-        """Work out the loss and its derivatives for the present points."""
-        sums = self.points.T @ self._held.T
-        sums -= sums.max(axis=0)
-        odds = np.exp(sums)
-        totals = odds.sum(axis=0)
-        chances = (odds[self._free] / totals).T
-        penalty = self._ridges() @ (self.points[:, self._free] ** 2).sum(axis=1) / 2
-        self._loss = self._weights[:, 0] @ np.log(totals) - np.vdot(self._targets.T, sums) + penalty
-        self._gradient = np.ascontiguousarray(
-            self._targets[:, self._free] - self._weights * chances
-        )
-        self._hessian = np.ascontiguousarray(self._weights * chances * (1 - chances))
+        self._fit = self._loss(self._held @ self.points, self._values, self._weights)
+        self._penalized = self._fit.loss + self._ridges @ (self.points**2).sum(axis=1) / 2
 
-    def _refit(self, n_steps: int) -> None:
-        """Newton's steps for each class apart, shortened until the loss falls."""
-        for _ in range(n_steps):
-            start, loss = self.points.copy(), self._loss
-            step = np.linalg.solve(np.array(self._grams()), self._slopes().T[:, :, None])[:, :, 0].T
-            n_free = step.shape[1]
-            step *= 1 if n_free == 1 else (n_free - 1) / n_free
-            for length in 0.5 ** np.arange(12):
-                self.points[:, self._free] = start[:, self._free] + length * step
-                self._update()
-                if self._loss <= loss:
-                    break
-            if loss - self._loss < 1e-3:
-                return
+    def _slopes(self) -> Floats:
+        gradients = self._values - self._weights[:, None] * self._fit.means
+        return np.asarray(self._held.T @ gradients - self._ridges[:, None] * self.points)
+
+    def _grams(self) -> Floats:
+        curvatures = self._fit.curvatures.T * self._weights
+        return np.array(
+            [(self._held.T * each) @ self._held + np.diag(self._ridges) for each in curvatures]
+        )

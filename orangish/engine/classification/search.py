@@ -149,7 +149,7 @@ class RuleSearch:
     @cached_property
     def _implies(self) -> Mask:
         """Whether the rows that meet one condition are sure to meet another."""
-        triples = [(-1, 0, 0), *map(attrs.astuple, self.conditions)]
+        triples = [(-1, 0, 0), *((each.column, each.low, each.high) for each in self.conditions)]
         column, low, high = np.array(triples).T[:, :, None]
         return np.asarray((column == column.T) & (low >= low.T) & (high <= high.T))
 

@@ -54,7 +54,7 @@ def retested(
     only_p: bool = False,
 ) -> dict[str, NDArray[np.float64]]:
     """The statistics of `test`, or of the inducer's default one, with the user's `changes`."""
-    if test is not None and test.kind in ("bundle", "change", "difference"):
+    if test is not None and test.kind in ("bundle", "change", "difference", "subgroup"):
         raise InvalidValue(
             f"Only discover makes the test of a {test.kind}. To see how rules differ between "
             "periods or groups, use compare."

@@ -13,7 +13,7 @@ from orangish.data.sequences import TimeLimits
 from orangish.engine.lists import ItemLists
 from orangish.errors import InvalidType
 from orangish.items.column_vocabulary import ColumnVocabulary, Scheme
-from orangish.items.variables import Binned, Continuous, Descriptor, Discrete, String
+from orangish.items.variables import Binned, Continuous, Descriptor, Discrete, Grouped, String
 from orangish.items.vocabulary import Vocabulary
 from orangish.rules.kinds.steps import Earlier, SequenceVocabulary, plain_label
 
@@ -90,10 +90,18 @@ def _label_to_json(label: Hashable) -> Hashable:
 
 def _column_to_json(variable: Descriptor) -> dict[str, Any]:
     if isinstance(variable, Binned):
-        binned = {"name": variable.name, "kind": "binned", "cuts": list(variable.cuts)}
+        binned: dict[str, Any] = {
+            "name": variable.name,
+            "kind": "binned",
+            "cuts": list(variable.cuts),
+        }
+        binned |= {"missing": True} if variable.tells_missing else {}
         if variable.as_ranges:
             return binned | {"ranges": True}
         return binned | ({"spans": list(map(list, variable.spans))} if variable.spans else {})
+    if isinstance(variable, Grouped):
+        groups = {"groups": list(map(list, variable.groups)), "missing": variable.tells_missing}
+        return {"name": variable.name, "kind": "grouped", "values": variable.plain, **groups}
     if isinstance(variable, Discrete):
         return {"name": variable.name, "kind": "discrete", "values": list(variable.values)}
     if isinstance(variable, Continuous):
@@ -104,7 +112,9 @@ def _column_to_json(variable: Descriptor) -> dict[str, Any]:
 def _column_from_json(column: dict[str, Any]) -> Descriptor:
     name, kind = str(column["name"]), column["kind"]
     if kind == "binned":
-        binned = Binned(name, column["cuts"], column.get("spans", ()))
+        binned = Binned(
+            name, column["cuts"], column.get("spans", ()), tells_missing="missing" in column
+        )
         if column.get("ranges"):
             binned = Binned.of_ranges(name, binned.cuts)
         if not all(low < high for low, high in pairwise(binned.cuts)):
@@ -112,6 +122,10 @@ def _column_from_json(column: dict[str, Any]) -> Descriptor:
         if not all(0 <= first < last <= len(binned.cuts) for first, last in binned.spans):
             raise ValueError(f"a span of {name} is no run of its bins")
         return binned
+    if kind == "grouped":
+        known = range(len(column["values"]))
+        groups = [list(map(known.index, each)) for each in column["groups"]]
+        return Grouped(name, column["values"], groups, bool(column["missing"]))
     if kind == "discrete":
         return Discrete(name, column["values"])
     if kind == "continuous":
