@@ -13,16 +13,19 @@ from benchmarks.common import arguments, seconds
 from benchmarks.outcomes import KINDS, no_subgroups
 from benchmarks.scorecards import NUMBERS, table
 
+TABLES = NUMBERS | {"ames": ("modeldata", "Sale_Price"), "stackoverflow": ("modeldata", "Salary")}
+
 # Both cut numbers in five, and look for the best 20 of up to three conditions. The peer's time is
-# that of its quickest exhaustive search, which looks only for high means and makes no test.
+# that of its quickest exhaustive search, once for high means and once for low. It makes no test.
 PEER = """
 import sys, time, pandas as pd, pysubgroup as ps
 data, times = pd.read_csv(sys.argv[1]), []
-for search in (ps.Apriori(), ps.DFSNumeric(), ps.DFS()):
+for search in (ps.Apriori(), ps.DFSNumeric()):
     start = time.perf_counter()
     conditions = ps.create_selectors(data, nbins=5, intervals_only=False, ignore=["outcome"])
     target, quality = ps.NumericTarget("outcome"), ps.StandardQFNumeric(0.5)
-    search.execute(ps.SubgroupDiscoveryTask(data, target, conditions, quality, 20, depth=3))
+    for own in (data, data.assign(outcome=-data.outcome)):
+        search.execute(ps.SubgroupDiscoveryTask(own, target, conditions, quality, 20, depth=3))
     times.append(time.perf_counter() - start)
 print(min(times))
 """
@@ -36,8 +39,8 @@ def luck(args):
 
 
 def speed(args):
-    for name in list(NUMBERS)[-args.quick :]:
-        X, y = table(name)
+    for name in list(TABLES)[: args.quick or None]:
+        X, y = table(name, TABLES)
         frame = X.assign(outcome=y)
         ours = seconds(lambda frame=frame: og.discover(frame, class_var="outcome").together)
         with tempfile.TemporaryDirectory() as folder:

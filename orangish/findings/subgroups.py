@@ -7,6 +7,7 @@ high. So it has four counts like any other, and its mean is a statistic.
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from functools import partial
 
 import attrs
@@ -18,6 +19,7 @@ from orangish.engine.significance.means import Floats, mean_interval
 from orangish.engine.significance.subgroups import (
     FEWEST_ROWS,
     MOST_ITEMS,
+    RowsByItem,
     SubgroupQuery,
     subgroups,
 )
@@ -30,7 +32,6 @@ from orangish.rules.arrays import RuleArrays
 from orangish.rules.tested import SignificanceTest
 
 _RULES_PER_FINDING = 20
-_FIGURES = ("mean", "mean_low", "mean_high", "baseline_mean", "explained")
 
 
 def unusual_means(search: Search) -> Section:
@@ -54,10 +55,10 @@ def _subgroups(search: Search, level: Level) -> AssociationRules:
         inducer.alpha,
     )
     found = subgroups(rows.rows.take(tested), outcome[tested], query)
-    figures = np.reshape(
-        [_figures(outcome, units, rows.rows_with(each)) for each in found.sets], (-1, 5)
-    )
-    statistics = dict(zip(_FIGURES, figures.T, strict=True)) | {"p_value": np.exp(found.log_p)}
+    by_item = RowsByItem(rows.rows, len(rows.vocabulary))
+    members = (np.flatnonzero(by_item.mask(each)) for each in found.sets)
+    statistics = _statistics(outcome, units if len(tested) < len(rows) else None, members)
+    statistics["p_value"] = np.exp(found.log_p)
     halves = rows.vocabulary.class_items()
     sides = ItemLists.of([halves[:1], halves[-1:], *found.sets])
     lefts, rights = np.arange(2, len(sides)), np.array(found.are_high, np.int64)
@@ -97,7 +98,18 @@ def _units(rows: Transactions) -> Positions:
     )
 
 
-def _figures(outcome: Floats, units: Positions, members: Positions) -> tuple[float, ...]:
-    own, usual = outcome[members], outcome.mean()
-    explained = (own.mean() - usual) ** 2 / outcome.var() * len(own) / (len(outcome) - len(own))
-    return own.mean(), *mean_interval(own, units[members]), usual, explained
+def _statistics(
+    outcome: Floats, units: Positions | None, subgroups: Iterable[Positions]
+) -> dict[str, Floats]:
+    def figures(members: Positions) -> tuple[float, ...]:
+        own = outcome.take(members)
+        return len(own), own.mean(), *mean_interval(own, None if units is None else units[members])
+
+    n, means, lows, highs = np.reshape(list(map(figures, subgroups)), (-1, 4)).T
+    return {
+        "mean": means,
+        "mean_low": lows,
+        "mean_high": highs,
+        "baseline_mean": np.full(len(n), outcome.mean()),
+        "explained": (means - outcome.mean()) ** 2 / outcome.var() * n / (len(outcome) - n),
+    }

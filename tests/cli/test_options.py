@@ -23,6 +23,8 @@ JOBS = {
     "discover in a table": "discover table.csv",
     "compare": "compare sales.csv --by store",
     "classify": "classify table.csv --class y --max-rules 2",
+    "regress": "classify table.csv --class v --max-rules 2",
+    "predict": "predict model.json table.csv",
     "sequences": "sequences sales.csv",
     "all sequences": "sequences sales.csv --all",
     "sequences by line": "sequences lines.txt --by-line",
@@ -45,6 +47,8 @@ MET = {
     "rules of a table": [*OF_TABLES, "--max-right"],
     "discover in a table": [*OF_TABLES, "--no-stratify"],
     "classify": OF_TABLES,
+    "regress": OF_TABLES,
+    "predict": ["-o"],
     "sequences by line": ["--by-line"],
     "all sequences": ["--all"],
 }
@@ -94,6 +98,7 @@ def usual(tmp_path_factory):
         Path("lines.txt").write_text("a b\n" * 30 + "c d e\n" * 30 + "a\n")
         invoke("rules sales.csv --support 0.005 -o rules.parquet")
         invoke("recommend sales.csv a -o model.parquet")
+        invoke("classify table.csv --class y --max-rules 2 -o model.json")
         yield {line: invoke(line) for line in JOBS.values()}
 
 

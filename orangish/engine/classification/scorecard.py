@@ -85,7 +85,7 @@ class Scorecard:
             return False
         best = bodies[gains.argmax()]
         kinds, finer = ranked(2 * cells + self._candidates.holds(best))
-        self.bodies.append(best)
+        self.bodies = [*self.bodies, best]
         self.points = np.vstack([self.points, np.zeros(self.points.shape[1])])
         self._regroup(finer, np.column_stack([self._held[kinds // 2], kinds % 2]))
         self.refit(2)
@@ -97,9 +97,13 @@ class Scorecard:
 
     def revise(self, n_lines: int) -> None:
         """Put the best line in the place of each, and fill any room that this leaves."""
-        for _ in range(len(self.bodies) - 1):
-            oldest = self._drop(1)
-            self.add_best(oldest)
+        self.refit()
+        for body in self.bodies[1:]:
+            before, cost = dict(vars(self)), self._cost()
+            self.add_best(self._drop(self.bodies.index(body)))
+            self.refit(2)
+            if self._cost() > cost:  # a gain is only an estimate, and far out it can mislead
+                vars(self).update(before)
         self.grow(n_lines)
         self.refit()
         while wrong := [
@@ -129,6 +133,11 @@ class Scorecard:
                     break
             if loss - self._penalized < 1e-3:
                 return
+
+    def _cost(self) -> float:
+        """On the scale of gains."""
+        prices = (_LEAST_GAIN + _COST_OF_CONDITION * len(body) for body in self.bodies)
+        return 2 * float(self._penalized) + sum(prices)
 
     def _gains(self, bodies: list[Body], numbers: Floats) -> Floats:
         n_free, bins = self.points.shape[1], self._cells[:, None]
@@ -165,7 +174,8 @@ class Scorecard:
         held = np.delete(self._held, line, 1)
         keys = np.packbits(held.astype(bool), axis=1)
         _, firsts, merged = np.unique(keys.view(f"V{keys.shape[1]}").ravel(), True, True)
-        self.points, body = np.delete(self.points, line, 0), self.bodies.pop(line)
+        self.points, body = np.delete(self.points, line, 0), self.bodies[line]
+        self.bodies = [each for each in self.bodies if each != body]
         self._regroup(merged[self._cells], held[firsts])
         self.refit(2)
         return body

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, gammaln, ndtri
+from scipy.special import gammaln, ndtri
 
 from orangish.engine.lists import Positions
 
@@ -44,30 +44,35 @@ def log_p_of_sums(own: Floats, whole: Floats, scores: Floats) -> Floats:
     tilt, shift, least = np.zeros(len(n)), np.log(n / (total - n)), np.zeros(len(n))
     for _ in range(_NEWTON_STEPS):
         log_odds = tilt[:, None] * scores + shift[:, None]
-        chances = expit(log_odds)
+        log_totals = np.log1p(np.exp(-np.abs(log_odds))) + log_odds.clip(0)
+        chances = np.exp(log_odds - log_totals)
         variances = whole * chances * (1 - chances) + 1e-12
         variance = variances.sum(axis=1)
-        bound = (whole * np.logaddexp(0, log_odds)).sum(axis=1) - tilt * reached - shift * n
+        bound = (whole * log_totals).sum(axis=1) - tilt * reached - shift * n
         least = np.minimum(least, bound - log_parts + np.log(_PEAK / variance**0.5).clip(max=0))
         middle, missing = (variances * scores).sum(axis=1) / variance, own - whole * chances
         centred = scores - middle[:, None]
         by_tilt = (missing * centred).sum(axis=1) / ((variances * centred**2).sum(axis=1) + 1e-9)
         by_shift = missing.sum(axis=1) / variance - by_tilt * middle
         # A full step overshoots where it would change many rows' odds by much.
-        moves = (by_tilt[:, None] * scores + by_shift[:, None]) ** 2
-        length = 1 / np.sqrt((variances * moves).sum(axis=1) / variance).clip(1)
+        moved = (variances * (by_tilt[:, None] * scores + by_shift[:, None]) ** 2).sum(axis=1)
+        if moved.max() < 0.01:  # twice what the log of a bound could still gain
+            break
+        length = 1 / np.sqrt(moved / variance).clip(1)
         tilt, shift = (tilt + length * by_tilt).clip(0), shift + length * by_shift
     return least
 
 
-def mean_interval(numbers: Floats, units: Positions) -> tuple[float, float]:
-    """At 95%, corrected for skew by Hall's transformation (1992). Only `units` are independent."""
+def mean_interval(numbers: Floats, units: Positions | None) -> tuple[float, float]:
+    """At 95%, corrected for skew by Hall's transformation (1992). Rows of a unit may be alike."""
     mean = numbers.mean()
-    errors = np.bincount(units, numbers - mean)[np.bincount(units) > 0] / len(numbers)
-    if not (spread := np.sqrt(errors @ errors)):
+    errors = numbers - mean
+    if units is not None:
+        errors = np.bincount(units, errors)[np.bincount(units) > 0]
+    if not (spread := np.sqrt((squares := errors * errors).sum())):
         return mean, mean
-    skew, z = ((errors / spread) ** 3).sum(), ndtri([0.975, 0.025])
+    skew, z = (squares * errors).sum() / spread**3, ndtri([0.975, 0.025])
     if abs(skew) > 1e-6:
         z = 3 * (np.cbrt(1 + skew * (z - skew / 6)) - 1) / skew
-    low, high = mean - z * spread * np.sqrt(len(errors) / max(len(errors) - 1, 1))
+    low, high = mean - z * spread / len(numbers) * np.sqrt(len(errors) / max(len(errors) - 1, 1))
     return low, high

@@ -46,6 +46,23 @@ class Subgroups(NamedTuple):
     n_combined: list[int]  # how many items were tried alone, in pairs and in triples
 
 
+class RowsByItem:
+    """For asking again and again which rows hold a few common items."""
+
+    def __init__(self, rows: ItemLists, n_items: int) -> None:
+        self.positions, self._n_rows = rows.transposed(n_items), len(rows)
+        self._masks: dict[int, Mask] = {}
+
+    def mask(self, items: tuple[int, ...]) -> Mask:
+        held = np.ones(self._n_rows, np.bool_)
+        for item in items:
+            if item not in self._masks:
+                self._masks[item] = np.zeros(len(held), np.bool_)
+                self._masks[item][self.positions[item]] = True
+            held &= self._masks[item]
+        return held
+
+
 def subgroups(rows: ItemLists, outcome: Floats, query: SubgroupQuery) -> Subgroups:
     """About the best `k`, by the variance that they explain."""
     order = np.argsort(outcome, kind="stable")
@@ -57,7 +74,7 @@ def subgroups(rows: ItemLists, outcome: Floats, query: SubgroupQuery) -> Subgrou
 
     @cache
     def by_level(items: tuple[int, ...]) -> Floats:
-        return np.add.reduceat(search.rows_of(items).view(np.uint8), starts, dtype=np.int32)
+        return np.add.reduceat(search.by_item.mask(items).view(np.uint8), starts, dtype=np.int32)
 
     found, uses = Subgroups([], [], [], search.n_combined), np.zeros(len(query.asked) + 1)
     is_limited = np.append(~query.asked | query.asked.all(), False)
@@ -106,21 +123,11 @@ class _Search:
             min(_MOST_IN_TRIPLES, (8 * each) ** (1 / 3)),
         )
         self.n_combined = [int(min(limit, len(usable))) for limit in limits[: query.max_size]]
-        self._masks: dict[int, Mask] = {}
-        self._by_item = rows.transposed(len(query.allowed))
+        self.by_item = RowsByItem(rows, len(query.allowed))
 
     def level(self, size: int) -> float:
         """The p-value that a set must reach. Each size has an equal share of alpha."""
         return self._query.alpha / self._query.max_size / max(math.comb(len(self._items), size), 1)
-
-    def rows_of(self, items: tuple[int, ...]) -> Mask:
-        held = np.ones(len(self._rows), np.bool_)
-        for item in items:
-            if item not in self._masks:
-                self._masks[item] = np.zeros(len(held), np.bool_)
-                self._masks[item][self._by_item[item]] = True
-            held &= self._masks[item]
-        return held
 
     def candidates(self) -> Iterator[tuple[Items, Floats]]:
         """The sets that pass Welch's tests, padded with -1, and their signed gains."""
@@ -128,7 +135,9 @@ class _Search:
         if self._query.max_size < 2 or len(self._items) < 2:
             return
         items = self._items[: self.n_combined[1]]
-        held = np.ascontiguousarray(np.array([self.rows_of((each,)) for each in items.tolist()]).T)
+        held = np.ascontiguousarray(
+            np.array([self.by_item.mask((each,)) for each in items.tolist()]).T
+        )
         alone, pairs = self._of_items[:, items], _pair_moments(held, self._powers[1])
         a, b = np.nonzero(np.triu(pairs[0] >= self._query.min_count, 1))
         yield self._passing([items[a], items[b]], pairs[:, a, b], [alone[:, a], alone[:, b]])
@@ -136,7 +145,7 @@ class _Search:
         by_count = np.argsort(alone[0, : sum(self.n_combined[2:])], kind="stable")
         held = held[:, by_count]
         for place, first in enumerate(by_count[:-2]):
-            rows, others = self._by_item[items[first]], by_count[place + 1 :]
+            rows, others = self.by_item.positions[items[first]], by_count[place + 1 :]
             triples = _pair_moments(held[rows, place + 1 :], self._powers[1, rows])
             a, b = np.nonzero(np.triu(triples[0] >= self._query.min_count, 1))
             own, a, b = triples[:, a, b], others[a], others[b]
