@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from orangish.classification import inputs, sql
 from orangish.classification.antecedents import Antecedents
 from orangish.classification.baskets import item_codes, item_features
-from orangish.classification.features import UNSEEN, Feature, cells_of, features_of
+from orangish.classification.features import UNSEEN, Feature, features_of
 from orangish.classification.storage import save_model
 from orangish.classification.training import Learnt, Training
 from orangish.classification.weights import row_weights
@@ -25,6 +25,7 @@ from orangish.common import checks
 from orangish.common.wording import counted, listed, printable
 from orangish.common.writing import FilePath, as_path
 from orangish.data import Discrete, Table
+from orangish.data.column_text import cells_of
 from orangish.data.cuts import Numbers
 from orangish.engine.classification.conditions import Codes
 from orangish.engine.lists import Counts, ItemLists, Positions
@@ -102,7 +103,7 @@ class RuleModel(BaseEstimator, ABC):  # type: ignore[misc]
         """The printed model, from the words of each rule's conditions."""
 
     @abstractmethod
-    def _sql(self, sides: list[str]) -> tuple[sql.Columns, sql.Columns]: ...
+    def _sql(self, sides: list[str]) -> sql.Columns: ...
 
     def _deciding(self, matched: ItemLists) -> ItemLists:
         """Of the rules that match each row, those that have a say."""
@@ -220,7 +221,7 @@ class RuleModel(BaseEstimator, ABC):  # type: ignore[misc]
         `table` is a name, or its parts, such as ``["sales", "people"]``.
         """
         check_is_fitted(self)
-        return sql.select(table, *self._sql(sql.sides_of(self._fitted.antecedents)))
+        return sql.select(table, self._sql(sql.sides_of(self._fitted.antecedents)))
 
     def __str__(self) -> str:
         if not self.__sklearn_is_fitted__():

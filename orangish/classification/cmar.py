@@ -141,15 +141,15 @@ class CMARClassifier(RuleClassifier):
         start = "otherwise" if lefts else "always"
         return [*lines, f"{start} {verdicts[label]}  ({share_text(self._left_over, label)})"]
 
-    def _sql(self, sides: list[str]) -> tuple[sql.Columns, sql.Columns]:
-        labels = self._fitted.labels
-        votes = {
-            POINTS + value: sql.total(0, self._hundredths * (labels == label), sides) + " / 100.0"
-            for label, value in enumerate(self._fitted.class_var.values)
-        }
-        no_vote = " AND ".join(f"{sql.quoted(name)} = 0" for name in votes)
+    def _sql(self, sides: list[str]) -> sql.Columns:
+        labels, values = self._fitted.labels, self._fitted.class_var.values
+        steps = np.zeros((len(labels) + 1, len(values)))
+        steps[1 + np.arange(len(labels)), labels] = self._hundredths
         tests = [
-            (no_vote, self.default_class_),
-            *zip(sql.leads(list(votes)), self.classes_, strict=False),
+            (f"{sql.total(steps.sum(axis=1), sides)} = 0", self.default_class_),
+            *zip(sql.leads(steps, sides), self.classes_, strict=False),
         ]
-        return votes, {"prediction": sql.case(tests, self.classes_[-1])}
+        return {"prediction": sql.case(tests, self.classes_[-1])} | {
+            POINTS + value: f"{sql.total(own, sides)} / 100.0"
+            for value, own in zip(values, steps.T, strict=True)
+        }

@@ -64,7 +64,7 @@ class RuleEnsembleClassifier(WeightedClassifier, Card):
     >>> from orangish import Table
     >>> titanic = Table("titanic")
     >>> round(RuleEnsembleClassifier().fit(titanic).score(titanic), 2)
-    0.79
+    0.78
     """
 
     saved = ("_steps", "_decimals", "_unit", "_are_whole")
@@ -170,19 +170,15 @@ class RuleEnsembleClassifier(WeightedClassifier, Card):
             lines += TextTable(totals, [risks], [True] + [False] * len(totals[1:])).lines()
         return lines
 
-    def _sql(self, sides: list[str]) -> tuple[sql.Columns, sql.Columns]:
-        classes = self.classes_.tolist()
+    def _sql(self, sides: list[str]) -> sql.Columns:
+        leads = zip(sql.leads(self._steps, sides), self.classes_, strict=False)
+        columns = {"prediction": sql.case(leads, self.classes_[-1])}
         if self._are_whole:
-            tests = [(f'"points" = {total}', risk) for total, risk in self.risks_.items()]
-            is_first = f'100 * "points" <= {-self._steps[0, 1]}'
-            return {"points": sql.total(0, self.points_[:, 1], sides)}, {
-                "prediction": sql.case([(is_first, classes[0])], classes[1]),
-                f"probability of {self._targets[1]}": sql.case(tests[:-1], tests[-1][1]),
-            }
-        points = {
-            POINTS + name: f"{sql.total(steps[0], steps[1:], sides)} / 100.0"
+            total = sql.total(np.append(0, self.points_[:, 1]), sides)
+            *risks, last = ((str(each), risk) for each, risk in self.risks_.items())
+            chance = sql.case(risks, last[1], total)
+            return columns | {"total points": total, f"probability of {self._targets[1]}": chance}
+        return columns | {
+            POINTS + name: f"{sql.total(steps, sides)} / 100.0"
             for name, steps in zip(self._targets, self._steps.T, strict=True)
-        }
-        return points, {
-            "prediction": sql.case(zip(sql.leads(list(points)), classes, strict=False), classes[-1])
         }

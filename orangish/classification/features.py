@@ -11,21 +11,26 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.common.fields import EMPTY, Codes, Field, field_of, spread
+from orangish.common.fields import Codes, Field, spread
 from orangish.common.wording import listed
-from orangish.data import Binned, Continuous, Discrete, Table
+from orangish.data import Binned, Continuous, Discrete
+from orangish.data.column_text import (
+    Cells,
+    as_field,
+    day_numbers,
+    days_in,
+    kind_of_text,
+    numbers_in,
+)
 from orangish.data.cuts import Numbers, entropy_cuts, frequency_cuts, shortest_between
 from orangish.engine.lists import Positions
-from orangish.errors import InvalidValue
+from orangish.errors import InvalidValue, warn
 from orangish.formats.columns import MISSING_WORDS
-from orangish.formats.dates import AmbiguousDates, parse_dates
-from orangish.formats.names import names_a_code
-from orangish.formats.numbers import NO_NUMBER, parse_numbers
+from orangish.formats.numbers import parse_numbers
 from orangish.formats.sheet import as_text
 from orangish.items.variables import Descriptor, as_number
 
 Kind = Literal["number", "value", "item", "date", "month", "weekday"]
-Cells = NDArray[Any] | Field  # numbers, times or anything else
 Cutter = Callable[[Numbers], list[float]]
 
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -33,9 +38,10 @@ WEEKDAYS = ("Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat")
 UNSEEN = -1
 
 _FEWEST_ROWS_FOR_IDS = 5
-_FEWEST_NUMBERS, _MOST_WORDS = 10, 3  # different ones, in a numeric column whose gaps hold words
-_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d+([-/])\w+\1\d+|\w+[. ]+\w+[., ]+\d{4}\b")
+_FEWEST_ROWS_TO_WARN = 20
+_DOUBTFUL = re.compile(r".*%\s*|\s*[1-9]\d{0,2}\.\d{3}\s*")
 _FLAGS = {"true": 1.0, "false": 0.0}
+_ANSWERS = dict.fromkeys(["yes", "y", "t"], 1.0) | dict.fromkeys(["no", "n", "f"], 0.0)
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -59,7 +65,7 @@ class Feature:
 
     def codes(self, cells: Cells) -> Codes:
         if self.kind == "value":
-            codes, is_missing = self._of_values(_as_field(cells))
+            codes, is_missing = self._of_values(as_field(cells))
         elif self.kind == "number":
             codes, is_missing = self._of_numbers(cells)
         else:
@@ -74,6 +80,9 @@ class Feature:
         codes: dict[Hashable, int] = {}
         for code, key in enumerate(map(_spelling, self.variable.values)):
             codes[key] = UNSEEN if key in codes else code
+        flags = {_ANSWERS.get(str(key), key): code for key, code in codes.items()}
+        if len(codes) == 2 and flags.keys() == {0, 1}:  # each program has its own words for those
+            return flags | {word: flags[flag] for word, flag in _ANSWERS.items()}
         return codes
 
     def _of_values(self, field: Field) -> tuple[Codes, Any]:
@@ -82,6 +91,11 @@ class Feature:
             known[text] if text in known else self._by_spelling.get(_spelling(text), UNSEEN)
             for text in texts
         ]
+        if len(field) >= _FEWEST_ROWS_TO_WARN and len(texts) > 1 and max(codes) < 0:
+            warn(
+                f"No value of {self.column!r} is one that the model knows. It has {listed(texts)}, "
+                f"and the model has {listed(self.variable.values)}."
+            )
         are_gaps = [
             code < 0 and text.strip() in MISSING_WORDS
             for code, text in zip(codes, texts, strict=True)
@@ -105,7 +119,28 @@ class Feature:
                 f"The column {self.column!r} held numbers when the model was fitted, and now has "
                 f"{listed(wrong)}. Correct that, or leave the cell empty."
             )
+        if isinstance(cells, Field):
+            self._check_scale([each for each in cells.values[:1000] if isinstance(each, str)])
         return self.variable.bins_of(numbers), np.isnan(numbers)
+
+    def _check_scale(self, texts: list[str]) -> None:
+        """Refuse 70% where the model learnt 0.7, and 24.182 where it learnt 24182."""
+        assert isinstance(self.variable, Binned)
+        texts = [each for each in texts if _DOUBTFUL.fullmatch(each)]
+        if not texts or not (cuts := self.variable.cuts):
+            return
+        read = parse_numbers(texts, self.decimal).values
+        other = read * [0.01 if "%" in each else 1000 for each in texts]
+        n_read, n_other = (np.sum((cuts[0] <= each) & (each <= cuts[-1])) for each in (read, other))
+        if (
+            n_other > 3 * n_read
+            and n_other > 0.3 * len(texts)
+            and not 0.1 * cuts[0] < np.median(read) < 10 * cuts[-1]
+        ):
+            raise InvalidValue(
+                f"The column {self.column!r} has {listed(texts)}, but the model learnt from "
+                f"numbers such as {cuts[len(cuts) // 2]:g}. Write them in that way."
+            )
 
     def _of_days(self, days: NDArray[Any]) -> tuple[Any, Any]:
         numbers = day_numbers(days)
@@ -122,92 +157,6 @@ def _spelling(text: str) -> Hashable:
     plain = " ".join(text.casefold().split())
     number = _FLAGS.get(plain, as_number(plain))
     return number if abs(number) < 2**53 else plain
-
-
-def _as_field(cells: Cells) -> Field:
-    if isinstance(cells, Field):
-        return cells
-    values, codes = np.unique(cells, return_inverse=True)
-    return Field(np.where(np.isnan(cells), EMPTY, codes).astype(np.int32), values.tolist())
-
-
-def numbers_in(cells: Cells, decimal: str = ".") -> tuple[Numbers, list[str]]:
-    """The cells' numbers, and the texts that are neither numbers nor usual words for a gap."""
-    if not isinstance(cells, Field) and cells.dtype.kind != "M":
-        return cells.astype(np.float64), []
-    field = _as_field(cells)
-    numbers = np.array(
-        [np.nan if isinstance(each, str) else as_number(each) for each in field.values]
-    )
-    rest = np.flatnonzero(np.isnan(numbers))
-    texts = [as_text(field.values[code]).strip() for code in rest.tolist()]
-    numbers[rest] = parse_numbers(texts, decimal).values
-    words = [
-        text
-        for text, number in zip(texts, numbers[rest], strict=True)
-        if np.isnan(number) and text not in NO_NUMBER
-    ]
-    return spread(numbers, field.codes, np.nan), words
-
-
-def days_in(cells: Cells, name: Hashable) -> NDArray[Any]:
-    if not isinstance(cells, Field) and cells.dtype.kind == "M":
-        return cells.astype("datetime64[D]")
-    field = _as_field(cells)
-    texts = [as_text(value).strip() for value in field.values]
-    days = _days_of(texts, name)
-    if wrong := [
-        text
-        for text, day in zip(texts, days, strict=True)
-        if np.isnat(day) and text not in NO_NUMBER
-    ]:
-        raise InvalidValue(
-            f"The column {name!r} held dates when the model was fitted, and now has "
-            f"{listed(wrong)}."
-        )
-    return spread(days, field.codes, "NaT")
-
-
-def _days_of(texts: Sequence[str], name: Hashable) -> NDArray[Any]:
-    try:
-        return parse_dates(texts).astype("datetime64[D]")
-    except AmbiguousDates as error:
-        raise InvalidValue(
-            f"In the column {name!r}, {error.args[0]!r} could have its day or its month first. "
-            "Write the dates as 2024-12-31."
-        ) from None
-
-
-def day_numbers(days: NDArray[Any]) -> Numbers:
-    months = days.astype("datetime64[M]")
-    years, month = np.divmod(months.astype(np.int64), 12)
-    numbers = (1970 + years) * 1e4 + (month + 1) * 100 + (days - months).astype(np.int64) + 1
-    return np.where(np.isnat(days), np.nan, numbers)
-
-
-def cells_of(table: Table, name: str) -> Cells:
-    position = table.domain.index(name)
-    variable, cells = table.domain[position], table.store.column(position)
-    if isinstance(variable, Discrete):
-        return Field(np.maximum(cells, EMPTY).astype(np.int32), variable.values).compact()
-    if cells.dtype.kind == "O":
-        return field_of(each if isinstance(each, str | float) else None for each in cells)
-    return cells
-
-
-def kind_of_text(field: Field, name: str) -> Literal["date", "number"] | None:
-    """Whether a column of texts really holds dates, or numbers with a few words for gaps."""
-    texts = [text for value in field.values if (text := as_text(value).strip()) not in NO_NUMBER]
-    if texts and all(map(_DATE.match, texts[:20])):
-        return None if np.isnat(_days_of(texts, name)).any() else "date"
-    if names_a_code(name) or any(re.fullmatch(r"0\d+", text) for text in texts[:1000]):
-        return None
-    if np.isnan(parse_numbers(texts[:100], ".").values).sum() > _MOST_WORDS:
-        return None
-    n_words = int(np.isnan(parse_numbers(texts, ".").values).sum())
-    are_plain = not np.isnan(list(map(as_number, texts))).any()  # the reader has judged those
-    is_numeric = len(texts) - n_words >= _FEWEST_NUMBERS and n_words <= _MOST_WORDS
-    return "number" if is_numeric and not are_plain else None
 
 
 def features_of(
@@ -242,7 +191,7 @@ def features_of(
         yield Feature(
             name, "number", Binned(name, cuts(numbers[rows])), gaps=words, decimal=decimal
         )
-    elif isinstance(variable, Discrete) and not _identifies(_as_field(cells)):
+    elif isinstance(variable, Discrete) and not _identifies(as_field(cells)):
         yield Feature(name, "value", Discrete(name, variable.values))
 
 

@@ -16,13 +16,14 @@ from numpy.typing import NDArray
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
-from orangish.classification.features import Cells, Feature, cells_of, kind_of_text
+from orangish.classification.features import Feature
 from orangish.common.fields import DONT_KNOW, Field, field_of, spread
 from orangish.common.flags import are_zero_or_one
 from orangish.common.labels import is_missing
 from orangish.common.wording import counted, listed
 from orangish.data import Discrete, Instance, Table
 from orangish.data.arguments import table_of_columns
+from orangish.data.column_text import Cells, cells_of, kind_of_text
 from orangish.engine.classification.conditions import Codes
 from orangish.errors import InvalidType, InvalidValue
 from orangish.formats.columns import check_distinct, coded_column, loose

@@ -56,6 +56,9 @@ def find_lines(
     if not conditions or folds.max() < 1:
         return Lines([], np.empty((0, 1), np.int32), start[None])
     signs = _signs(data, conditions, ranked, trends, truth[:, free].shape[1])
+    surcharges = np.array(
+        [ranked[each.column].surcharge if each.column in ranked else 0 for each in conditions]
+    )
     with threadpool_limits(1):  # the matrices are small, and sums must not depend on the cores
         taught = lessons(
             data,
@@ -63,7 +66,9 @@ def find_lines(
             [each.source for each in ranked.values() if each.neutral is not None],
             rng,
         )
-        candidates = Candidates(np.hstack([data.codes, taught.codes]), conditions, max_left, signs)
+        candidates = Candidates(
+            np.hstack([data.codes, taught.codes]), conditions, max_left, signs, surcharges
+        )
         # A number is measured in the teachers' errors, which puts gains on the scale of
         # chi-squared.
         centre, unit = (start, max(taught.error, 0.05 * truth.std())) if is_number else (0, 1)

@@ -47,14 +47,13 @@ class OrderedRules(RuleClassifier):
             for start, label, counts, hint in zip(starts, labels, self._counts, hints, strict=True)
         ]
 
-    def _sql(self, sides: list[str]) -> tuple[sql.Columns, sql.Columns]:
-        tests = [f'"line" = {line}' for line in range(1, len(sides) + 1)]
+    def _sql(self, sides: list[str]) -> sql.Columns:
         names = [f"probability of {value}" for value in self._fitted.class_var.values]
         values = {
             "prediction": self.classes_[self._chances.argmax(axis=1)],
+            "deciding line": np.arange(len(sides) + 1) + 1,
             **dict(zip(names, self._chances.T, strict=True)),
         }
-        line = sql.case(((side, line) for line, side in enumerate(sides, 1)), len(sides) + 1)
-        return {"line": line}, {
-            name: sql.case(zip(tests, own, strict=False), own[-1]) for name, own in values.items()
+        return {
+            name: sql.case(zip(sides, own, strict=False), own[-1]) for name, own in values.items()
         }

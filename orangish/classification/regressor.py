@@ -148,8 +148,5 @@ class RuleEnsembleRegressor(RegressorMixin, Card):  # type: ignore[misc]
             [("points", self._points_text(self._steps[:, 0]))], ("mean", means), lefts, [closing]
         )
 
-    def _sql(self, sides: list[str]) -> tuple[sql.Columns, sql.Columns]:
-        steps = self._steps[:, 0]
-        return {
-            "prediction": f"{sql.total(steps[0], steps[1:], sides)} / 1e{int(self._decimals)}"
-        }, {}
+    def _sql(self, sides: list[str]) -> sql.Columns:
+        return {"prediction": f"{sql.total(self._steps[:, 0], sides)} / 1e{int(self._decimals)}"}

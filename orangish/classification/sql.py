@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from orangish.classification.antecedents import Antecedents, is_gap, limits
 from orangish.classification.features import Feature
@@ -18,15 +19,13 @@ Columns = Mapping[str, str]  # their expressions, by name
 _MONTH_SHIFTS = "032503514624"  # of Sakamoto's formula for the weekday
 
 
-def select(table: str | Sequence[str], first: Columns, then: Columns) -> str:
-    """All of a table's columns, with some new ones, and `then` some that are made of those."""
-    source = ".".join(map(quoted, [table] if isinstance(table, str) else table))
-    inner = _select(first, source)
-    return _select(then, f"(\n{inner}\n) AS scored") if then else inner
+def select(table: str | Sequence[str], columns: Columns) -> str:
+    """All of a table's columns, and some new ones.
 
-
-def _select(columns: Columns, source: str) -> str:
+    None of those refers to another by name, since the table may have a column of that name too.
+    """
     own = "".join(f",\n  {value} AS {quoted(name)}" for name, value in columns.items())
+    source = ".".join(map(quoted, [table] if isinstance(table, str) else table))
     return f"SELECT *{own}\nFROM {source}"
 
 
@@ -43,12 +42,12 @@ def literal(value: Any) -> str:
     return repr(plain) if isinstance(plain, int | float) else quoted(str(plain), "'")
 
 
-def total(start: float, steps: Iterable[float], sides: Sequence[str]) -> str:
-    """A sum of whole numbers, which no database rounds."""
-    terms = [f"{start:.0f}"]
+def total(steps: NDArray[Any], sides: Sequence[str]) -> str:
+    """The first step and those of the sides that hold: whole numbers, which no database rounds."""
+    terms = [f"{steps[0]:.0f}"]
     terms += [
         f"CASE WHEN {side} THEN {step:.0f} ELSE 0 END"
-        for step, side in zip(steps, sides, strict=True)
+        for step, side in zip(steps[1:], sides, strict=True)
         if step
     ]
     while len(terms) > 100:  # databases limit how deep an expression may be
@@ -60,16 +59,23 @@ def _sum(terms: Sequence[str]) -> str:
     return "\n    + ".join(terms)
 
 
-def case(pairs: Iterable[tuple[str, Any]], otherwise: Any) -> str:
+def case(pairs: Iterable[tuple[str, Any]], otherwise: Any, subject: str = "") -> str:
     whens = "".join(f"\n    WHEN {test} THEN {literal(value)}" for test, value in pairs)
-    return f"CASE{whens}\n    ELSE {literal(otherwise)} END" if whens else literal(otherwise)
+    return (
+        f"CASE{subject and ' ' + subject}{whens}\n    ELSE {literal(otherwise)} END"
+        if whens
+        else literal(otherwise)
+    )
 
 
-def leads(names: Sequence[str]) -> list[str]:
-    """For each column but the last, that no later one is greater. So the first wins a tie."""
+def leads(steps: NDArray[Any], sides: Sequence[str]) -> list[str]:
+    """For each column of steps but the last, that no later one sums to more. The first wins a tie.
+
+    `steps` has a line for the start, and one for each side.
+    """
     return [
-        " AND ".join(f"{quoted(name)} >= {quoted(other)}" for other in names[place:])
-        for place, name in enumerate(names[:-1], 1)
+        " AND ".join(f"{total(own - other, sides)} >= 0" for other in steps.T[place:])
+        for place, own in enumerate(steps.T[:-1], 1)
     ]
 
 

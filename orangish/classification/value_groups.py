@@ -40,6 +40,11 @@ class Ranking:
     of_rows: Codes
     neutral: int | None  # the bin of an average value, if no condition may hold that
 
+    @property
+    def surcharge(self) -> float:
+        """A group is harder to read than a value, and means that rank their own rows flatter it."""
+        return 0.5 * (len(self.cuts) if self.neutral is None else 1)
+
     def as_feature(self, source: Feature) -> Feature:
         return Feature(source.column, "number", Binned(source.variable.name, self.cuts))
 

@@ -13,7 +13,7 @@ from orangish.common.fields import spread
 from orangish.formats.reading import read_sheet
 from orangish.formats.sheet import Sheet, as_text
 
-# Numbers that come back as they were written. A code such as 007, or a long id, stays text.
+# A code such as 007, or a long id, is none.
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
 
 
@@ -42,9 +42,21 @@ def with_predictions(model: Any, source: Input) -> dict[str, NDArray[Any]]:
 
 
 def _cells(sheet: Sheet, place: int) -> NDArray[Any]:
+    """Text stays as it was written, unless it is a number that would come back the same.
+
+    Amounts with a minus sign are numbers too, since an export marks text that starts so.
+    """
     field = sheet.field(place)
     texts = list(map(as_text, field.values))
-    if not all(map(_PLAIN_NUMBER.fullmatch, filter(None, texts))):
-        return spread(np.array(texts, object), field.codes, "")
-    numbers = spread(np.array([each or "nan" for each in texts], float), field.codes, np.nan)
-    return numbers.astype(np.int64) if (numbers % 1 == 0).all() else numbers
+    if all(map(_PLAIN_NUMBER.fullmatch, filter(None, texts))):
+        numbers = spread(np.array([each or "nan" for each in texts], float), field.codes, np.nan)
+        if not any("." in each for each in texts) and not np.isnan(numbers).any():
+            return numbers.astype(np.int64)
+        are_same = all(repr(float(each)) == each for each in filter(None, texts))
+        if (
+            are_same
+            or (numbers < 0).any()
+            or (not sheet.is_text and sheet.numbers(place) is not None)
+        ):
+            return numbers
+    return spread(np.array(texts, object), field.codes, "")

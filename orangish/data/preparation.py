@@ -10,9 +10,11 @@ import attrs
 import numpy as np
 
 from orangish.common import checks
-from orangish.common.wording import listed
+from orangish.common.wording import counted, listed
 from orangish.data.catalogue import ITEM_LEVEL, level_named
 from orangish.data.catalogue_columns import catalogued
+from orangish.data.column_text import as_field, cells_of, kind_of_text, numbers_in
+from orangish.data.conditions import with_dates_and_gaps
 from orangish.data.cuts import Numbers, frequency_cuts
 from orangish.data.loading import load
 from orangish.data.selection import columns_among
@@ -79,6 +81,8 @@ class Preparation:
     def table(self, source: Table | DataSource, needed: Iterable[Hashable] = ()) -> Table:
         """The chosen rows, with any catalogue. Columns that are `needed` are kept."""
         table = self._copy(source) if isinstance(source, Table) else self._read(source, needed)
+        if self.has_class:
+            _refuse_words_among_numbers(table)
         if self.where or self.since is not None or self.before is not None:
             chosen = table.where(self.where, since=self.since, before=self.before)
             if not len(chosen):
@@ -204,7 +208,12 @@ class Preparation:
         if np.isinf(known).any():
             raise InvalidValue(f"{last.name!r} has infinite values, so it has no mean.")
         halves = {last.name: frequency_cuts(known, 2)}
-        return attrs.evolve(self.ready(table, grouping, for_test=True, cuts=halves), outcome=known)
+        ready = self.ready(table, grouping, for_test=True, cuts=halves)
+        untouched = columns_among(table.domain, [*grouping, *ready.excluding])
+        table = with_dates_and_gaps(ready.table, self.bins or _RANGE_BINS, untouched)
+        if n_unknown := len(numbers) - len(known):
+            table.notes.append(f"Left out {counted(n_unknown, 'row')} with no {last.name!r}.")
+        return attrs.evolve(ready, table=table, outcome=known)
 
     def _in_bins(self, table: Table, names: list[str]) -> Table:
         if self.bins is None and not self.has_class:
@@ -246,6 +255,22 @@ class Preparation:
         names = [name for name in names if name not in given]
         note = f"Cut {listed(names)} at up to {bins - 1} places with about equal counts between."
         return table.with_store(cut.store, [note] if names else [])
+
+
+def _refuse_words_among_numbers(table: Table) -> None:
+    """Each amount would be a class of its own, and nothing would be found."""
+    last = table.domain.class_var
+    if isinstance(last, Discrete) and len(last.values) > _MOST_GROUPS:
+        cells = as_field(cells_of(table, last.name))
+        if (
+            not isinstance(last, Binned)
+            and (words := numbers_in(cells)[1])
+            and kind_of_text(cells, last.name) == "number"
+        ):
+            raise InvalidValue(
+                f"The class {last.name!r} holds numbers, but also {listed(words)}. Make those "
+                "cells empty, and their rows will be left out."
+            )
 
 
 def members(vocabulary: Vocabulary, labels: Iterable[Hashable]) -> list[int]:

@@ -96,6 +96,26 @@ def test_sql_predicts_the_same(kind, table, run):
 
 
 @pytest.mark.parametrize("run", [in_sqlite, in_duckdb])
+@pytest.mark.parametrize("kind", KINDS)
+def test_sql_is_not_misled_by_columns_with_the_names_of_its_own(kind, run):
+    model, X = fitted(kind)
+    own = run(model.to_sql("new rows"), X).columns[len(X.columns) + 1 :]
+    scored = X.assign(**dict.fromkeys([*own, "points", "line"], 1))
+    assert run(model.to_sql("new rows"), scored).prediction.tolist() == model.predict(X).tolist()
+
+
+def test_single_precision_is_read_as_it_is_written():
+    X = pd.DataFrame({"carat": np.random.default_rng(0).integers(1, 60, 1000) / 10})
+    single, price = X.astype("float32"), X.carat**2
+    model = classification.RuleEnsembleRegressor().fit(single, price)
+    assert str(model) == str(classification.RuleEnsembleRegressor().fit(X, price))
+    assert (
+        in_duckdb(model.to_sql("new rows"), single).prediction.tolist()
+        == model.predict(single).tolist()
+    )
+
+
+@pytest.mark.parametrize("run", [in_sqlite, in_duckdb])
 def test_sql_gives_the_probabilities_or_their_points(run):
     for model, X in (
         fitted("RuleEnsembleClassifier", whole_points=True),
@@ -115,18 +135,23 @@ def test_the_command_line_saves_a_model_and_applies_it(target, tmp_path, monkeyp
     X.assign(**{target: y if target == "outcome" else 9.5 * (y == "ok") + X.index / 1000}).to_csv(
         "old.csv", index=False
     )
-    new = X.assign(id=[f"{each:04}" for each in X.index], balance=-X.index, prediction="mine")
+    new = X.assign(
+        id=[f"{each:04}" for each in X.index],
+        balance=-X.index,
+        code=["1.1", "1.10"] * 250,
+        prediction="mine",
+    )
     new.iloc[:, ::-1].to_csv("new.csv", index=False, sep=";", decimal=",")
     line = f"classify old.csv --class {target} --max-rules 4 --increasing income -o m.json"
     assert CliRunner().invoke(main, line).exit_code == 0
     printed = CliRunner().invoke(main, "predict m.json new.csv").stdout
     result, model = (
-        pd.read_csv(io.StringIO(printed), dtype={"id": str}),
+        pd.read_csv(io.StringIO(printed), dtype={"id": str, "code": str}),
         classification.load("m.json"),
     )
     assert model.monotonic_cst == {"income": 1}
     assert result["new prediction"].tolist() == model.predict(X).tolist()
-    for name in ("id", "balance", "prediction"):
+    for name in ("id", "code", "balance", "prediction"):
         assert result[name].tolist() == new[name].tolist()
     new.drop(columns="income").to_csv("new.csv", index=False)
     assert "needs: 'income'" in CliRunner().invoke(main, "predict m.json new.csv").stderr

@@ -148,3 +148,24 @@ def test_a_list_ranks_a_class_that_it_never_predicts():
     model = RuleListClassifier().fit(rate[0], labels[0])
     assert roc_auc_score(labels[1] == "bad", model.predict_proba(rate[1])[:, 0]) > 0.63
     assert "; bad " in str(model)
+
+
+@pytest.mark.parametrize("words", [("Yes", "No"), ("t", "f"), ("Y", "N"), (1, 0)])
+def test_true_and_false_have_other_words(words):
+    model = RuleListClassifier().fit(pd.DataFrame({"smokes": [True, False] * 20}), ["a", "b"] * 20)
+    assert model.predict(pd.DataFrame({"smokes": words})).tolist() == ["a", "b"]
+    with pytest.warns(UserWarning, match="No value of 'smokes'"):
+        model.predict(pd.DataFrame({"smokes": ["ja", "nein"] * 10}))
+
+
+@pytest.mark.parametrize(
+    ("unit", "wrong", "right"),
+    [(0.01, "70.5%", "0.705"), (1000, "70.500", "70,500"), (1, None, "70.5%"), (1, None, "70.500")],
+)
+def test_numbers_on_another_scale_are_refused(unit, wrong, right):
+    rows = pd.DataFrame({"x": np.arange(1, 100.5, 0.5) * unit})
+    model = RuleEnsembleClassifier().fit(rows, rows.x.between(60 * unit, 80 * unit))
+    assert model.predict(pd.DataFrame({"x": [right]})).tolist() == [True]
+    if wrong:
+        with pytest.raises(ValueError, match=f"'x' has '{wrong}', but the model learnt from"):
+            model.predict(pd.DataFrame({"x": [wrong]}))

@@ -80,3 +80,23 @@ def test_subgroups_are_saved_and_reported(frame, tmp_path):
     assert pd.read_csv(tmp_path / "f.csv")["mean"][0] == pytest.approx(found.together[0].mean)
     assert json.loads((tmp_path / "f.json").read_text())["together"]["findings"][0]["mean_low"]
     assert "Where cost is unusual" in (tmp_path / "f.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("column", ["age", "c0"])
+def test_gaps_and_dates_are_conditions(column, tmp_path):
+    rows = no_subgroups("normal", 2)
+    rows[column] = rows[column].mask(rows.index % 4 == 0)
+    rows["start"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rows.index % 101, "D")
+    rows["cost"] += 3 * rows[column].isna() + (rows.start > "2024-03-21")
+    found = og.discover(rows, class_var="cost")
+    means = {rule.left_items: rule.mean for rule in found.together.rules}
+    assert found.together[0].items == (f"{column} is missing",)
+    assert means["start > 20240321",] == pytest.approx(rows.cost[rows.start > "2024-03-21"].mean())
+    found.save(tmp_path / "f.parquet")
+    assert repr(og.Findings.load(tmp_path / "f.parquet")) == repr(found)
+
+
+def test_rows_with_no_outcome_are_noted_and_words_in_it_are_named(frame):
+    assert "Left out 60 rows with no 'cost'." in og.discover(frame, class_var="cost").notes
+    with pytest.raises(ValueError, match="'cost' holds numbers, but also 'pending'"):
+        og.discover(frame.astype({"cost": object}).fillna("pending"), class_var="cost")

@@ -15,13 +15,14 @@ Floats = NDArray[np.float64]
 Body = tuple[int, ...]  # positions among the conditions, ascending
 
 _BEAM, _SHORTLIST = 5, 10
+_PRICE = 2.0  # of a condition, on the scale of gains, which is that of chi-squared
 
 
 class Candidates:
     """The rows that meet each condition, and a beam search among their conjunctions.
 
     By condition and target, `signs` has 1 if lines with it may only add points, -1 for the
-    opposite, and else 0.
+    opposite, and else 0. `surcharges` add to the conditions' prices.
     """
 
     def __init__(
@@ -30,8 +31,10 @@ class Candidates:
         conditions: Sequence[Condition],
         max_left: int,
         signs: Floats | None = None,
+        surcharges: Floats | None = None,
     ) -> None:
         self._max_left = max_left
+        self._prices = _PRICE + (np.zeros(len(conditions)) if surcharges is None else surcharges)
         self._signs = np.zeros((len(conditions), 1)) if signs is None else signs
         column, low, high = np.array([(each.column, each.low, each.high) for each in conditions]).T
         used, column = np.unique(column, return_inverse=True)
@@ -54,6 +57,9 @@ class Candidates:
                 self._holds[number] = (low <= self._codes[column]) & (self._codes[column] <= high)
             held &= self._holds[number]
         return held
+
+    def price(self, body: Body) -> float:
+        return float(self._prices[list(body)].sum())
 
     def sign(self, body: Body) -> Floats:
         """Those which the body's points must have, or 0. No body's conditions disagree."""

@@ -23,8 +23,7 @@ from orangish.engine.lists import Positions, ranked
 Loss = Callable[[Floats, Floats, Floats], Fit]
 
 _RIDGE = 0.4
-# Gains are on the scale of chi-squared. A line must gain so much, after paying for its conditions.
-_LEAST_GAIN, _COST_OF_CONDITION = 3.0, 2.0
+_LEAST_GAIN = 3.0  # of a line, after paying for its conditions
 _MOST_CORRELATION = 0.8  # of two lines' rows; beyond that they say nearly the same
 _FINAL_STEPS = 25
 
@@ -136,7 +135,7 @@ class Scorecard:
 
     def _cost(self) -> float:
         """On the scale of gains."""
-        prices = (_LEAST_GAIN + _COST_OF_CONDITION * len(body) for body in self.bodies)
+        prices = (_LEAST_GAIN + self._candidates.price(body) for body in self.bodies)
         return 2 * float(self._penalized) + sum(prices)
 
     def _gains(self, bodies: list[Body], numbers: Floats) -> Floats:
@@ -146,7 +145,7 @@ class Scorecard:
             [sums_by_bin(bins, self._sizes, np.flatnonzero(each), len(self._held)) for each in held]
         )
         slopes = np.array(held, np.float32) @ numbers[:, :n_free].astype(np.float32)
-        gains = -_COST_OF_CONDITION * np.array(list(map(len, bodies)), float)
+        gains = -np.array(list(map(self._candidates.price, bodies)))
         weights, unsettled = np.ascontiguousarray(sizes[:, :, 0]), self._slopes()
         signs = np.broadcast_to(list(map(self._candidates.sign, bodies)), slopes.shape)
         for own, gram in enumerate(self._grams()):
