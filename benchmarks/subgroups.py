@@ -6,6 +6,7 @@ pysubgroup needs an older NumPy, so --peer names the Python of an environment th
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import orangish as og
@@ -19,16 +20,15 @@ TABLES = NUMBERS | {"ames": ("modeldata", "Sale_Price"), "stackoverflow": ("mode
 # that of its quickest exhaustive search, once for high means and once for low. It makes no test.
 PEER = """
 import sys, time, pandas as pd, pysubgroup as ps
-data, times = pd.read_csv(sys.argv[1]), []
-for search in (ps.Apriori(), ps.DFSNumeric()):
-    start = time.perf_counter()
-    conditions = ps.create_selectors(data, nbins=5, intervals_only=False, ignore=["outcome"])
+data, start = pd.read_csv(sys.argv[1]), time.perf_counter()
+conditions = ps.create_selectors(data, nbins=5, intervals_only=False, ignore=["outcome"])
+for own in (data, data.assign(outcome=-data.outcome)):
     target, quality = ps.NumericTarget("outcome"), ps.StandardQFNumeric(0.5)
-    for own in (data, data.assign(outcome=-data.outcome)):
-        search.execute(ps.SubgroupDiscoveryTask(own, target, conditions, quality, 20, depth=3))
-    times.append(time.perf_counter() - start)
-print(min(times))
+    task = ps.SubgroupDiscoveryTask(own, target, conditions, quality, 20, depth=3)
+    getattr(ps, sys.argv[2])().execute(task)
+print(time.perf_counter() - start)
 """
+PATIENCE = 20
 
 
 def luck(args):
@@ -45,12 +45,21 @@ def speed(args):
         ours = seconds(lambda frame=frame: og.discover(frame, class_var="outcome").together)
         with tempfile.TemporaryDirectory() as folder:
             frame.to_csv(path := Path(folder) / "table.csv", index=False)
-            printed = subprocess.check_output([args.peer, "-W", "ignore", "-c", PEER, path])
-        peer = float(printed.split()[-1])
+            peer = peer_seconds(args.peer, path)
         print(
             f"{name}, {len(y):,} rows: {ours:.2f} s against {peer:.2f} s, {peer / ours:.1f} times",
             flush=True,
         )
+
+
+def peer_seconds(python, path):
+    """A search that is stopped counts as having taken PATIENCE."""
+    times = [PATIENCE]
+    for search in ("Apriori", "DFSNumeric"):
+        command = [python, "-W", "ignore", "-c", PEER, path, search]
+        with suppress(subprocess.TimeoutExpired):
+            times.append(float(subprocess.check_output(command, timeout=PATIENCE).split()[-1]))
+    return min(times)
 
 
 PARTS = {"luck": luck, "speed": speed}

@@ -26,6 +26,7 @@ from orangish.engine.significance.subgroups import (
 from orangish.findings.search import Level, Search
 from orangish.findings.section import Section
 from orangish.items.transactions import Transactions
+from orangish.items.vocabulary import Vocabulary
 from orangish.rules import AssociationRules
 from orangish.rules.analysis.evaluation import measured_on
 from orangish.rules.arrays import RuleArrays
@@ -53,6 +54,7 @@ def _subgroups(search: Search, level: Level) -> AssociationRules:
         min(inducer.max_left or MOST_ITEMS, MOST_ITEMS),
         max(FEWEST_ROWS, least if len(tested) == len(rows) else 0),
         inducer.alpha,
+        _gaps(rows.vocabulary),
     )
     found = subgroups(rows.rows.take(tested), outcome[tested], query)
     by_item = RowsByItem(rows.rows, len(rows.vocabulary))
@@ -86,6 +88,12 @@ def _subgroups(search: Search, level: Level) -> AssociationRules:
         notes.insert(0, f"Among {among}, no subgroup's mean {test.outcome!r} is beyond chance.")
     arrays = attrs.evolve(arrays, statistics=statistics).take(kept).passing(test)
     return AssociationRules.from_arrays(arrays, notes).top(len(kept), test.by)
+
+
+def _gaps(vocabulary: Vocabulary) -> dict[int, int]:
+    gaps = [vocabulary.item_of_cell(each.name, None) for each in vocabulary.columns]
+    columns = enumerate(vocabulary.column_of_item.tolist())
+    return {item: gaps[column] for item, column in columns if gaps[column] >= 0}
 
 
 def _units(rows: Transactions) -> Positions:

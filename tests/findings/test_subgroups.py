@@ -86,12 +86,13 @@ def test_subgroups_are_saved_and_reported(frame, tmp_path):
 def test_gaps_and_dates_are_conditions(column, tmp_path):
     rows = no_subgroups("normal", 2)
     rows[column] = rows[column].mask(rows.index % 4 == 0)
-    rows["start"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rows.index % 101, "D")
-    rows["cost"] += 3 * rows[column].isna() + (rows.start > "2024-03-21")
+    rows["start"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rows.index % 100, "D")
+    rows["cost"] += 3 * rows[column].isna() + (rows.start > "2024-03-20")
     found = og.discover(rows, class_var="cost")
     means = {rule.left_items: rule.mean for rule in found.together.rules}
     assert found.together[0].items == (f"{column} is missing",)
-    assert means["start > 20240321",] == pytest.approx(rows.cost[rows.start > "2024-03-21"].mean())
+    assert means["start > 20240320",] == pytest.approx(rows.cost[rows.start > "2024-03-20"].mean())
+    assert {item for items in means for item in items if column in item} == {f"{column} is missing"}
     found.save(tmp_path / "f.parquet")
     assert repr(og.Findings.load(tmp_path / "f.parquet")) == repr(found)
 

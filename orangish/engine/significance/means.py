@@ -41,7 +41,7 @@ def log_p_of_sums(own: Floats, whole: Floats, scores: Floats) -> Floats:
     """
     n, total, reached = own.sum(axis=1), whole.sum(axis=1), (own * scores).sum(axis=1)
     log_parts = gammaln(total + 1) - gammaln(n + 1) - gammaln(total - n + 1)
-    tilt, shift, least = np.zeros(len(n)), np.log(n / (total - n)), np.zeros(len(n))
+    tilt, shift, least = np.zeros(len(n)), np.log(n / (total - n).clip(1)), np.zeros(len(n))
     for _ in range(_NEWTON_STEPS):
         log_odds = tilt[:, None] * scores + shift[:, None]
         log_totals = np.log1p(np.exp(-np.abs(log_odds))) + log_odds.clip(0)

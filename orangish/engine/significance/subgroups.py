@@ -9,9 +9,8 @@ Welch's test follows. That keeps out subgroups that only vary more than the rest
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import combinations
 from typing import NamedTuple
 
 import attrs
@@ -37,6 +36,7 @@ class SubgroupQuery:
     max_size: int
     min_count: int
     alpha: float
+    gaps: Mapping[int, int] = attrs.field(factory=dict)  # the item for its column being missing
 
 
 class Subgroups(NamedTuple):
@@ -76,6 +76,12 @@ def subgroups(rows: ItemLists, outcome: Floats, query: SubgroupQuery) -> Subgrou
     def by_level(items: tuple[int, ...]) -> Floats:
         return np.add.reduceat(search.by_item.mask(items).view(np.uint8), starts, dtype=np.int32)
 
+    def without(items: tuple[int, ...], item: int) -> Floats:
+        """If gaps have a high mean, every range has a low one. So only known cells are compared."""
+        others = tuple(each for each in items if each != item)
+        gap = query.gaps.get(item, item)
+        return by_level(others) - (0 if gap == item else by_level((*others, gap)))
+
     found, uses = Subgroups([], [], [], search.n_combined), np.zeros(len(query.asked) + 1)
     is_limited = np.append(~query.asked | query.asked.all(), False)
     for _ in range(1 + 8 * query.k // _CHUNK):
@@ -84,9 +90,9 @@ def subgroups(rows: ItemLists, outcome: Floats, query: SubgroupQuery) -> Subgrou
         chunk, waiting = waiting[:_CHUNK], waiting[_CHUNK:]
         own = [tuple(sorted(each[each >= 0].tolist())) for each in sets[chunk]]
         tests = [
-            (place, by_level(each), by_level(wider))
+            (place, by_level(each), wider)
             for place, each in enumerate(own)
-            for wider in {(), *combinations(each, len(each) - 1)}
+            for wider in (by_level(()), *(without(each, item) for item in each))
         ]
         places, parts, wholes = map(np.array, zip(*tests, strict=True))
         signed, log_p = np.sign(gains[chunk])[places, None] * of_levels, np.full(len(own), -np.inf)

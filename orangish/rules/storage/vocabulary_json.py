@@ -116,7 +116,9 @@ def _column_from_json(column: dict[str, Any]) -> Descriptor:
             name, column["cuts"], column.get("spans", ()), tells_missing="missing" in column
         )
         if column.get("ranges"):
-            binned = Binned.of_ranges(name, binned.cuts)
+            binned = attrs.evolve(
+                Binned.of_ranges(name, binned.cuts), tells_missing="missing" in column
+            )
         if not all(low < high for low, high in pairwise(binned.cuts)):
             raise ValueError(f"the cuts of {name} do not ascend")
         if not all(0 <= first < last <= len(binned.cuts) for first, last in binned.spans):
