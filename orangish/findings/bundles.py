@@ -31,7 +31,8 @@ from orangish.rules.arrays import RuleArrays
 FEWEST_ITEMS, MOST_ITEMS = 3, 8
 _FEWEST_ROWS = 5  # so that one large order makes no bundle
 _LEAST_LIFT = 2  # weaker links chain the best sellers of big baskets together
-_MOST_LINKS = 4000  # rules; a pair is usually two
+_FEWEST_LINKS, _MOST_LINKS = 500, 4000  # rules; a pair is usually two
+_MOST_LINKS_TIMES_ROWS = 1_500_000_000
 _SETS_AT_ONCE = 2000
 
 
@@ -56,17 +57,18 @@ def _bundles(search: Search, level: Level) -> AssociationRules:
         max(_FEWEST_ROWS, int(np.ceil(inducer.min_count or 0))),
         level.asked_items(rows.vocabulary),
     )
-    ranking = Ranking(_MOST_LINKS, "excess", "sparse", False, inducer.result_limit + _MOST_LINKS)
+    n_links = min(max(_MOST_LINKS_TIMES_ROWS // max(len(rows), 1), _FEWEST_LINKS), _MOST_LINKS)
+    ranking = Ranking(n_links, "excess", "sparse", False, inducer.result_limit + n_links)
     found = significant_rules(space, sample, least, ranking, runner)
     if level.asked_for:  # the links among its partners are needed too
         near = np.isin(np.arange(len(asked)), [found.lefts.items, found.rights])
         around = attrs.evolve(space, allowed_left=near, containing=())
         found = significant_rules(
-            around, sample, least, attrs.evolve(ranking, k=10 * _MOST_LINKS), runner
+            around, sample, least, attrs.evolve(ranking, k=10 * n_links), runner
         )
     links, notes = np.column_stack([found.lefts.items, found.rights]), list(setting.notes)
-    if len(links) == _MOST_LINKS:
-        notes.append(f"Bundles were made of the {_MOST_LINKS:,} links with the greatest excess.")
+    if len(links) == n_links:
+        notes.append(f"Bundles were made of the {n_links:,} links with the greatest excess.")
     expected = p_and_expected(sample, found.lefts, found.rights, runner, log_critical=-np.inf)[1]
     links = links[found.n_both >= _LEAST_LIFT * expected]
     is_voted = np.full(len(asked), not len(calendar))

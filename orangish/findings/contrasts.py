@@ -47,6 +47,7 @@ from orangish.rules.tested import Change, SignificanceTest
 
 _FEWEST_ROWS, _LEAST_SHARE = 12, 5e-5  # of a pair that is compared
 _MOST_PAIRS, _MOST_PAIRS_TIMES_GROUPS = 1_000_000, 20_000_000
+_MOST_ROWS_FOLLOWED = 50_000_000  # those of each item of each pair that is tested
 _RULES_PER_FINDING = 20
 STRETCHES = 50
 _OTHER_BOTH = "the count in the other groups"
@@ -76,7 +77,9 @@ class Contrast:
         critical = inducer.alpha / max(n_tests, 1)
         pairs, totals, count = _common_pairs(tally, least, runner)
         are_own = are_wanted(self.setting, level, pairs)
-        pairs = _promising(tally, pairs[are_own], totals[are_own], critical, runner)
+        promising = _promising(tally, pairs[are_own], totals[are_own], critical, runner)
+        work = tally.counts.sum(axis=1)[promising].sum(axis=1).cumsum()
+        pairs = promising[work <= _MOST_ROWS_FOLLOWED]
         usual = self.setting.design.alike(known)
         pairs = self._differing(tally, pairs, usual, critical, search.k, runner)
         alike = list(_alike(rows, usual)) if len(pairs) else [usual]
@@ -85,6 +88,8 @@ class Contrast:
         notes = [] if len(arrays) else [self.nothing]
         if count > least:
             notes.append(f"Pairs in fewer than {counted(count, 'row')} were not compared.")
+        if work.max(initial=0) > _MOST_ROWS_FOLLOWED:
+            notes.append("So many pairs may differ that only those that moved most were tested.")
         return AssociationRules.from_arrays(
             self._with_tests(arrays, codes, test), notes + self.setting.notes
         )
@@ -93,7 +98,7 @@ class Contrast:
         self, tally: _Tally, pairs: Items, alike: RowGroups, critical: float, k: int, runner: Runner
     ) -> Items:
         """The pairs that differ most in some group, as many as could be needed."""
-        arrays, p_values = tally.compared(pairs, alike, runner)
+        arrays, p_values = tally.compared(pairs, [alike], runner)
         shifts = np.abs(arrays.measure("shift")).reshape(p_values.shape)
         shifts = np.where(p_values <= critical, shifts, 0)[:, list(self.tested)].max(axis=1)
         best = np.argsort(-shifts, kind="stable")[
@@ -105,9 +110,7 @@ class Contrast:
         self, tally: _Tally, pairs: Items, alike: list[RowGroups], critical: float, runner: Runner
     ) -> tuple[RuleArrays, Positions]:
         """A rule for each pair and each group in which it stands out, and those groups."""
-        arrays, p_values = tally.compared(pairs, alike[0], runner)
-        for each in alike[1:]:
-            p_values = np.maximum(p_values, tally.compared(pairs, each, runner)[1])
+        arrays, p_values = tally.compared(pairs, alike, runner)
         signs, n_groups = (
             np.sign(arrays.measure("shift")).reshape(p_values.shape),
             len(tally.rows_of),
@@ -208,8 +211,13 @@ class _Tally:
         ]
         return cls(rows, codes, rows_of, np.column_stack(counts))
 
-    def compared(self, pairs: Items, alike: RowGroups, runner: Runner) -> tuple[RuleArrays, Floats]:
-        """Each pair's rule in one group after another, and a line of its p-values in those."""
+    def compared(
+        self, pairs: Items, alike: list[RowGroups], runner: Runner
+    ) -> tuple[RuleArrays, Floats]:
+        """Each pair's rule in one group after another, and a line of its p-values in those.
+
+        A p-value is the greatest over the ways to compare rows. The figures are the first way's.
+        """
         n, n_groups = len(pairs), len(self.rows_of)
         both_ways = np.vstack([pairs, pairs[:, ::-1]])
         compact = as_rules(self.rows.vocabulary, both_ways)
@@ -219,11 +227,12 @@ class _Tally:
         )
         left, both = (each.reshape(2 * n, n_groups) for each in (found.n_left, found.n_both))
         unadjusted = left * n_right / self.rows_of.sizes
-        expected = expected_in_groups(
-            compact, self.rows.rows, self.codes, alike, unadjusted, runner
-        )
-        effects = found.effects.reshape(left.shape)
-        p_values = p_values_by_group(left, both, expected, effects)[1]
+        effects, p_values = found.effects.reshape(left.shape), np.zeros(left.shape)
+        for way in reversed(alike):
+            expected = expected_in_groups(
+                compact, self.rows.rows, self.codes, way, unadjusted, runner
+            )
+            p_values = np.maximum(p_values, p_values_by_group(left, both, expected, effects)[1])
         other_left, other_both, other_expected = (
             each.sum(axis=1, keepdims=True) - each for each in (left, both, expected)
         )
@@ -263,10 +272,13 @@ def _common_pairs(tally: _Tally, count: int, runner: Runner) -> tuple[Items, Cou
 def _promising(
     tally: _Tally, pairs: Items, totals: Counts, critical: float, runner: Runner
 ) -> Items:
-    """The pairs that would differ in some group if every row had a customer of its own."""
+    """The pairs that would differ in some group if every row had a customer of its own.
+
+    Those whose counts moved most come first.
+    """
     sets = ItemLists(np.arange(len(pairs) + 1) * 2, pairs.ravel())
     of_items, sizes = tally.counts.sum(axis=1), tally.rows_of.sizes
-    passes = np.zeros(len(pairs), bool)
+    moved = np.zeros(len(pairs))
     for code in [int(sizes.argmin())] if len(sizes) == 2 else range(len(sizes)):
         both = count_sets(tally.rows.rows.take(tally.rows_of[code]), None, sets, runner)
         some = np.arange(len(pairs))
@@ -276,8 +288,11 @@ def _promising(
                 left = tally.counts[items, code]
                 table = a, left - a, c, of_items[items] - left - c
                 some = some[test([each.astype(float) for each in table], critical)]
-        passes[some] = True
-    return np.asarray(pairs[passes])
+        for items in pairs[some].T:
+            left = tally.counts[items, code]
+            usual = (totals[some] - both[some]) / (of_items[items] - left).clip(1)
+            moved[some] = np.maximum(moved[some], np.abs(both[some] - left * usual))
+    return np.asarray(pairs[np.argsort(-moved, kind="stable")[: np.count_nonzero(moved)]])
 
 
 def _may_differ(table: list[Floats], critical: float) -> Mask:

@@ -65,7 +65,7 @@ def _tested(
             f"Substitutes were tested among the {MOST_ITEMS:,} items with the most repeat "
             f"customers, and not for {n_left_out:,} rarer ones."
         )
-    share = 3 * MOST_VISITS / max(visits_of_buyers(visits.timeline, items).sum(), 1)
+    share = 1.5 * MOST_VISITS / max(visits_of_buyers(visits.timeline, items).sum(), 1)
     if share < 1:
         n_all = len(visits.timeline)
         sample = np.random.default_rng(0).choice(n_all, math.ceil(share * n_all), replace=False)

@@ -199,7 +199,7 @@ def _shortlist(
     runner: Runner,
 ) -> Items:
     """The right items that do best on a sample, as many as the budget allows. `work` is theirs."""
-    n_sampled = math.ceil(len(timeline) * MOST_VISITS / work.sum())
+    n_sampled = math.ceil(len(timeline) * MOST_VISITS / 2 / work.sum())
     sampled = np.sort(np.random.default_rng(0).choice(len(timeline), n_sampled, replace=False))
     sample, events = timeline.take(sampled)
     z = greatest_z(sample, calendar.take(events, axis=1), lefts, rights, wanted, runner)
