@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, cast, get_args
 
 import click
@@ -22,7 +21,7 @@ from orangish.cli import options, results
 from orangish.cli.loading import Input
 from orangish.cli.messages import Mistake, ending_plainly, refuse, say
 from orangish.cli.predictions import with_predictions
-from orangish.cli.recommendations import show_by_rules, show_by_weights
+from orangish.cli.recommendations import Request
 from orangish.common import checks
 from orangish.common.wording import counted
 from orangish.data.preparation import Prepared, labels_meant
@@ -32,14 +31,10 @@ from orangish.engine.itemsets.query import Kind, count_threshold
 from orangish.findings import Section
 from orangish.findings.findings import SECTIONS
 from orangish.items.variables import Continuous
-from orangish.recommend.as_rules import WEIGHT
-from orangish.recommend.recommender import Recommender
 from orangish.rules.analysis.families import families
 from orangish.rules.ranking import quantity_named
-from orangish.rules.rules import AssociationRules
 from orangish.rules.statistics import STATISTICS
 from orangish.rules.storage.export import export
-from orangish.rules.storage.parquet import saved_columns
 from orangish.sequences import SequentialRulesInducer
 
 _EXAMPLES = """\b
@@ -392,40 +387,29 @@ def sequences(
 
 @command
 @click.argument("files", metavar="FILE", callback=lambda context, argument, file: (file,))
-@click.argument("items", metavar="ITEM...", nargs=-1, required=True)
+@click.argument("items", metavar="[ITEM]...", nargs=-1)
 @options.number("-n", "How many items to recommend.  [default: 5]")
+@click.option("--customer-id", metavar="ID", help="Whose basket it is. With no ITEM, their next.")
+@click.option("--baskets", metavar="FILE", help="Recommend for each basket of this file.")
+@click.option("--table", is_flag=True, help="Recommend for each product.")
+@click.option("--across", metavar="LEVEL", help="With --table, offer only from other groups.")
+@click.option("--only", metavar="FILE", help="The items that may be offered, one a line.")
 @click.option(
     "--by",
     metavar="MEASURE",
     help="For saved rules, the measure that ranks them.  [default: confidence]",
 )
-@click.option("-o", "--output", metavar="PATH", help="Save what was learnt, as .parquet.")
+@click.option(
+    "-o",
+    "--output",
+    metavar="PATH",
+    help="Save what was learnt, as .parquet. With --baskets or --table, save the offers.",
+)
+@click.option("--with-customers", is_flag=True, help="Save the customers' histories too.")
 @options.reading
-def recommend(
-    source: Input, items: list[str], n: int = 5, by: str | None = None, output: str | None = None
-) -> None:
+def recommend(source: Input, **given: Any) -> None:
     """What to add to a basket, from a file of sales, or from what -o saved."""
-    results.check_target(output, source, {".parquet": "pyarrow"})
-    file, excluding = Path(source.name).expanduser(), source.options.get("excluding", ())
-    saved = [] if file.suffix.lower() == ".pmml" else saved_columns(file)
-    if saved is not None:
-        refuse({*source.options, *(["output"] if output else [])} - {"excluding"}, "what was saved")
-    if saved is not None and WEIGHT not in saved:
-        show_by_rules(
-            AssociationRules.load(file), items, n, quantity_named(by or "confidence"), excluding
-        )
-        return
-    if by is not None:
-        raise Mistake("--by is for saved rules. A recommender ranks items by its own weights.")
-    if saved is not None:
-        show_by_weights(Recommender.load(file), items, n, excluding)
-        return
-    data = source.load()
-    recommender = Recommender(data.table, excluding=data.excluding)
-    if output is not None:
-        with results.destination(output, "the recommender"):
-            recommender.save(output)
-    show_by_weights(recommender, items, n, ())
+    Request(source, **given).answer()
 
 
 def _richest_itemsets(

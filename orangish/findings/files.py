@@ -83,7 +83,7 @@ def save_whole(described: dict[str, Any], sections: Sections, path: Path) -> Non
 
 
 def load_whole(path: Path) -> tuple[dict[str, Any], Sections]:
-    lists, described = load_parquet(path)
+    lists, described, _ = load_parquet(path)
     if described is None:
         raise FormatError(f"{path} holds rules, not findings. Read it with AssociationRules.load.")
     sections = {

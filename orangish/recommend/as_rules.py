@@ -15,22 +15,23 @@ from orangish.rules.arrays import RuleArrays
 WEIGHT = "weight"
 
 
-def as_arrays(model: WeightedRules, vocabulary: Vocabulary, n_rows: int) -> RuleArrays:
+def as_arrays(model: WeightedRules, vocabulary: Vocabulary) -> RuleArrays:
     """The weighted rules in the model's order, and after them those of the items."""
-    n_items, counts = len(vocabulary), np.append(model.n_with_feature, n_rows)
+    n_items, n_rows = len(vocabulary), model.n_rows
+    counts = np.append(model.n_with_feature, n_rows)
     members, items = members_of(model.partners), np.arange(n_items, dtype=np.int32)
     sizes = np.r_[np.ones(n_items), np.full(len(members) - n_items, 2), 0]
     sides = ItemLists(offsets_of(sizes.astype(np.int64)), np.r_[items, members[n_items:].ravel()])
     left = np.concatenate([model.targets.owners(), np.full(n_items, len(members))], dtype=np.int32)
     right = np.r_[model.targets.items, items]
     both = np.r_[model.n_both, counts[:n_items]]
-    weights = {WEIGHT: np.r_[model.weights, model.popularity * counts[:n_items]]}
+    weights = {WEIGHT: np.r_[model.weights, model.popularity * counts[:n_items] / n_rows]}
     return RuleArrays(
         vocabulary, sides, left, right, counts[left], counts[right], both, n_rows, None, weights
     )
 
 
-def model_of(arrays: RuleArrays) -> WeightedRules:
+def rules_of(arrays: RuleArrays) -> WeightedRules:
     """Raises ValueError if `as_arrays` cannot have made these. The kernels trust the result."""
     n_items, lefts = len(arrays.vocabulary), arrays.sides.take(arrays.left)
     rights, n_weighted = arrays.sides.take(arrays.right), len(arrays) - n_items
@@ -58,4 +59,13 @@ def model_of(arrays: RuleArrays) -> WeightedRules:
     popularity = arrays.statistics[WEIGHT][n_weighted:].sum() / max(counts[:n_items].sum(), 1)
     if not 0 <= popularity <= 1:
         raise ValueError("its base scores are out of range")
-    return WeightedRules(partners, targets, weights.astype(np.float32), n_both, counts, popularity)
+    n_rows = int(np.max(arrays.n_examples))
+    return WeightedRules(
+        partners,
+        targets,
+        weights.astype(np.float32),
+        n_both,
+        counts,
+        n_rows,
+        round(popularity * n_rows, 9),
+    )

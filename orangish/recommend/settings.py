@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import math
+from functools import cache
 from operator import itemgetter
+from typing import Any
 
 import attrs
 import numpy as np
 
-from orangish.engine.lists import ItemLists
+from orangish.engine.lists import Counts, ItemLists
 from orangish.engine.recommending.fitting import Problem, WeightedRules, partners_in
+from orangish.engine.recommending.history import Histories, HistoryModel, Purchases
 from orangish.engine.running import Runner
-from orangish.recommend.trials import best_offers, with_one_hidden
+from orangish.recommend.trials import ranks_of_hits, with_one_hidden
 from orangish.rules.measures import Floats
 
 # An item's regression takes time as the square of its features, and the weakest add little.
@@ -24,7 +27,9 @@ _MOST_TRIAL_ROWS = 200_000  # the latest, which bounds the trials' time on large
 # The first of each is the default. The steps are coarse, since hit rates change slowly with them.
 _PENALTIES = (60.0, 10.0, 300.0)
 _DECAYS = (0.0, 1.5, 3.0)
+_DROPOUTS = (0.5, 0.05)
 _POPULARITIES = (0.0, 0.25)
+_INFLUENCES, _LOYALTIES = (0.0, 0.1, 0.3, 1.0, 3.0), (1.0, 0.0, 3.0, 10.0)
 _RANKS_SCORED = 20  # more than users ask for, so that near misses count too
 
 
@@ -36,6 +41,9 @@ class Settings:
     ----------
     penalty : float
         Of the ridge regressions.
+    dropout : float
+        A further penalty, in proportion to an item's sales. Much of it suits real baskets, but
+        blurs those that follow exact patterns.
     decay : float
         The first basket weighs exp(-decay) times what the last does.
     has_pairs : bool
@@ -46,6 +54,7 @@ class Settings:
     """
 
     penalty: float = _PENALTIES[0]
+    dropout: float = _DROPOUTS[0]
     decay: float = 0.0
     has_pairs: bool = False
     popularity: float = 0.0
@@ -57,27 +66,38 @@ class Settings:
         start = " Best sellers have a head start." if self.popularity else ""
         return (
             f"Rules have {'up to two items' if self.has_pairs else 'one item'} on the left, and a "
-            f"penalty of {self.penalty:g}. {ages}{start}"
+            f"penalty of {self.penalty:g} plus {self.dropout:.0%} of their count. {ages}{start}"
         )
 
 
 def learn(
-    rows: ItemLists, n_items: int, weights: Floats, runner: Runner
-) -> tuple[WeightedRules, Settings]:
-    """`rows` are in order of time."""
+    purchases: Purchases, weights: Floats, runner: Runner
+) -> tuple[WeightedRules, Histories | None, Settings]:
+    rows, n_items = purchases.rows, purchases.n_items
     counts = rows.item_counts(n_items)
     common = np.argsort(-counts, kind="stable")[:_ITEMS_IN_TRIALS]
     short_rows = rows.recoded(np.where(np.isin(np.arange(n_items), common), np.arange(n_items), -1))
     # A big basket says little about any one pair in it.
     weights = weights / np.sqrt(np.maximum(rows.sizes - 1, 1))
-    recent = np.arange(max(len(rows) - _MOST_TRIAL_ROWS, 0), len(rows))
-    settings = _best_settings(short_rows.take(recent), n_items, weights[recent], runner)
+    n_seen = len(rows) - min(int(_HELD_OUT_SHARE * len(rows)), _MOST_HELD_OUT)
+    seen = np.arange(max(n_seen - _MOST_TRIAL_ROWS, 0), n_seen)
+    later = np.arange(n_seen, len(rows))
+    tried, settings = _best_settings(
+        short_rows.take(seen), short_rows.take(later), n_items, weights[seen], runner
+    )
+    histories = None
+    if habits := HistoryModel.fit(purchases):
+        histories = habits.histories(purchases)
+        if tried:
+            terms = _best_terms(tried, habits, purchases, n_seen, runner)
+            histories = attrs.evolve(histories, **terms)
     weights = _decayed(weights, rows, settings.decay)
     partners = _no_pairs(n_items)
     if settings.has_pairs:
         partners = _pairs_of(Problem(short_rows, weights, partners, runner), n_items)
-    model = Problem(rows, weights, partners, runner).solve(settings.penalty, _MOST_FEATURES)
-    return attrs.evolve(model, popularity=settings.popularity / len(rows)), settings
+    problem = Problem(rows, weights, partners, runner)
+    rules = problem.solve(settings.penalty, settings.dropout, _MOST_FEATURES)
+    return attrs.evolve(rules, popularity=settings.popularity), histories, settings
 
 
 def _no_pairs(n_items: int) -> ItemLists:
@@ -94,37 +114,68 @@ def _decayed(weights: Floats, rows: ItemLists, decay: float) -> Floats:
     return np.asarray(weights * len(rows.items) / max(float(weights @ rows.sizes), 1e-300))
 
 
-def _best_settings(rows: ItemLists, n_items: int, weights: Floats, runner: Runner) -> Settings:
+def _gain(ranks: Counts) -> float:
+    """Hits count for more near the top, which is less noisy than a plain hit rate."""
+    return float((1 / np.log2(4 + ranks)).sum())
+
+
+def _best_settings(
+    seen: ItemLists, later: ItemLists, n_items: int, weights: Floats, runner: Runner
+) -> tuple[WeightedRules | None, Settings]:
     """One setting after another is tried, since they hardly affect each other."""
-    n_seen = len(rows) - min(int(_HELD_OUT_SHARE * len(rows)), _MOST_HELD_OUT)
-    seen, later = rows.take(np.arange(n_seen)), np.arange(n_seen, len(rows))
-    later = later[rows.sizes[later] > 1]
-    if len(later) < _FEWEST_HELD_OUT or not len(seen.items):
-        return Settings()
-    given, hidden = with_one_hidden(rows.take(np.resize(later, _MOST_HELD_OUT * 2)))
+    usable = np.flatnonzero(later.sizes > 1)
+    if len(usable) < _FEWEST_HELD_OUT or not len(seen.items):
+        return None, Settings()
+    given, hidden = with_one_hidden(later.take(np.resize(usable, _MOST_HELD_OUT * 2)))
+    trials = list[tuple[float, WeightedRules, Settings]]()
 
-    def trial(problem: Problem, settings: Settings) -> tuple[float, Settings]:
-        """The settings' score, with the best popularity, which needs no new fit."""
-        model = problem.solve(settings.penalty, _MOST_IN_TRIALS)
-        scores = {
-            each: score(attrs.evolve(model, popularity=each / n_seen)) for each in _POPULARITIES
-        }
-        best = max(scores, key=scores.__getitem__)
-        return scores[best], attrs.evolve(settings, popularity=best)
-
-    def score(model: WeightedRules) -> float:
-        """Hits count for more near the top, which is less noisy than a plain hit rate."""
-        found = best_offers(model.offers(), given, _RANKS_SCORED, runner)[0]
-        return float((1 / np.log2(4 + np.nonzero(found == hidden[:, None])[1])).sum())
+    def tried(problem: Problem, settings: Settings, handicap: float = 1) -> Settings:
+        """The best so far, after these are tried with each popularity, which needs no new fit."""
+        fitted = problem.solve(settings.penalty, settings.dropout, _MOST_IN_TRIALS)
+        for popularity in _POPULARITIES:
+            rules = attrs.evolve(fitted, popularity=popularity)
+            ranks = ranks_of_hits(rules.offers(), given, hidden, _RANKS_SCORED, runner)
+            gain = handicap * _gain(ranks)
+            trials.append((gain, rules, attrs.evolve(settings, popularity=popularity)))
+        return max(trials, key=itemgetter(0))[2]
 
     def problem_for(decay: float, partners: ItemLists) -> Problem:
-        return Problem(seen, _decayed(weights[:n_seen], seen, decay), partners, runner)
+        return Problem(seen, _decayed(weights, seen, decay), partners, runner)
 
     problems = {decay: problem_for(decay, _no_pairs(n_items)) for decay in _DECAYS}
-    trials = [trial(problem, Settings(decay=decay)) for decay, problem in problems.items()]
-    best = max(trials, key=itemgetter(0))[1]
+    for decay, problem in problems.items():
+        best = tried(problem, Settings(decay=decay))
     problem = problems[best.decay]
-    trials += [trial(problem, attrs.evolve(best, penalty=each)) for each in _PENALTIES[1:]]
-    best = attrs.evolve(max(trials, key=itemgetter(0))[1], has_pairs=True)
-    trials.append(trial(problem_for(best.decay, _pairs_of(problem, n_items)), best))
-    return max(trials, key=itemgetter(0))[1]
+    with_pairs = problem_for(best.decay, _pairs_of(problem, n_items))
+    best = tried(with_pairs, attrs.evolve(best, has_pairs=True))
+    problem = with_pairs if best.has_pairs else problem
+    for penalty in _PENALTIES[1:]:
+        best = tried(problem, attrs.evolve(best, penalty=penalty))
+    # Rare items need dropout most, and the trials lack them. So less of it must win clearly.
+    tried(problem, attrs.evolve(best, dropout=_DROPOUTS[1]), 0.99)
+    return max(trials, key=itemgetter(0))[1:]
+
+
+def _best_terms(
+    rules: WeightedRules, habits: HistoryModel, purchases: Purchases, n_seen: int, runner: Runner
+) -> dict[str, Any]:
+    """How much histories count beside the `rules`, which know only the first `n_seen` baskets."""
+    seen, later = np.split(np.arange(len(purchases.rows)), [n_seen])
+    later = later[(purchases.rows.sizes[later] > 1) & (purchases.customers[later] >= 0)]
+    histories = habits.histories(purchases.take(seen))
+    later = later[histories.n_visits[purchases.customers[later]] > 0]
+    if len(later) < _FEWEST_HELD_OUT:
+        return {}
+    held_out = purchases.take(np.resize(later, _MOST_HELD_OUT))
+    given, hidden = with_one_hidden(held_out.rows)
+
+    @cache
+    def gain(influence: float, loyalty: float) -> float:
+        offers = rules.offers(attrs.evolve(histories, influence=influence, loyalty=loyalty))
+        return _gain(
+            ranks_of_hits(offers, given, hidden, _RANKS_SCORED, runner, None, held_out.customers)
+        )
+
+    influence = max(_INFLUENCES, key=lambda each: gain(each, 1))
+    loyalty = max(_LOYALTIES, key=lambda each: gain(influence, each))
+    return {"influence": influence, "loyalty": loyalty}

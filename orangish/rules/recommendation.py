@@ -1,18 +1,23 @@
-"""Recommending items for baskets, from an index of the rules' left sides."""
+"""Offers, what may be offered, and recommending from an index of the rules' left sides."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Set
+from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from orangish.common import checks
-from orangish.engine.lists import ItemLists
+from orangish.common.wording import events_text, number_text
+from orangish.engine.lists import ItemLists, Mask
+from orangish.errors import InvalidValue, option
+from orangish.items.vocabulary import Vocabulary
 from orangish.rules.kinds import kind_of
 from orangish.rules.names import Quantity
 from orangish.rules.rule import AssociationRule
 from orangish.rules.rule_list import RuleList
+
+Labels = Iterable[Hashable]
 
 
 class Recommendation(NamedTuple):
@@ -23,15 +28,59 @@ class Recommendation(NamedTuple):
     item : hashable
         The item's label.
     score : float
-        The rule's value of the measure that ranked it or, from a `Recommender`, the sum of the
-        weights of all its rules.
+        The rule's value of the measure that ranked it or, from a `Recommender`, the sum of all
+        that speaks for it.
     rule : AssociationRule or None
-        None for a best seller with which a `Recommender` fills its list.
+        None where a `Recommender` offers a best seller, or one of the customer's own items.
     """
 
     item: Hashable
     score: float
     rule: AssociationRule | None
+
+    @property
+    def reason(self) -> str:
+        """What speaks most for the offer, in words."""
+        if (rule := self.rule) is None:
+            return "a best seller"
+        kind = kind_of(rule.vocabulary)
+        return (
+            f"{number_text(rule.n_applies_both)} of the {number_text(rule.n_applies_left)} "
+            f"{kind.noun(rule.vocabulary)}s with {events_text(rule.left_events)} {kind.adverb} "
+            f"have it (lift {rule.lift:.1f})"
+        )
+
+
+def blocked_items(
+    vocabulary: Vocabulary, excluding: Labels, only: Labels | None, unsold: Mask | None = None
+) -> Mask | None:
+    """The items that must not be offered, if any. `only` knows better than `unsold` does."""
+    is_blocked = unsold
+    if only is not None:
+        wanted = checks.labels("only", only)
+        if (is_blocked := ~_named(vocabulary, wanted)).all():
+            example = f" They look like {vocabulary.labels[-1]!r}." if len(vocabulary) else ""
+            first = f" It starts with {wanted[0]!r}." if wanted else ""
+            raise InvalidValue(option("only") + f" has none of the known items.{example}{first}")
+    if unwanted := checks.labels("excluding", excluding):
+        is_blocked = _named(vocabulary, unwanted) | (False if is_blocked is None else is_blocked)
+    return is_blocked
+
+
+def _named(vocabulary: Vocabulary, labels: Labels) -> Mask:
+    """A group or column stands for its items. Unknown labels, as in a stock list, are skipped."""
+    is_named, unknown = np.zeros(len(vocabulary), bool), []
+    for label in labels:
+        if (item := vocabulary.find(label)) is None:
+            unknown.append(label)
+        else:
+            is_named[item] = True
+    if unknown:
+        names = {str(each) for level in vocabulary.groups.values() for each in level.values}
+        columns = {column.name for column in vocabulary.columns}
+        several = [label for label in unknown if label in columns or str(label) in names]
+        is_named[vocabulary.resolve(several, "items")] = True
+    return is_named
 
 
 class RuleRecommender:
@@ -42,29 +91,21 @@ class RuleRecommender:
         usable = np.flatnonzero(kind.may_recommend(arrays) & (arrays.measure("n_right") == 1))
         ranked = usable[rules[usable].best_first([by])]
         self._rules, self._scores = rules[ranked], rules[ranked].measure(by)
-        self._vocabulary = arrays.vocabulary
+        self._vocabulary, self._rights = arrays.vocabulary, arrays.sides.take(arrays.right[ranked])
+        self._is_offered = self._rights.item_counts(len(arrays.vocabulary)) > 0
         self.matcher = kind.matcher(arrays.take(ranked))
 
     def offers(
-        self, best: Callable[[int], ItemLists], n: int, excluding: Iterable[Hashable]
+        self, best: Callable[[int], ItemLists], n: int, excluding: Labels, only: Labels | None
     ) -> list[list[Recommendation]]:
         """`best` asks the matcher for so many rules."""
-        n, unwanted = checks.whole_number("n", n, 0), set(checks.labels("excluding", excluding))
-        for column in self._vocabulary.columns:  # a column's name stands for its values
-            if column.name in unwanted:
-                unwanted.update(
-                    map(
-                        self._vocabulary.labels.__getitem__,
-                        self._vocabulary.resolve([column.name], "excluding"),
-                    )
-                )
-        found = best(n + len(unwanted))
+        n = checks.whole_number("n", n, 0)
+        is_blocked = blocked_items(self._vocabulary, excluding, only)
+        found = best(n if is_blocked is None else n + int((is_blocked & self._is_offered).sum()))
         chosen, places = np.unique(found.items, return_inverse=True)
+        lists = ItemLists(found.offsets, places)
+        if is_blocked is not None:
+            lists = lists.only(~is_blocked[self._rights.items[chosen]])
         scored = zip(self._scores[chosen].tolist(), self._rules[chosen], strict=True)
         made = [Recommendation(rule.right_items[0], score, rule) for score, rule in scored]
-        lists = ItemLists(found.offsets, places).tuples(made)
-        return [without(offers, unwanted)[:n] for offers in lists]
-
-
-def without(offers: Iterable[Recommendation], unwanted: Set[Hashable]) -> list[Recommendation]:
-    return [each for each in offers if each.item not in unwanted] if unwanted else list(offers)
+        return [list(offers[:n]) for offers in lists.tuples(made)]

@@ -299,6 +299,7 @@ class AssociationRules(RuleList, Previewed):
         by: Quantity = "confidence",
         *,
         excluding: Iterable[Hashable] = (),
+        only: Iterable[Hashable] | None = None,
     ) -> list[Recommendation]:
         """The best `n` items that are not in the basket, best first.
 
@@ -317,9 +318,13 @@ class AssociationRules(RuleList, Previewed):
             The measure that ranks the rules.
         excluding : collection of labels
             Items that are never offered.
+        only : collection of labels, optional
+            The items that may be offered. It is an error if the rules know none of them.
         """
         recommender = self._recommender(by)
-        return recommender.offers(partial(recommender.matcher.for_one, basket), n, excluding)[0]
+        return recommender.offers(partial(recommender.matcher.for_one, basket), n, excluding, only)[
+            0
+        ]
 
     def recommend_many(
         self,
@@ -328,12 +333,13 @@ class AssociationRules(RuleList, Previewed):
         by: Quantity = "confidence",
         *,
         excluding: Iterable[Hashable] = (),
+        only: Iterable[Hashable] | None = None,
         threads: int | None = None,
     ) -> list[list[Recommendation]]:
         """What `recommend` gives for each row of a table or list of baskets, but much faster."""
         recommender = self._recommender(by)
         best = partial(recommender.matcher.for_many, baskets, runner=Runner.checked(threads))
-        return recommender.offers(best, n, excluding)
+        return recommender.offers(best, n, excluding, only)
 
     def _recommender(self, by: str) -> RuleRecommender:
         name = quantity_named(by)

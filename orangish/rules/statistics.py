@@ -146,6 +146,12 @@ STATISTICS = {
             "a recommender",
             is_of_model=True,
         ),
+        Statistic(
+            "n_recent",
+            "The number of a customer's last ten visits that hold the item.",
+            "a recommender that is saved with its customers",
+            is_of_model=True,
+        ),
     )
 }
 

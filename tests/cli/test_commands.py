@@ -312,6 +312,6 @@ def test_recommend_from_sales_with_names(run):
     Path("c.csv").write_text("sku,name\n0,Gin\n1,Tonic\n2,Bread\n3,Jam\n")
     learnt = run("recommend s.csv Gin --catalogue c.csv -n 2 -o r.parquet").stdout
     assert re.search(
-        r"Tonic .* in 20 of the 20 baskets with Gin \(lift 2.0\)\n.*a best seller", learnt
+        r"Tonic .* 20 of the 20 baskets with Gin also have it \(lift 2.0\)\n.*a best seller", learnt
     )
     assert run("recommend r.parquet Gin -n 2").stdout == learnt

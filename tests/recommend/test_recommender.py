@@ -34,7 +34,7 @@ def test_weights_are_those_of_ridge_regressions(seed, width):
         np.random.default_rng(seed).random(len(baskets)),
         partners_in(pairs, n_items),
     )
-    model = Problem(ItemLists.of(baskets), weights, partners, Runner()).solve(2, width)
+    model = Problem(ItemLists.of(baskets), weights, partners, Runner()).solve(2, 0.5, width)
     features = [set(each) for each in members_of(partners).tolist()]
     X = np.array([[feature <= set(basket) for feature in features] for basket in baskets], float)
     gram = X.T * weights @ X
@@ -45,7 +45,8 @@ def test_weights_are_those_of_ridge_regressions(seed, width):
     assert np.array_equal(counts, (X.T @ X[:, :n_items]) * (found != 0))
     for item in range(n_items):
         strengths = gram[item] / np.sqrt(gram.diagonal())
-        usable = [f for f in np.argsort(-strengths) if strengths[f] and item not in features[f]]
+        is_common = X.T @ X[:, item] >= 3
+        usable = [f for f in np.argsort(-strengths) if is_common[f] and item not in features[f]]
         if len(usable) > width and strengths[usable[width - 1]] < 1.0001 * strengths[usable[width]]:
             continue  # a tie
         chosen, expected = usable[:width], np.zeros(len(features))
@@ -100,7 +101,7 @@ def test_score(recommender):
     score = recommender.score(shop(2, 2000), n=3)
     assert score.best_sellers < score.hit_rate < 1
     assert score == recommender.score(shop(2, 2000), n=3)
-    assert recommender.score([[777, 888]]) == (0, 0, 1)
+    assert recommender.score([[777, 888]]) == (0, 0, 1, None)
 
 
 def test_threads_pickling_and_loading_change_nothing(recommender, tmp_path):

@@ -43,7 +43,8 @@ def test_data_that_fits_gives_what_one_machine_does(frame, lines):
     found = og.discover(SparkTable.from_long(frame, "receipt", "product"))
     alone = og.discover(lines, basket="receipt", item="product")
     assert (str(found), found.notes) == (str(alone), alone.notes)
-    assert all(found.sections.values())
+    assert found.together
+    assert found.later
     assert list(found.sections) == ["together", "later"]
 
 

@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 
 from orangish.engine.interruptible_sort import stable_order
 from orangish.engine.lists import Counts, ItemLists, Items, batches, offsets_of
+from orangish.engine.recommending.history import Histories
 from orangish.engine.recommending.offers import Offers, Pairs
 from orangish.engine.recommending.regression import Cooccurrences, Regressions
 from orangish.engine.running import Runner
 
 Floats = NDArray[np.float64]
 
-_DROPOUT = 0.5  # this share of a feature's own weight is added to its penalty (Steck, 2020)
 _PAIR_PENALTY = 3  # times that of an item
-_MOST_MEETINGS = 1e9  # of two features in a row, beyond which the largest rows are not learnt from
+_MOST_COOCCURRENCES = 1e9  # beyond which the largest rows are not learnt from
 _ALWAYS_LEARNT, _NEVER_LEARNT = 100, 3000  # features in a row, whatever that budget says
 _WORK_PER_TASK = 1 << 21
 _FEWEST_FEATURES = 60  # for an item with few rows. Common items get one for each of theirs
@@ -34,13 +34,15 @@ class WeightedRules:
     weights: NDArray[np.float32]
     n_both: Items
     n_with_feature: Counts
-    popularity: float = 0  # an item's score starts from this times its count
+    n_rows: int
+    popularity: float = 0  # an item's score starts from this times its share of the rows
 
     @property
     def bases(self) -> NDArray[np.float32]:
-        return (self.popularity * self.n_with_feature[: len(self.partners)]).astype(np.float32)
+        shares = self.n_with_feature[: len(self.partners)] / self.n_rows
+        return (self.popularity * shares).astype(np.float32)
 
-    def offers(self) -> Offers:
+    def offers(self, histories: Histories | None = None) -> Offers:
         counts = self.n_with_feature[: len(self.partners)]
         # Later items win ties, since in Orange's order those were met first.
         best_sellers = np.argsort(counts, kind="stable")[::-1][: np.count_nonzero(counts)]
@@ -50,6 +52,8 @@ class WeightedRules:
             self.weights,
             self.bases,
             best_sellers.astype(np.int32),
+            histories,
+            self.popularity,
         )
 
 
@@ -114,11 +118,12 @@ class Problem:
         pairs = np.sort(self._by_rank[np.column_stack([owners, self.lower.items[common]])], axis=1)
         return np.asarray(pairs[np.lexsort(pairs.T[::-1])])
 
-    def solve(self, penalty: float, most_features: int) -> WeightedRules:
+    def solve(self, penalty: float, dropout: float, most_features: int) -> WeightedRules:
+        """`dropout` is the share of a feature's own weight that joins its penalty (Steck, 2020)."""
         members = members_of(self._partners)[self._by_rank]
         is_pair = members[:, 0] != members[:, 1]
         own = self._own_weights
-        diagonal = own + (penalty + _DROPOUT * own) * np.where(is_pair, _PAIR_PENALTY, 1)
+        diagonal = own + (penalty + dropout * own) * np.where(is_pair, _PAIR_PENALTY, 1)
         targets = np.flatnonzero(~is_pair & (own > 0)).astype(np.int32)
         widths = self._rows_by_feature.sizes[targets].clip(_FEWEST_FEATURES).clip(max=most_features)
         widths = np.minimum(widths, self._costs[targets])
@@ -137,12 +142,12 @@ class Problem:
         order = stable_order([lefts * len(self._partners) + rights])
         by_feature = ItemLists(offsets_of(np.bincount(lefts, minlength=len(own))), rights[order])
         return WeightedRules(
-            self._partners, by_feature, weights[order], n_both[order], self._counts
+            self._partners, by_feature, weights[order], n_both[order], self._counts, len(self._rows)
         )
 
 
 def _largest_affordable(sizes: Counts) -> int:
     """The work and memory grow with the square of a row's size, and its evidence does not."""
     ordered = np.sort(sizes).astype(float)
-    n_affordable = np.count_nonzero(np.cumsum(ordered**2) <= _MOST_MEETINGS)
+    n_affordable = np.count_nonzero(np.cumsum(ordered**2) <= _MOST_COOCCURRENCES)
     return int(min(max(ordered[:n_affordable].max(initial=0), _ALWAYS_LEARNT), _NEVER_LEARNT))

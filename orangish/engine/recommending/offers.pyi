@@ -3,7 +3,8 @@ from typing import final
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.engine.lists import Counts, ItemLists, Items
+from orangish.engine.lists import Counts, ItemLists, Items, Mask
+from orangish.engine.recommending.history import Histories
 
 @final
 class Pairs:
@@ -19,7 +20,14 @@ class Offers:
         weights: NDArray[np.float32],
         bases: NDArray[np.float32],
         best_sellers: Items,
+        histories: Histories | None,
+        head_start: float,
     ) -> None: ...
     def best(
-        self, offsets: Counts, items: Items, n: int
-    ) -> tuple[Counts, Counts, NDArray[np.float32]]: ...
+        self,
+        offsets: Counts,
+        items: Items,
+        n: int,
+        is_blocked: Mask | None = None,
+        customers: Items | None = None,
+    ) -> tuple[Counts, Counts, Counts, NDArray[np.float32]]: ...

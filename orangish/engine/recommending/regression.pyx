@@ -15,6 +15,7 @@ from orangish.engine.memory cimport sort_items
 import numpy as np
 
 cdef int MOST_SWEEPS = 30
+cdef int FEWEST_ROWS = 3  # of a rule, so that no offer rests on one or two baskets
 cdef double SETTLED = 1e-4  # a sweep that moves no weight further is the last
 cdef double NEGLIGIBLE = 1e-4  # a smaller weight is dropped
 
@@ -162,6 +163,8 @@ cdef class Regressions:
         for i in range(n_met):
             feature = self.cooccurrences.met[i]
             weight = self.cooccurrences.weights[feature]
+            if self.cooccurrences.counts[feature] < FEWEST_ROWS:
+                continue
             if weight > 0 and item != self.members[feature, 0] and item != self.members[feature, 1]:
                 self.chosen[n] = feature
                 self.strengths[n] = self.spare[n] = <float> (weight / sqrt(self.diagonal[feature]))

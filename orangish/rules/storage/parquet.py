@@ -47,10 +47,11 @@ RulesAndNotes = tuple[RuleArrays, list[str]]
 
 
 class Saved(NamedTuple):
-    """What a file holds. Findings have a list of rules for each section, and JSON of their own."""
+    """What a file holds. Findings and recommenders have several lists, and JSON of their own."""
 
     lists: list[RulesAndNotes]
     findings: Any
+    recommender: Any
 
 
 def save_parquet(
@@ -58,6 +59,7 @@ def save_parquet(
     path: Path,
     extra: Mapping[str, NDArray[Any]],
     findings: Any = None,
+    recommender: Any = None,
 ) -> None:
     """Labels as text and the `extra` columns are for other programs; loading does not read them."""
     pa, pq = (require(name, "Saving Parquet") for name in ("pyarrow", "pyarrow.parquet"))
@@ -72,7 +74,9 @@ def save_parquet(
         }
         for arrays, (_, notes) in zip(parts, lists, strict=True)
     ]
-    header = json.dumps({"lists": described, "findings": findings}).encode()
+    header = json.dumps(
+        {"lists": described, "findings": findings, "recommender": recommender}
+    ).encode()
     metadata = {
         _VERSION_KEY: b"%d" % FORMAT_VERSION,
         _RULES_KEY: header,
@@ -162,7 +166,9 @@ def load_parquet(path: Path) -> Saved:
         if len(table) or metadata[_CHECKSUM_KEY] != _checksum(header, [each[0] for each in lists]):
             raise ValueError("it fails its checksum")
         return Saved(
-            [with_test_of_notes(*lists[0])] if version < 3 else lists, described["findings"]
+            [with_test_of_notes(*lists[0])] if version < 3 else lists,
+            described["findings"],
+            described.get("recommender"),
         )
     except (
         pa.ArrowException,
