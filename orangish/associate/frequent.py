@@ -128,7 +128,12 @@ class FrequentInducer(RowInducer):
     ) -> TableSource:
         table = as_table(data, self.runner())
         transactions = transactions_of(
-            table.store, scheme, weight_id, known_class=known_class, excluding=self.excluding or ()
+            table.store,
+            scheme,
+            weight_id,
+            known_class=known_class,
+            excluding=self.excluding or (),
+            takes_degrees=True,
         )
         return TableSource(transactions, table.notes, table if self.store_examples else None)
 
@@ -140,6 +145,11 @@ class FrequentInducer(RowInducer):
                 + option("max_size", self.max_size)
                 + ". Change one of them."
             )
+        if kind != "frequent" and source.vocabulary.has_terms:
+            raise InvalidValue(
+                option("kind", kind)
+                + " is for crisp values. Of fuzzy terms, find the frequent sets."
+            )
         return Query(
             count_threshold(self.support, self.min_count, source.total, source.scale.factor or 1),
             allowed=self._constraints(source.vocabulary).allowed,
@@ -148,7 +158,7 @@ class FrequentInducer(RowInducer):
             min_size=self.min_size or 0,
             max_size=self.max_size,
             quotas=containing_quotas(source.vocabulary, self.containing or ()),
-            implied=source.vocabulary.implied,
+            implied=source.vocabulary.kept_apart,
         )
 
     def _rule_query(self, source: Source) -> RuleQuery:

@@ -91,6 +91,9 @@ def command(function: Callable[..., None]) -> click.Command:
     metavar="C",
     help="Least confidence, from 0 to 1.  [default: 0 for baskets, 0.5 for a table]",
 )
+@click.option(
+    "--fuzzy", is_flag=True, help="Turn numbers into fuzzy terms: 3, or as many as --bins."
+)
 @options.number("--max-left", "Most items on the left.")
 @options.number("--max-right", "Most items on the right.")
 @options.right_side
@@ -440,8 +443,9 @@ def _richest_itemsets(
 
 
 def _frequent_inducer(source: Input, settings: dict[str, Any]) -> tuple[FrequentInducer, Prepared]:
+    fuzzy = settings.pop("fuzzy", False)
     AssociationRulesSparseInducer(**settings)  # a bad value is refused before the file is read
-    data = source.load()
+    data = source.load(fuzzy=fuzzy)
     kind = AssociationRulesInducer if data.table.domain.variables else AssociationRulesSparseInducer
     settings |= {name: data.meant(settings.get(name)) for name in ("left_from", "right_from")}
     return kind(**settings, **data.options), data

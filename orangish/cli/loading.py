@@ -72,9 +72,11 @@ class Input:
         say(*table.notes)
         return table
 
-    def load(self, needed: Sequence[str] = (), *, for_test: bool = False) -> Prepared:
+    def load(
+        self, needed: Sequence[str] = (), *, for_test: bool = False, fuzzy: bool = False
+    ) -> Prepared:
         table = self.load_table(needed)
-        data = Preparation.of(self.options).ready(table, needed, for_test=for_test)
+        data = Preparation.of(self.options).ready(table, needed, for_test=for_test, fuzzy=fuzzy)
         say(*data.table.notes)
         return data
 

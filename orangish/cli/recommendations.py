@@ -18,6 +18,7 @@ from orangish.common.wording import counted, items_text, listed, suggestion
 from orangish.data.arguments import Rows
 from orangish.data.matching import items_in_row
 from orangish.data.preparation import labels_meant
+from orangish.errors import OrangishError
 from orangish.formats.files.text import File
 from orangish.items.vocabulary import Vocabulary, cell_text
 from orangish.recommend.as_rules import WEIGHT
@@ -26,6 +27,7 @@ from orangish.recommend.recommender import Recommender
 from orangish.recommend.tables import Columns, offer_columns
 from orangish.rules.kinds import kind_of
 from orangish.rules.ranking import quantity_named
+from orangish.rules.recommendation import BEST_SELLER, blocked_items
 from orangish.rules.rules import AssociationRules
 from orangish.rules.storage.export import export
 from orangish.rules.storage.parquet import saved_columns
@@ -79,6 +81,7 @@ class Request:
         asked = [bool(self.items) or self.customer_id is not None, self.table, bool(self.baskets)]
         if sum(asked) > 1 or not (any(asked) or self.output):
             raise Mistake("Give one of: items or --customer-id, --baskets FILE, and --table.")
+        self._refuse([] if any(asked) else ["only"], "a recommender that is only saved")
         self._refuse([] if self.table else ["across"], "anything but --table")
         if self._is_batch or not self.output:
             self._refuse(["with_customers"], "anything but a recommender that -o saves")
@@ -104,7 +107,11 @@ class Request:
         choice = self._choice(vocabulary, self.source.options.get("excluding", ()))
         if self.baskets is not None:
             keys, baskets, _ = self._read_baskets(self.baskets, vocabulary)
-            self._put(offer_columns("basket", keys, rules.recommend_many(baskets, by=by, **choice)))
+            self._put(
+                offer_columns(
+                    vocabulary, "basket", keys, rules.recommend_many(baskets, by=by, **choice)
+                )
+            )
             return
         found = rules.recommend(_basket(self.items, vocabulary), by=by, **choice)
         if not found:
@@ -131,11 +138,24 @@ class Request:
             if customers and not recommender.knows_customers:
                 say("The recommender knows no customers, so those of the baskets play no part.")
                 customers = None
+            new = [
+                x
+                for x in dict.fromkeys(customers or ())
+                if x is not None and not recommender.knows(x)
+            ]
+            if new:
+                say(f"These customers are new, and get the ordinary offers: {listed(new)}.")
             found = recommender.recommend_many(baskets, customers=customers, **choice)
-            self._put(offer_columns("basket", keys, found))
+            self._put(offer_columns(vocabulary, "basket", keys, found))
         elif self.items or self.customer_id is not None:
             basket = _basket(self.items, vocabulary)
-            known = [label for label in basket if vocabulary.find(label) is not None]
+            known = [label for label in basket if items_in_row(vocabulary, [label])]
+            if self.customer_id is not None and not recommender.knows_customers:
+                raise Mistake(
+                    "--customer-id needs a recommender that knows customers. Let it learn "
+                    "from sales "
+                    "that have them, and save it --with-customers."
+                )
             offers = recommender.recommend(known, customer=self.customer_id, **choice)
             if self.customer_id is not None and not recommender.knows(self.customer_id):
                 say(f"The customer {self.customer_id!r} is new, so these are the ordinary offers.")
@@ -152,13 +172,20 @@ class Request:
         """Their keys, items and customers. The file is read as the file of sales is."""
         options = self.source.options
         source = Input((name,), {key: options[key] for key in options if key not in _ROWS_OF_DATA})
-        table = source.load_table()
+        try:
+            table = source.load_table()
+        except OrangishError:
+            if not os.path.isfile(name) or len(Path(name).read_bytes().strip().splitlines()) > 1:
+                raise
+            say(f"{name} has no baskets.")  # only a header, as when no cart is open
+            return [], [], None
         keys, labels = table.keys or range(1, len(table) + 1), table.domain.item_labels
         if vocabulary.columns:
             return keys, table, table.customers
         # A few baskets may have only numbers where the sales had text, so labels match as text.
-        meant = ((label, vocabulary.item_by_text.get(str(label))) for label in labels)
-        known = {label: vocabulary.labels[item] for label, item in meant if item is not None}
+        found = vocabulary.items_for(table.store.baskets.vocabulary.in_orange_order).tolist()
+        meant = (vocabulary.item_by_text.get(str(x), y) for x, y in zip(labels, found, strict=True))
+        known = {x: vocabulary.labels[y] for x, y in zip(labels, meant, strict=True) if y >= 0}
         if not known:
             raise Mistake(
                 f"--baskets: {name} has no baskets with known items, such as "
@@ -174,12 +201,14 @@ class Request:
         name, n_offers = next(iter(columns)), len(columns["offer"])
         arrays = {
             key: np.array(list(map(cell_text, cells)), object)
-            if key in (name, "offer", "reason")
+            if key in (name, "offer", "reason") or key.endswith("_code")
             else np.array(cells)
             for key, cells in columns.items()
         }
         with results.destination(self.output or "-", counted(n_offers, "offer")) as file:
             export(arrays, file, "offers")
+        if 2 * (n_filling := columns["reason"].count(BEST_SELLER)) > n_offers:
+            say(f"Only best sellers were found for {n_filling:,} of the offers.")
 
 
 def _basket(items: Sequence[str], vocabulary: Vocabulary) -> list[Hashable]:
@@ -197,25 +226,30 @@ def _basket(items: Sequence[str], vocabulary: Vocabulary) -> list[Hashable]:
 
 def _in_stock(name: str, vocabulary: Vocabulary) -> list[Hashable]:
     """A line is one label, commas and all. Failing that it is a cell, as a spreadsheet saves it."""
+    if Path(name).suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet"):
+        raise Mistake(f"--only takes a text file with one item a line. Save {name} as one.")
     lines = [line for line in File(name).text().splitlines() if line.strip()]
-    groups = [each for level in vocabulary.groups.values() for each in level.values]
-    known = {*vocabulary.labels, *groups, *(column.name for column in vocabulary.columns)}
     cells = [next(csv.reader([line]))[0] if line.startswith('"') else line for line in lines]
-    labels = labels_meant([*lines, *cells], known)
+    known = _names(vocabulary)
     unknown = [each for each in labels_meant(cells, known) if each not in known]
     if 0 < len(unknown) < len(lines):
         say(f"These lines of {name} are no known items: {listed(unknown)}.")
-    return labels
+    return labels_meant([*lines, *cells], known)
 
 
 def _unwanted(texts: Sequence[str], vocabulary: Vocabulary) -> list[Hashable]:
     """Saved rules name only their own items, so a list of what is out of stock may have others."""
-    known = [*vocabulary.labels, *(column.name for column in vocabulary.columns)]
-    unwanted, folded = labels_meant(texts, known), {str(label).casefold() for label in known}
-    unknown = set(unwanted).difference(known)
-    for label in unknown:
-        near = suggestion(label, known)
-        if str(label).casefold() in folded:  # or the item that was meant would be offered after all
-            raise Mistake(f"--exclude: the rules have no item {label!r}.{near}")
-        say(f"The rules do not know {label!r}, so it is not offered anyway.{near}")
-    return [label for label in unwanted if label not in unknown]
+    known = _names(vocabulary) if texts else {}
+    unwanted = labels_meant(texts, known)
+    blocked_items(vocabulary, unwanted, None)  # which refuses a near miss
+    for label in unwanted:
+        if label not in known:
+            say(f"--exclude: the rules have no item {label!r}.{suggestion(label, known)}")
+    return unwanted
+
+
+def _names(vocabulary: Vocabulary) -> dict[Hashable, None]:
+    """All that can stand for items."""
+    groups = (each for level in vocabulary.groups.values() for each in level.values)
+    columns = (column.name for column in vocabulary.columns)
+    return dict.fromkeys([*vocabulary.labels, *vocabulary.label_of_code, *groups, *columns])

@@ -4,7 +4,15 @@ from orangish.data.domain import Domain
 from orangish.data.instance import Instance
 from orangish.data.table import Table
 from orangish.data.value import Value
-from orangish.items.variables import Binned, Continuous, Descriptor, Discrete, String, new_meta_id
+from orangish.items.variables import (
+    Binned,
+    Continuous,
+    Descriptor,
+    Discrete,
+    Fuzzy,
+    String,
+    new_meta_id,
+)
 
 __all__ = [
     "Binned",
@@ -12,6 +20,7 @@ __all__ = [
     "Descriptor",
     "Discrete",
     "Domain",
+    "Fuzzy",
     "Instance",
     "String",
     "Table",

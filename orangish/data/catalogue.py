@@ -23,6 +23,7 @@ from orangish.common.fields import (
     take,
 )
 from orangish.common.wording import counted, listed, numbered_repeats, suggestion
+from orangish.data.matching import refuse_degrees
 from orangish.data.store import Store
 from orangish.engine.lists import ItemLists
 from orangish.errors import InvalidValue, option
@@ -117,7 +118,10 @@ def with_catalogue(
             f"{ITEM_LEVEL!r} is the level of the items themselves. Rename that column."
         )
     groups = {level: field.take(firsts) for level, field in vocabulary.groups.items()} | groups
-    named = attrs.evolve(vocabulary, labels=labels, groups=groups)
+    renamed = dict(zip(vocabulary.labels, take(labels, merged.codes), strict=True))
+    codes = vocabulary.label_of_code or {as_text(key): key for key in renamed if name_column}
+    codes = {code: renamed[label] for code, label in codes.items() if label in renamed}
+    named = attrs.evolve(vocabulary, labels=labels, groups=groups, label_of_code=codes)
     baskets = attrs.evolve(store.baskets, vocabulary=named)
     if len(named) < len(vocabulary):
         amounts = {**baskets.entry_columns, "quantity": np.asarray(store.quantities)}
@@ -156,6 +160,7 @@ def _distinct_names(names: Field, keys: Field, unlisted: Sequence[Hashable]) -> 
 def at_levels(store: Store, levels: Sequence[Hashable]) -> tuple[Store, list[str]]:
     """The baskets with each item in the place of its groups at these levels, and notes."""
     _check_has_baskets(store, "A level")
+    refuse_degrees(store.baskets.vocabulary, store)
     own = store.baskets.vocabulary
     fields = dict(level_named(own, level) for level in levels)
     if not fields:

@@ -13,7 +13,15 @@ from orangish.data.cuts import Numbers, entropy_cuts, frequency_cuts, width_cuts
 from orangish.data.domain import Domain
 from orangish.data.store import Store
 from orangish.errors import InvalidType, InvalidValue
-from orangish.items.variables import Binned, Continuous, Discrete, String, as_number, numbers_of
+from orangish.items.variables import (
+    Binned,
+    Continuous,
+    Descriptor,
+    Discrete,
+    String,
+    as_number,
+    numbers_of,
+)
 
 Method = Literal["frequency", "width", "entropy"]
 
@@ -66,16 +74,25 @@ def _checked_cuts(domain: Domain, given: Mapping[Any, Any] | None) -> dict[int, 
         raise InvalidType(f"cuts must be a dict such as {{'age': [18, 65]}}, not {given!r:.60}.")
     checked = {}
     for name, points in (given or {}).items():
-        position = domain.index(name)
-        variable = domain[position]
-        is_numeric = not any(math.isnan(as_number(value)) for value in variable.values)
-        if position < 0 or isinstance(variable, String) or not is_numeric:
-            raise InvalidValue(f"cuts: {variable.name!r} is not a column of numbers.")
+        position = numeric_position(domain, name, "cuts")
         numbers = [as_number(point) for point in checks.labels(f"cuts[{name!r}]", points)]
         if not all(map(math.isfinite, numbers)):
             raise InvalidValue(f"cuts[{name!r}] must be finite numbers, not {points!r:.60}.")
         checked[position] = sorted(set(numbers))
     return checked
+
+
+def numeric_position(domain: Domain, name: Any, asker: str) -> int:
+    position = domain.index(name)
+    variable = domain[position]
+    has_words = any(math.isnan(as_number(value)) for value in variable.values)
+    if (
+        position < 0
+        or isinstance(variable, String)
+        or (has_words and isinstance(variable, Discrete))
+    ):
+        raise InvalidValue(f"{asker}: {variable.name!r} is not a column of numbers.")
+    return position
 
 
 def bins_like(domain: Domain, learnt: Domain) -> dict[int, Binned]:
@@ -96,12 +113,21 @@ def bins_like(domain: Domain, learnt: Domain) -> dict[int, Binned]:
 
 def binned(store: Store, bins: dict[int, Binned]) -> Store:
     """A copy in which the columns at these positions hold bins."""
+    return with_columns(
+        store,
+        {
+            at: (each, each.bins_of(numbers_of(store.domain[at], store.column(at))))
+            for at, each in bins.items()
+        },
+    )
+
+
+def with_columns(store: Store, columns: Mapping[int, tuple[Descriptor, Any]]) -> Store:
+    """A copy with these descriptors and cells at these positions."""
     result, old = store.copy(), store.domain
-    for position, variable in bins.items():
-        result.columns[position] = variable.bins_of(
-            numbers_of(old[position], store.column(position))
-        )
-    variables = [bins.get(position, variable) for position, variable in enumerate(old)]
+    variables = list(old)
+    for position, (variable, cells) in columns.items():
+        variables[position], result.columns[position] = variable, cells
     result.domain = Domain._of(
         store.baskets.vocabulary,
         variables[: len(old.features)],

@@ -8,6 +8,7 @@ from orangish.common.tables import SHOWN_ROWS, TextTable, table_html
 from orangish.common.wording import counted, items_text
 from orangish.data.instance import TableRow
 from orangish.data.store import Store
+from orangish.items.variables import Fuzzy
 
 _CELLS_SHOWN = 20
 
@@ -23,6 +24,8 @@ def summary(store: Store, *, with_class: bool = True) -> str:
         parts.append(f"class {domain.class_var.name!r}")
     if (customers := store.baskets.row_columns.get("customer")) is not None:
         parts.append(counted(len(customers.compact().values), "customer"))
+    if store.baskets.has_degrees or any(isinstance(each, Fuzzy) for each in domain):
+        parts.append("fuzzy")
     if "weight" in store.baskets.row_columns:
         parts.append("weighted")
     return ", ".join(parts)

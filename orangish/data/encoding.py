@@ -11,13 +11,14 @@ import numpy as np
 from orangish.common.wording import listed
 from orangish.data.domain import vocabulary_of
 from orangish.data.instance import descriptor_at
-from orangish.data.matching import encoded
+from orangish.data.matching import graded, refuse_degrees
 from orangish.data.store import Store
 from orangish.errors import InvalidValue, option
 from orangish.items.column_vocabulary import Scheme, position_named
+from orangish.items.degrees import nested
 from orangish.items.presence import is_binary, merges_values
 from orangish.items.transactions import Transactions
-from orangish.items.variables import Continuous, Descriptor, Discrete, numbers_of
+from orangish.items.variables import Continuous, Descriptor, Discrete, Fuzzy, numbers_of
 from orangish.items.weights import Weights, checked_weights
 
 WeightId = int | str | Descriptor | Iterable[float] | None
@@ -30,6 +31,7 @@ def transactions_of(
     *,
     known_class: bool = False,
     excluding: Collection[Hashable] = (),
+    takes_degrees: bool = False,
 ) -> Transactions:
     """A table's rows as items in Orange's order, or an error that says why the scheme does not fit.
 
@@ -45,6 +47,8 @@ def transactions_of(
         Leave out the rows whose class is unknown.
     excluding : collection of labels
         Columns that will not be mined, and so need not fit the scheme.
+    takes_degrees : bool
+        Give rows of degrees as `nested` ones, for a caller that only counts. Others refuse them.
     """
     domain = store.domain
     names = [variable.name for variable in domain]
@@ -63,11 +67,14 @@ def transactions_of(
             + option("right_from")
             + "."
         )
-    transactions = weighted(encoded(vocabulary_of(domain, scheme), store), store, weight_id)
+    vocabulary = vocabulary_of(domain, scheme)
+    if not takes_degrees:
+        refuse_degrees(vocabulary, store)
+    transactions = weighted(graded(vocabulary, store), store, weight_id)
     if known_class and not (is_known := store.column(len(domain) - 1) >= 0).all():
         numbered = transactions.with_row_column("position", np.arange(store.n_rows))
-        return numbered.take(np.flatnonzero(is_known))
-    return transactions
+        transactions = numbered.take(np.flatnonzero(is_known))
+    return nested(transactions)
 
 
 def weighted(transactions: Transactions, store: Store, weight_id: WeightId) -> Transactions:
@@ -110,7 +117,11 @@ def _weight_meta(store: Store, weight_id: Any) -> int:
 
 def _check_presence(store: Store, mined: list[int]) -> None:
     domain = store.domain
-    if names := [domain[i].name for i in mined if merges_values(domain[i], store.column(i))]:
+    if names := [
+        domain[i].name
+        for i in mined
+        if isinstance(domain[i], Fuzzy) or merges_values(domain[i], store.column(i))
+    ]:
         raise InvalidValue(
             f"As {_holding(names)} several values that would all count as present, rules about "
             "them would say nothing. Name such columns in "
@@ -126,11 +137,12 @@ def _check_values(store: Store, mined: list[int]) -> None:
             "The data holds baskets, which have no columns for items like column=value. "
             "Mine it with AssociationRulesSparseInducer."
         )
-    columns = [store.domain[position] for position in mined]
+    columns = [each for at in mined if not isinstance(each := store.domain[at], Fuzzy)]
     if numeric := [each.name for each in columns if isinstance(each, Continuous)]:
         raise InvalidValue(
             f"Items need discrete values, but {_holding(numeric)} numbers. "
-            "Cut them into bins first, with data.discretize()."
+            "Cut them into bins first, with data.discretize(), or turn them into terms with "
+            "fuzzify()."
         )
     if texts := [each.name for each in columns if not isinstance(each, Discrete)]:
         raise InvalidValue(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import attrs
+import numpy as np
 
 from orangish.data.table import Table
 from orangish.items.transactions import Transactions
@@ -19,5 +20,5 @@ class Examples:
         """The table's rows that hold all of these items, ascending."""
         rows = self.transactions.rows_with(items)
         positions = self.transactions.row_columns.get("position")
-        found: list[int] = (rows if positions is None else positions[rows]).tolist()
+        found: list[int] = (rows if positions is None else np.unique(positions[rows])).tolist()
         return found

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from typing import Any, cast
 
+import attrs
 import numpy as np
 
 from orangish.common.flags import are_flags
@@ -18,7 +19,7 @@ from orangish.engine.lists import ItemLists, offsets_of
 from orangish.errors import InvalidType, InvalidValue
 from orangish.items.column_vocabulary import ColumnVocabulary
 from orangish.items.transactions import Transactions
-from orangish.items.variables import Descriptor
+from orangish.items.variables import Descriptor, Fuzzy, numbers_of
 from orangish.items.vocabulary import NO_ITEM, Vocabulary
 
 Row = Instance | Iterable[Hashable] | Mapping[Any, Any]
@@ -124,7 +125,7 @@ def _items_in_values(vocabulary: Vocabulary, cells: list[Any], is_ordered: bool)
 
 
 def encoded(vocabulary: Vocabulary, store: Store) -> Transactions:
-    """A table's rows in this vocabulary, with their context."""
+    """A table's rows in this vocabulary, with their context. A number has its strongest term."""
     baskets = store.transactions
     if store.domain.variables:
         sources = _sources(vocabulary, store.domain)
@@ -136,11 +137,52 @@ def encoded(vocabulary: Vocabulary, store: Store) -> Transactions:
         return baskets.with_rows(vocabulary.with_implied(rows), vocabulary)
     if vocabulary is baskets.vocabulary.in_orange_order:
         return baskets.in_orange_order()
-    new_item = np.fromiter(map(vocabulary.item_of_label, baskets.vocabulary.labels), np.int32)
-    baskets = baskets.recoded(new_item, vocabulary)
+    baskets = baskets.recoded(vocabulary.items_for(baskets.vocabulary), vocabulary)
     if vocabulary.implied is None:
         return baskets
     return baskets.with_rows(vocabulary.with_implied(baskets.rows), vocabulary)
+
+
+def graded(vocabulary: Vocabulary, store: Store) -> Transactions:
+    """The same, but a number has the terms on both sides of it, each with its degree."""
+    if not (vocabulary.has_terms and store.domain.variables):
+        return encoded(vocabulary, store)
+    assert isinstance(vocabulary, ColumnVocabulary)
+    own = zip(vocabulary.columns, vocabulary.starts.tolist(), strict=False)
+    fuzzy = {each.name: (each, start) for each, start in own if isinstance(each, Fuzzy)}
+    items, degrees = [], []
+    for index, variable in _sources(vocabulary, store.domain).items():
+        cells = store.column(index)
+        items.append(vocabulary.items_of_column(variable, cells))
+        degrees.append(np.ones(len(cells)))
+        if variable.name in fuzzy and (
+            cells.dtype.kind == "f"
+            or set(variable.values).isdisjoint(fuzzy[variable.name][0].values)
+        ):
+            column, start = fuzzy[variable.name]
+            gaps = np.nan_to_num(column.places(numbers_of(variable, cells)) + start - items[-1])
+            items.append(np.where(gaps != 0, items[-1] + np.sign(gaps), NO_ITEM))
+            degrees[-1:] = 1 - np.abs(gaps), np.abs(gaps)
+    grid = np.array(items, np.int32).T
+    is_held = grid >= 0
+    rows = ItemLists(offsets_of(is_held.sum(axis=1)), grid[is_held])
+    amounts: Any = {"quantity": np.array(degrees).T[is_held]}
+    return attrs.evolve(
+        store.transactions,
+        rows=rows,
+        vocabulary=vocabulary,
+        entry_columns=amounts,
+        has_degrees=True,
+    )
+
+
+def refuse_degrees(vocabulary: Vocabulary, store: Store) -> None:
+    if vocabulary.has_terms or store.baskets.has_degrees:
+        raise InvalidValue(
+            "This needs rows that either hold an item or lack it, and these have degrees, which "
+            "are no evidence for a test. Only the two inducers with a support, and evaluate, take "
+            "degrees. For numbers, discretize gives bins."
+        )
 
 
 def _sources(vocabulary: Vocabulary, domain: Domain) -> dict[int, Descriptor]:

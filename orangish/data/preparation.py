@@ -16,13 +16,14 @@ from orangish.data.catalogue_columns import catalogued
 from orangish.data.column_text import as_field, cells_of, kind_of_text, numbers_in
 from orangish.data.conditions import with_dates_and_gaps
 from orangish.data.cuts import Numbers, frequency_cuts
+from orangish.data.degrees import fuzzified
 from orangish.data.loading import load
 from orangish.data.selection import columns_among
 from orangish.data.table import Table
 from orangish.engine.running import ALL_CORES, Runner
 from orangish.errors import InvalidType, InvalidValue, option
 from orangish.formats.options import DataSource
-from orangish.items.variables import Binned, Continuous, Discrete
+from orangish.items.variables import Binned, Continuous, Discrete, Fuzzy
 from orangish.items.vocabulary import Vocabulary
 
 _CLASS_BINS = 3
@@ -170,6 +171,7 @@ class Preparation:
         grouping: Iterable[Hashable] = (),
         *,
         for_test: bool = False,
+        fuzzy: bool = False,
         cuts: Mapping[str, list[float]] = {},
     ) -> Prepared:
         """With numbers cut, and the columns that could only pad out rules excluded."""
@@ -181,7 +183,9 @@ class Preparation:
         excluding += columns_among(table.domain, fixed)
         left_out = columns_among(table.domain, excluding)
         numeric = [each.name for each in table.domain if isinstance(each, Continuous)]
-        if names := [name for name in numeric if name not in left_out]:
+        if fuzzy:
+            table = _in_terms(table, self.bins or _CLASS_BINS)
+        elif names := [name for name in numeric if name not in left_out]:
             table = (
                 self._in_ranges(table, names, grouping, cuts)
                 if for_test
@@ -194,6 +198,7 @@ class Preparation:
         elif numeric:
             table = table.discretize()
         uncut = [each.name for each in table.domain if isinstance(each, Binned) and not each.cuts]
+        uncut += [each.name for each in table.domain if len(getattr(each, "peaks", ())) == 1]
         if uncut := [name for name in uncut if name not in left_out]:
             table.notes.append(f"Left out {listed(uncut)}, in which no cut was found.")
         return Prepared(table, [*excluding, *uncut], self.has_class)
@@ -255,6 +260,17 @@ class Preparation:
         names = [name for name in names if name not in given]
         note = f"Cut {listed(names)} at up to {bins - 1} places with about equal counts between."
         return table.with_store(cut.store, [note] if names else [])
+
+
+def _in_terms(table: Table, terms: int) -> Table:
+    store = fuzzified(table.store, None, terms)
+    peaks = (
+        f"{each.name!r} is "
+        f"{', '.join(f'{x} at {y:g}' for x, y in zip(each.values, each.peaks, strict=True))}"
+        for each in store.domain
+        if isinstance(each, Fuzzy) and len(each.peaks) > 1
+    )
+    return table.with_store(store, [f"As fuzzy terms, {'; '.join(peaks)}."])
 
 
 def _refuse_words_among_numbers(table: Table) -> None:

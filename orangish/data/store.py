@@ -218,7 +218,8 @@ def _transactions(parsed: Baskets) -> Transactions:
     amounts: dict[EntryColumn, Any] = {"quantity": parsed.quantities, "money": parsed.money}
     known = {name: each for name, each in amounts.items() if each is not None}
     keys = None if parsed.keys is None else Field(np.arange(len(rows), dtype=np.int32), parsed.keys)
-    return Transactions(rows, Vocabulary(parsed.labels), {}, known).with_row_column("key", keys)
+    vocabulary = Vocabulary(parsed.labels, label_of_code=parsed.label_of_code)
+    return Transactions(rows, vocabulary, {}, known).with_row_column("key", keys)
 
 
 def _descriptor(column: Column) -> Descriptor:

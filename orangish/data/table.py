@@ -17,6 +17,7 @@ from orangish.data import discretization, display
 from orangish.data.catalogue import at_levels, with_catalogue
 from orangish.data.column_cells import ColumnCells
 from orangish.data.context import labels_of, times_of
+from orangish.data.degrees import fuzzified, store_of_degrees
 from orangish.data.domain import Domain, Key
 from orangish.data.encoding import transactions_of
 from orangish.data.frames import as_frame
@@ -214,6 +215,20 @@ class Table(OrangeSpellings):
         ['tea', 'jam']
         """
         return cls._read(source, "onehot", {"names": names, **options})
+
+    @classmethod
+    def from_degrees(cls, rows: Any) -> Self:
+        """Baskets in which each item has a degree from 0 to 1.
+
+        `rows` is a frame with a column for each item, or has a dict for each row. An empty cell is
+        0. A set's degree in a row is the least of its items', and its count is the sum of those.
+
+        Examples
+        --------
+        >>> Table.from_degrees([{"cold": 0.8, "dry": 1}, {"cold": 0.3}])[1]
+        [], {"cold":0.300}
+        """
+        return cls.from_store(store_of_degrees(rows))
 
     @property
     def domain(self) -> Domain:
@@ -451,6 +466,25 @@ class Table(OrangeSpellings):
                 "'any', which says nothing; leave it out of rules with " + option("excluding") + "."
             )
         return table
+
+    def fuzzify(self, peaks: Mapping[str, Any] | None = None, terms: int = 3) -> Table:
+        """A new table in which each number belongs, by degrees, to terms such as ``heat=mild``.
+
+        The cells keep their numbers. Rules on terms also match raw numbers in other data.
+
+        Parameters
+        ----------
+        peaks : dict, optional
+            For some columns, their terms and where each is wholly true, as in
+            ``{"heat": {"cold": 18, "mild": 22, "hot": 26}}``; or only a list of such numbers.
+        terms : int
+            How many the other numeric columns get. Their peaks cut the numbers into equal parts,
+            so three are at the quartiles. Equal numbers may leave fewer.
+        """
+        store = fuzzified(self.store, peaks, terms)
+        alike = [each.name for each in store.domain if len(getattr(each, "peaks", ())) == 1]
+        note = f"Only one term was found in {listed(alike)}, which says nothing; leave it out with "
+        return self.with_store(store, [note + option("excluding") + "."] if alike else [])
 
     def discretize_like(self, learnt: Domain) -> Table:
         """A new table cut into the bins of a discretized table's domain, by column name."""

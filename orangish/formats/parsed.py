@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Literal
 
 import attrs
@@ -27,6 +27,9 @@ class Baskets:
     notes: Sequence[str] = ()
     money: NDArray[np.float64] | None = None  # beside `codes`
     context: Context = attrs.field(factory=lambda: Context())
+    label_of_code: Mapping[str, Hashable] = attrs.field(
+        factory=dict
+    )  # of products, if they have both
 
 
 @attrs.frozen(eq=False)

@@ -15,7 +15,16 @@ from orangish.common.wording import ShownAs, shown
 from orangish.engine.lists import Counts, ItemLists, Items, offsets_of
 from orangish.errors import InvalidValue, option
 from orangish.items.presence import is_present
-from orangish.items.variables import MISSING, Binned, Cell, Descriptor, Discrete, Grouped, as_number
+from orangish.items.variables import (
+    MISSING,
+    Binned,
+    Cell,
+    Descriptor,
+    Discrete,
+    Fuzzy,
+    Grouped,
+    as_number,
+)
 from orangish.items.vocabulary import NO_ITEM, Vocabulary, cell_label, cell_text
 
 Scheme = Literal["presence", "values"]
@@ -81,6 +90,23 @@ class ColumnVocabulary(Vocabulary):
     def has_ranges(self) -> bool:
         return self.scheme == "values" and any(map(_has_ranges, self.columns))
 
+    @cached_property
+    def has_terms(self) -> bool:
+        return self.scheme == "values" and any(isinstance(each, Fuzzy) for each in self.columns)
+
+    @property
+    def kept_apart(self) -> ItemLists | None:
+        """Neighbouring terms share rows, but "cold and mild" says nothing new."""
+        if not self.has_terms:
+            return self.implied
+        terms = ItemLists.of(
+            [other for other in (item - 1, item + 1) if other in own and isinstance(column, Fuzzy)]
+            for position, column in enumerate(self.columns)
+            for own in [self._items_at(position)]
+            for item in own
+        )
+        return terms if self.implied is None else terms.side_by_side(self.implied)
+
     @property
     def subjects(self) -> Items:
         """The ranges of one column are one thing."""
@@ -111,7 +137,7 @@ class ColumnVocabulary(Vocabulary):
         columns = []
         for position, column in enumerate(self.columns):
             own = self._items_at(position)
-            if self.scheme == "presence" or isinstance(column, Binned | Grouped):
+            if self.scheme == "presence" or isinstance(column, Binned | Grouped | Fuzzy):
                 is_kept[own] = True
             if isinstance(column, Discrete) and not isinstance(column, Binned | Grouped):
                 column = Discrete(
@@ -168,9 +194,11 @@ class ColumnVocabulary(Vocabulary):
         if self.scheme == "presence":
             return position if is_present(cell) else NO_ITEM
         by_cell = self._item_by_cell[position]
+        number, column = as_number(cell), self.columns[position]
+        if isinstance(column, Fuzzy) and not math.isnan(number) and cell not in column.positions:
+            return int(self.starts[position] + math.ceil(column.places(number) - 0.5))
         if (item := by_cell.get(cell_text(cell))) is not None:
             return item
-        number, column = as_number(cell), self.columns[position]
         if isinstance(column, Binned) and not math.isnan(number):
             return int(self.starts[position]) + column.bin_of(number)
         return NO_ITEM if isinstance(cell, str) else by_cell.get(number, NO_ITEM)  # "007" is not 7
@@ -195,6 +223,9 @@ class ColumnVocabulary(Vocabulary):
         if self.scheme == "values" and isinstance(column, Binned) and cells.dtype.kind == "f":
             bins = column.bins_of(cells)  # numbers seldom repeat, so they are binned all at once
             return np.where(bins >= 0, bins + self.starts[position], self._item_of_gap(column.name))
+        if self.scheme == "values" and isinstance(column, Fuzzy) and cells.dtype.kind == "f":
+            strongest = np.ceil(column.places(cells) - 0.5) + self.starts[position]
+            return np.where(np.isnan(strongest), NO_ITEM, strongest).astype(np.int32)
         return super().items_of_column(variable, cells)
 
 

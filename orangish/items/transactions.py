@@ -42,6 +42,8 @@ class Transactions:
         The table's own columns, kept ones too, by which rows can be grouped.
     is_onehot : bool
         Whether the items were read from a column each.
+    has_degrees : bool
+        Whether the quantities are degrees. `degrees.nested` makes such rows ready to count.
     """
 
     rows: ItemLists
@@ -50,6 +52,7 @@ class Transactions:
     entry_columns: Mapping[EntryColumn, NDArray[np.float64]] = attrs.field(factory=dict)
     columns: Sequence[tuple[Descriptor, NDArray[Any]]] = ()
     is_onehot: bool = False
+    has_degrees: bool = False
 
     @classmethod
     def empty(cls, n_rows: int) -> Transactions:
@@ -80,6 +83,7 @@ class Transactions:
             {name: column[entries] for name, column in self.entry_columns.items()},
             [(variable, cells[positions]) for variable, cells in self.columns],
             self.is_onehot,
+            self.has_degrees,
         )
 
     def basket_at(self, row: int) -> Basket:

@@ -76,6 +76,10 @@ def _as_texts(values: Iterable[object]) -> list[str]:
     return [str(value) for value in values]
 
 
+def _as_cuts(cuts: Iterable[float]) -> tuple[float, ...]:
+    return tuple(map(float, cuts))
+
+
 @attrs.frozen(slots=False)
 class Discrete(Descriptor):
     """A column whose cells are among `values`. If it `is_ordinal`, those may be amounts."""
@@ -92,12 +96,34 @@ class Continuous(Descriptor):
 
 
 @attrs.frozen(slots=False)
+class Fuzzy(Continuous):
+    """A column of numbers whose items are terms: `values`, with the ascending `peaks`.
+
+    A term's degree is 1 at its peak, and falls in a straight line to 0 at its neighbours' peaks.
+
+    Examples
+    --------
+    >>> Fuzzy("heat", values=["cold", "mild", "hot"], peaks=[18, 22, 26]).degrees(19)
+    {'cold': 0.75, 'mild': 0.25, 'hot': 0.0}
+    """
+
+    values: list[str] = attrs.field(kw_only=True, converter=_as_texts, hash=False)
+    peaks: tuple[float, ...] = attrs.field(kw_only=True, converter=_as_cuts)
+
+    def places(self, numbers: Any) -> Any:
+        """Where numbers lie among the terms: 1.25 is a quarter of the way from the second on."""
+        places = np.interp(numbers, self.peaks, np.arange(len(self.peaks)))
+        return np.where(np.isnan(numbers), np.nan, places)  # with one peak, interp loses a NaN
+
+    def degrees(self, number: float) -> dict[str, float]:
+        """Each term's degree."""
+        place = float(self.places(number))
+        return {term: max(1 - abs(place - at), 0.0) for at, term in enumerate(self.values)}
+
+
+@attrs.frozen(slots=False)
 class String(Descriptor):
     """A column of free text, such as names. It is never an item."""
-
-
-def _as_cuts(cuts: Iterable[float]) -> tuple[float, ...]:
-    return tuple(map(float, cuts))
 
 
 def _as_spans(spans: Iterable[Iterable[int]]) -> tuple[tuple[int, int], ...]:

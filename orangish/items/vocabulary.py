@@ -52,6 +52,8 @@ class Vocabulary:
         The table's columns, if the items come from those. See `ColumnVocabulary`.
     scheme : {"baskets", "presence", "values"}
         Whether an item is a basket's, a column that a row holds or lacks, or a column's value.
+    label_of_code : mapping
+        Where products have names and codes, the name for each code's text.
     """
 
     labels: Sequence[Hashable] = ()
@@ -60,6 +62,7 @@ class Vocabulary:
     is_ranked: bool = False
     columns: tuple[Descriptor, ...] = ()
     scheme: Literal["baskets", "presence", "values"] = "baskets"
+    label_of_code: Mapping[str, Hashable] = attrs.field(factory=dict)
 
     @classmethod
     def of_labels(cls, labels: Iterable[Hashable]) -> Vocabulary:
@@ -90,7 +93,7 @@ class Vocabulary:
         return self._taken(backwards, self.labels[::-1], backwards)
 
     def only(self, items: Items) -> tuple[Vocabulary, Items]:
-        """A ranked vocabulary cut down to these ascending items, and each item's number in it.
+        """A ranked vocabulary of just these items, in this order, and each item's number in it.
 
         The items that imply them stay too, so that a group still matches its members.
         """
@@ -107,7 +110,9 @@ class Vocabulary:
     ) -> Vocabulary:
         groups = {level: field.take(items).compact() for level, field in self.groups.items()}
         implied = None if self.implied is None else self.implied.take(items).recoded(new_item)
-        return Vocabulary(labels, groups, implied, is_ranked=True)
+        kept = set(labels if self.label_of_code else ())
+        codes = {code: label for code, label in self.label_of_code.items() if label in kept}
+        return Vocabulary(labels, groups, implied, is_ranked=True, label_of_code=codes)
 
     @cached_property
     def _item_by_label(self) -> dict[Hashable, int]:
@@ -128,6 +133,27 @@ class Vocabulary:
                 f"{label!r} cannot be an item, since it is not hashable. "
                 "Give one flat collection of labels, such as ['tea', 'jam']."
             ) from None
+
+    def find_by_code(self, code: Hashable) -> int | None:
+        """The item of the product with this code, if there is one."""
+        label = self.label_of_code.get(cell_text(code)) if self.label_of_code else None
+        return None if label is None else self.find(label)
+
+    def items_for(self, other: Vocabulary) -> Items:
+        """Each of the other's items among these, or NO_ITEM. A renamed product is found by code."""
+        items = np.fromiter(map(self.item_of_label, other.labels), np.int32, len(other))
+        for code in other.label_of_code.keys() & self.label_of_code.keys():
+            theirs, own = other.find_by_code(code), self.find_by_code(code)
+            if theirs is not None and own is not None and items[theirs] == NO_ITEM:
+                items[theirs] = own
+        return items
+
+    @cached_property
+    def item_by_loose_text(self) -> dict[str, int]:
+        """The items by their labels and codes, whatever the case, spaces and leading zeros."""
+        coded = ((code, self.find_by_code(code)) for code in self.label_of_code)
+        pairs = chain(coded, zip(self.labels, range(len(self)), strict=True))
+        return {loose_text(label): item for label, item in pairs if item is not None}
 
     def resolve(self, labels: Iterable[Hashable], name: str) -> Items:
         """The items that the option `name` lists, ascending. A column or group stands for many."""
@@ -155,6 +181,8 @@ class Vocabulary:
         return list(np.flatnonzero(is_member).tolist())
 
     def _items_of_name(self, label: Hashable, name: str) -> Iterable[int]:
+        if (item := self.find_by_code(label)) is not None:
+            return [item]
         if members := self.members(label):
             return members
         groups = chain.from_iterable(field.values for field in self.groups.values())
@@ -190,7 +218,9 @@ class Vocabulary:
         return {label.partition("=")[0] for label in self.labels if isinstance(label, str)}
 
     def item_of_label(self, label: Hashable) -> int:
-        return NO_ITEM if (item := self.find(label)) is None else item
+        if (item := self.find(label)) is None and self.label_of_code:
+            item = self.find_by_code(label)
+        return NO_ITEM if item is None else item
 
     def item_of_cell(self, name: Hashable, cell: Any) -> int:
         """The item that one cell stands for: its column if present, or else "name=value"."""
@@ -219,6 +249,16 @@ class Vocabulary:
         items = np.array([self.item_of_cell(name, value) for value in values], np.int32)
         return by_value(items, cells, self._item_of_gap(name))
 
+    @property
+    def has_terms(self) -> bool:
+        """Whether some items are the terms of a `Fuzzy` column."""
+        return False
+
+    @property
+    def kept_apart(self) -> ItemLists | None:
+        """For each item, those that never meet it in a result."""
+        return self.implied
+
     def with_implied(self, rows: ItemLists) -> ItemLists:
         """The rows with all the items that theirs imply."""
         if self.implied is None:
@@ -230,6 +270,10 @@ class Vocabulary:
 
 def cell_text(cell: object) -> str:
     return exact_text(cell) if isinstance(cell, float) else str(cell)
+
+
+def loose_text(label: object) -> str:
+    return cell_text(label).strip().casefold().lstrip("0")
 
 
 def cell_label(name: Hashable, cell: object) -> str:

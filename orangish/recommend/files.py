@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+import attrs
 import numpy as np
 
 from orangish.engine.lists import ItemLists, offsets_of
@@ -23,6 +24,8 @@ def save_model(model: Model, notes: list[str], path: Path) -> None:
     lists, described = [(model.arrays, notes)], dict[str, Any]()
     if model.is_discontinued is not None:
         described["discontinued"] = np.flatnonzero(model.is_discontinued).tolist()
+    if codes := sorted(model.vocabulary.label_of_code):
+        described["codes"] = {code: model.vocabulary.find_by_code(code) for code in codes}
     if model.customers:
         described["customers"] = list(model.customers)
     if own := model.histories:
@@ -56,13 +59,16 @@ def load_model(path: Path) -> tuple[Model, list[str]]:
         )
     vocabulary, is_discontinued, own = arrays.vocabulary, None, None
     try:
+        if "codes" in described:
+            codes = {code: vocabulary.labels[item] for code, item in described["codes"].items()}
+            vocabulary = attrs.evolve(vocabulary, label_of_code=codes)
         if "discontinued" in described:
             is_discontinued = np.isin(np.arange(len(vocabulary)), described["discontinued"])
         customers = list(map(str, described.get("customers", ())))
         if "histories" in described:
             own = _histories(saved.lists[1][0], described["histories"], vocabulary, len(customers))
         return Model(rules_of(arrays), vocabulary, is_discontinued, customers, own), notes
-    except (ValueError, LookupError, TypeError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise FormatError(f"{path} is damaged ({error}). Save the recommender again.") from None
 
 

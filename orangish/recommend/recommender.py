@@ -23,10 +23,10 @@ from orangish.data.table import Table
 from orangish.engine.lists import ItemLists, Mask
 from orangish.engine.recommending.history import Histories, Purchases
 from orangish.engine.running import Runner
-from orangish.errors import InvalidType, InvalidValue, option
+from orangish.errors import InvalidType, InvalidValue, option, warn
 from orangish.extras import require
 from orangish.items.transactions import Transactions
-from orangish.items.vocabulary import Vocabulary, cell_text
+from orangish.items.vocabulary import NO_ITEM, Vocabulary, cell_text
 from orangish.recommend.discontinued import discontinued, notes_on_discontinued
 from orangish.recommend.files import load_model, save_model
 from orangish.recommend.model import Model
@@ -37,6 +37,7 @@ from orangish.rules.recommendation import Labels, Recommendation, blocked_items
 
 if TYPE_CHECKING:
     import pandas
+_TELLING = 10  # so many customers are seldom all new
 
 
 class HitRate(NamedTuple):
@@ -165,7 +166,7 @@ class Recommender:
             Their own history counts too, and what they bought before may be offered again. One who
             was never seen gets the ordinary offers.
         excluding : collection of labels
-            Items, or a catalogue's groups, that are not offered.
+            Items, their codes or a catalogue's groups, which are not offered.
         only : collection of labels, optional
             Those that may be offered, even if they seem `discontinued`.
         """
@@ -230,14 +231,14 @@ class Recommender:
         baskets = baskets.take(np.flatnonzero(baskets.rows.sizes > 1))
         if not len(baskets):
             raise InvalidValue("To hide an item, a basket needs two or more, but none has.")
-        known = np.fromiter(map(self.vocabulary.item_of_label, baskets.vocabulary.labels), np.int32)
+        known = self.vocabulary.items_for(baskets.vocabulary)
         if (known < 0).all():
             self._check_types(baskets.vocabulary.labels)
         given, hidden = with_one_hidden(baskets.rows)
         given, hidden = given.recoded(known).normalized(), known[hidden]
         customers = None
         if model.histories and "customer" in baskets.row_columns:
-            customers = self._numbers_of(baskets.row_columns["customer"])
+            customers = self._numbers_of(baskets.row_columns["customer"].compact())
 
         def hit_rate(offers: Any) -> float:
             hits = ranks_of_hits(
@@ -274,10 +275,8 @@ class Recommender:
 
     def _choice(self, n: int, excluding: Labels, only: Labels | None) -> tuple[int, Mask | None]:
         """How many offers to make, and the items that they must not be."""
-        n, unwanted = checks.whole_number("n", n, 0), checks.labels("excluding", excluding)
-        is_blocked = blocked_items(self.vocabulary, unwanted, only, self._model.is_discontinued)
-        if unwanted and not self.vocabulary.groups:
-            self._check_types(unwanted)
+        n = checks.whole_number("n", n, 0)
+        is_blocked = blocked_items(self.vocabulary, excluding, only, self._model.is_discontinued)
         return min(n, len(self.vocabulary)), is_blocked
 
     def _number_of(self, customer: Hashable) -> int:
@@ -290,6 +289,11 @@ class Recommender:
 
     def _numbers_of(self, customers: Field) -> Codes:
         numbers = np.fromiter(map(self._number_of, customers.values), np.int32)
+        if len(numbers) >= _TELLING and (numbers < 0).all():
+            warn(
+                f"None of these {len(numbers):,} customers is known, so all get the ordinary "
+                f"offers. Are labels such as {customers.values[0]!r} written as in the sales?"
+            )
         return spread(numbers, customers.codes, -1)
 
     def _check_knows_customers(self, name: str) -> None:
@@ -305,7 +309,11 @@ class Recommender:
     def _check_types(self, basket: Any) -> None:
         """Unknown labels are new items, unless they are numbers for text, or text for numbers."""
         labels = basket.basket() if isinstance(basket, Instance) else list(basket)
-        if labels and not {isinstance(label, str) for label in labels} & self._are_texts:
+        if (
+            labels
+            and not self.vocabulary.label_of_code
+            and not {isinstance(label, str) for label in labels} & self._are_texts
+        ):
             raise InvalidValue(
                 f"The recommender has items like {self.vocabulary.labels[-1]!r}, but got "
                 f"{labels[0]!r}. Give labels of the same type."
@@ -318,14 +326,19 @@ class Recommender:
 
 def _baskets(table: Table, unwanted: tuple[Hashable, ...]) -> Transactions:
     baskets = transactions_of(table.store, "presence", excluding=unwanted)
-    if unwanted:
-        left_out = baskets.vocabulary.resolve(unwanted, "excluding")
-        vocabulary, new_item = baskets.vocabulary.only(
-            np.setdiff1d(np.arange(len(baskets.vocabulary)), left_out)
-        )
-        baskets = baskets.without(left_out).recoded(new_item, vocabulary)
     if baskets.vocabulary.implied is not None:
         raise InvalidValue("A recommender learns one level at a time. Give at_level one level.")
+    # In the order of their first sales, a saved list of the items would show the baskets.
+    texts, left_out = (
+        list(map(str, baskets.vocabulary.labels)),
+        baskets.vocabulary.resolve(unwanted, "excluding"),
+    )
+    order = np.array(sorted(range(len(texts)), key=texts.__getitem__, reverse=True), np.int32)
+    if baskets.vocabulary.columns:
+        order.sort()
+    vocabulary, new_item = baskets.vocabulary.only(order[~np.isin(order, left_out)])
+    new_item[left_out] = NO_ITEM
+    baskets = attrs.evolve(baskets, entry_columns={}).recoded(new_item, vocabulary)
     if not len(baskets.rows.items):
         raise InvalidValue("A recommender needs baskets with items to learn from, but got none.")
     return baskets

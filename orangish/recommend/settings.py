@@ -30,6 +30,7 @@ _DECAYS = (0.0, 1.5, 3.0)
 _DROPOUTS = (0.5, 0.05)
 _POPULARITIES = (0.0, 0.25)
 _INFLUENCES, _LOYALTIES = (0.0, 0.1, 0.3, 1.0, 3.0), (1.0, 0.0, 3.0, 10.0)
+_CROWD_SHARE = 0.05  # a customer with more of the baskets may stand for many, as "cash sale" does
 _RANKS_SCORED = 20  # more than users ask for, so that near misses count too
 
 
@@ -95,7 +96,9 @@ def learn(
     partners = _no_pairs(n_items)
     if settings.has_pairs:
         partners = _pairs_of(Problem(short_rows, weights, partners, runner), n_items)
-    problem = Problem(rows, weights, partners, runner)
+    is_crowd = np.append(purchases.by_customer.sizes > _CROWD_SHARE * len(rows), True)
+    customers = np.where(is_crowd[purchases.customers], np.int32(-1), purchases.customers)
+    problem = Problem(rows, weights, partners, runner, customers)
     rules = problem.solve(settings.penalty, settings.dropout, _MOST_FEATURES)
     return attrs.evolve(rules, popularity=settings.popularity), histories, settings
 

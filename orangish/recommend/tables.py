@@ -11,6 +11,7 @@ from orangish.common.codes import group
 from orangish.data.catalogue import level_named
 from orangish.engine.lists import ItemLists, Mask
 from orangish.engine.running import Runner
+from orangish.items.vocabulary import Vocabulary
 from orangish.recommend.model import Model
 from orangish.rules.recommendation import Recommendation
 
@@ -18,7 +19,10 @@ Columns = dict[str, list[Any]]
 
 
 def offer_columns(
-    name: str, owners: Sequence[Hashable], lists: Sequence[Sequence[Recommendation]]
+    vocabulary: Vocabulary,
+    name: str,
+    owners: Sequence[Hashable],
+    lists: Sequence[Sequence[Recommendation]],
 ) -> Columns:
     """A line for each offer. The first column, with this name, says what it is for."""
     offers = [offer for each in lists for offer in each]
@@ -26,7 +30,7 @@ def offer_columns(
         count: [getattr(offer.rule, count, np.nan) for offer in offers]
         for count in ("n_applies_left", "n_applies_both")
     }
-    return {
+    columns: Columns = {
         name: [owner for owner, each in zip(owners, lists, strict=True) for _ in each],
         "rank": [rank for each in lists for rank in range(1, len(each) + 1)],
         "offer": [offer.item for offer in offers],
@@ -34,6 +38,12 @@ def offer_columns(
         **counts,
         "reason": [offer.reason for offer in offers],
     }
+    # Where several codes share a name, the first is given.
+    codes = {label: code for code, label in sorted(vocabulary.label_of_code.items(), reverse=True)}
+    for key in ("item", "offer") if codes else ():
+        if key in columns:
+            columns[f"{key}_code"] = [codes.get(label, "") for label in columns[key]]
+    return columns
 
 
 def product_columns(
@@ -54,4 +64,4 @@ def product_columns(
         found |= zip(items.tolist(), model.for_many(rows, n, blocked, nobody, runner), strict=True)
     order = np.argsort(counts[:n_items], kind="stable")[::-1].tolist()
     labels = [model.vocabulary.labels[item] for item in order]
-    return offer_columns("item", labels, [found[item] for item in order])
+    return offer_columns(model.vocabulary, "item", labels, [found[item] for item in order])

@@ -15,10 +15,11 @@ from orangish.common.memory import within_memory
 from orangish.common.wording import items_text, shown
 from orangish.data.arguments import Rows, as_table
 from orangish.data.examples import Examples
-from orangish.data.matching import encoded
+from orangish.data.matching import graded
 from orangish.engine.itemsets.query import FoundSets
 from orangish.engine.running import Runner
 from orangish.extras import require
+from orangish.items.degrees import nested
 from orangish.rules.analysis.customers import customers_and_revenue
 from orangish.rules.counted_sets import CountedSets
 
@@ -70,7 +71,7 @@ class Itemsets(CountedSets[IdsAndRows]):
 
     def evaluate(self, data: Rows, *, threads: int | None = None) -> Itemsets:
         """The same itemsets counted on other data, with its `n_customers` and `revenue`."""
-        rows, sets = encoded(self.vocabulary, as_table(data).store), self.found.sets()
+        rows, sets = nested(graded(self.vocabulary, as_table(data).store)), self.found.sets()
         runner = Runner.checked(threads)
         found, statistics = (
             FoundSets(sets, rows.count(sets, runner)),

@@ -11,13 +11,15 @@ from orangish.common import checks
 from orangish.common.wording import events_text, number_text
 from orangish.engine.lists import ItemLists, Mask
 from orangish.errors import InvalidValue, option
-from orangish.items.vocabulary import Vocabulary
-from orangish.rules.kinds import kind_of
+from orangish.items.vocabulary import Vocabulary, loose_text
+from orangish.rules.kinds import BASKETS, kind_of
 from orangish.rules.names import Quantity
 from orangish.rules.rule import AssociationRule
 from orangish.rules.rule_list import RuleList
 
 Labels = Iterable[Hashable]
+
+BEST_SELLER = "a best seller"
 
 
 class Recommendation(NamedTuple):
@@ -41,8 +43,8 @@ class Recommendation(NamedTuple):
     @property
     def reason(self) -> str:
         """What speaks most for the offer, in words."""
-        if (rule := self.rule) is None:
-            return "a best seller"
+        if (rule := self.rule) is None or (rule.kind is BASKETS and rule.lift <= 1):
+            return BEST_SELLER
         kind = kind_of(rule.vocabulary)
         return (
             f"{number_text(rule.n_applies_both)} of the {number_text(rule.n_applies_left)} "
@@ -54,33 +56,45 @@ class Recommendation(NamedTuple):
 def blocked_items(
     vocabulary: Vocabulary, excluding: Labels, only: Labels | None, unsold: Mask | None = None
 ) -> Mask | None:
-    """The items that must not be offered, if any. `only` knows better than `unsold` does."""
+    """The items that must not be offered, if any. One that `only` lists is not `unsold`."""
     is_blocked = unsold
     if only is not None:
         wanted = checks.labels("only", only)
-        if (is_blocked := ~_named(vocabulary, wanted)).all():
+        is_listed, is_member, _ = _named(vocabulary, wanted)
+        if not (is_listed | is_member).any():
             example = f" They look like {vocabulary.labels[-1]!r}." if len(vocabulary) else ""
             first = f" It starts with {wanted[0]!r}." if wanted else ""
             raise InvalidValue(option("only") + f" has none of the known items.{example}{first}")
+        is_blocked = ~is_listed & (~is_member if unsold is None else ~is_member | unsold)
     if unwanted := checks.labels("excluding", excluding):
-        is_blocked = _named(vocabulary, unwanted) | (False if is_blocked is None else is_blocked)
+        is_listed, is_member, unknown = _named(vocabulary, unwanted)
+        is_blocked = is_listed | is_member | (False if is_blocked is None else is_blocked)
+        for label in unknown:  # or the item that was meant would be offered after all
+            meant = vocabulary.item_by_loose_text.get(loose_text(label))
+            if meant is not None and not is_blocked[meant]:
+                raise InvalidValue(
+                    option("excluding")
+                    + f": there is no item {label!r}. Did you mean {vocabulary.labels[meant]!r}?"
+                )
     return is_blocked
 
 
-def _named(vocabulary: Vocabulary, labels: Labels) -> Mask:
-    """A group or column stands for its items. Unknown labels, as in a stock list, are skipped."""
-    is_named, unknown = np.zeros(len(vocabulary), bool), []
+def _named(vocabulary: Vocabulary, labels: Labels) -> tuple[Mask, Mask, list[Hashable]]:
+    """The items that are listed, those of the groups and columns that are, and other labels."""
+    (is_listed, is_member), unknown = np.zeros((2, len(vocabulary)), bool), []
     for label in labels:
         if (item := vocabulary.find(label)) is None:
+            item = vocabulary.find_by_code(label)
+        if item is None:
             unknown.append(label)
         else:
-            is_named[item] = True
+            is_listed[item] = True
     if unknown:
         names = {str(each) for level in vocabulary.groups.values() for each in level.values}
-        columns = {column.name for column in vocabulary.columns}
-        several = [label for label in unknown if label in columns or str(label) in names]
-        is_named[vocabulary.resolve(several, "items")] = True
-    return is_named
+        names |= {column.name for column in vocabulary.columns}
+        is_member[vocabulary.resolve([x for x in unknown if str(x) in names], "items")] = True
+        unknown = [label for label in unknown if str(label) not in names]
+    return is_listed, is_member, unknown
 
 
 class RuleRecommender:

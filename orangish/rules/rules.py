@@ -14,7 +14,7 @@ from orangish.common.memory import within_memory
 from orangish.common.tables import SHOWN_ROWS, NamedColumns, Previewed, size_line
 from orangish.common.wording import events_text, rule_text
 from orangish.common.writing import FilePath, as_path, is_stream
-from orangish.data.arguments import Data, Rows
+from orangish.data.arguments import Data, Rows, as_table
 from orangish.data.encoding import WeightId
 from orangish.data.matching import Row
 from orangish.data.sequences import Sequences
@@ -25,6 +25,7 @@ from orangish.extras import require
 from orangish.rules.analysis.evaluation import with_what_stays
 from orangish.rules.analysis.families import families
 from orangish.rules.analysis.intervals import IntervalMeasure, intervals
+from orangish.rules.analysis.levels import MOST_LEVELS, USUAL_LEVELS, with_levels
 from orangish.rules.analysis.p_values import OF_USUAL_TEST, with_usual_test
 from orangish.rules.analysis.redundancy import redundant
 from orangish.rules.arrays import COUNTS, RuleArrays
@@ -113,7 +114,8 @@ class AssociationRules(RuleList, Previewed):
 
     def _with_statistics(self, names: Iterable[str], data: Data) -> AssociationRules:
         data = list(data) if isinstance(data, Iterator) else data
-        counted = self.evaluate(data)
+        is_by_level = any(name.startswith("level_") for name in names)
+        counted = self.evaluate(data, levels=USUAL_LEVELS if is_by_level else None)
         arrays, lacking = counted.arrays, set(names) - set(counted.statistics)
         if self._kind is BASKETS and lacking & OF_USUAL_TEST:
             arrays = with_usual_test(arrays, table_for(None, data), Runner())
@@ -143,7 +145,12 @@ class AssociationRules(RuleList, Previewed):
         return self[~redundant(self.arrays, self.measure("confidence"), Runner.checked(threads))]
 
     def evaluate(
-        self, data: Data, weight_id: WeightId = None, *, threads: int | None = None
+        self,
+        data: Data,
+        weight_id: WeightId = None,
+        *,
+        levels: int | None = None,
+        threads: int | None = None,
     ) -> AssociationRules:
         """The same rules, counted on all rows of other data.
 
@@ -157,11 +164,21 @@ class AssociationRules(RuleList, Previewed):
             if none of the rules' items occurs; if only some do not, `notes` says so.
         weight_id : int, str or array-like, optional
             As for the inducers. By default the table's own weights.
+        levels : int, optional
+            For degrees, add `level_support`, `level_confidence` and `level_certainty_factor`: the
+            means of those measures over so many levels.
         """
-        parts, notes = [], []
+        parts, notes, runner = [], [], Runner.checked(threads)
+        if levels is not None:
+            levels, data = (
+                checks.whole_number("levels", levels, 1, MOST_LEVELS),
+                as_table(cast(Rows, data)),
+            )
         order, by_test, data = self._by_test(data)
         for test, old in by_test:
-            new, own = self._kind.evaluated(old, test, data, weight_id, Runner.checked(threads))
+            new, own = self._kind.evaluated(old, test, data, weight_id, runner)
+            if levels is not None:
+                new = with_levels(new, table_for(test, data).store, weight_id, levels, runner)
             parts.append(with_what_stays(old, new, test))
             notes += own
         return self.from_arrays(joined(parts).take(order), list(dict.fromkeys(notes)))

@@ -134,6 +134,14 @@ STATISTICS = {
             _OF_SUBGROUPS,
             neutral=0,
         ),
+        *(
+            Statistic(
+                f"level_{name}",
+                f"For degrees, the mean of the crisp {name.replace('_', ' ')} over the levels.",
+                "evaluate, with levels",
+            )
+            for name in ("support", "confidence", "certainty_factor")
+        ),
         Statistic(
             "wait",
             "The median time before the last step: in days, if the data has dates.",

@@ -51,6 +51,12 @@ def test_a_customer_alone_and_in_a_file(folder):
     assert [float(row["score"]) for row in found] == [each.score for each in offers]
 
 
+def test_no_open_carts(folder):
+    (folder / "none.csv").write_text("order,item\n")
+    result = invoke("recommend m.parquet --baskets none.csv")
+    assert (result.exit_code, result.stdout.count("\n")) == (0, 1)
+
+
 def test_a_table_from_a_stock_list():
     found = rows("recommend m.parquet --table --only stock.txt")
     assert {row["offer"] for row in found} == {"Jam", "Soup"}
@@ -69,6 +75,8 @@ def test_a_table_from_a_stock_list():
         ("m.parquet --table -o m.parquet", "overwrite"),
         ("m.parquet --baskets carts.csv -o carts.csv", "overwrite"),
         ("m.parquet --baskets titanic", "titanic"),
+        ("bakery --only stock.txt -o new.parquet", "--only does not apply"),
+        ("m.parquet Tea --only stock.xlsx", "text file"),
         ("bakery Tea --with-customers", "--with-customers does not apply"),
     ],
 )

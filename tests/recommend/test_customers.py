@@ -180,7 +180,7 @@ def test_the_table_has_each_products_offers(sales):
     across = model.table(3, across="aisle")
     assert (across["item"].map(aisles) != across["offer"].map(aisles)).all()
     assert len(across) == len(table)
-    assert set(model.table(only=["drink"])["offer"]) == {"gin", "tonic"}
+    assert set(model.table(only=["drink", "g"])["offer"]) == {"gin", "tonic"}  # g has eggnog
 
 
 def test_customers_are_saved_only_when_asked_for(sales, model, tmp_path):
@@ -226,7 +226,7 @@ def test_given_rules_take_the_same_choices():
         (lambda own: own.recommend([], only=["nothing"]), "none of the known"),
         (lambda own: own.table(only=[]), "none of the known"),
         (lambda own: own.table(across="aisle"), "no level"),
-        (lambda own: own.recommend([], excluding=[7]), "same type"),
+        (lambda own: own.recommend([], excluding=["Gin "]), "mean 'gin'"),
         (lambda own: own.recommend([], customer=["who1"]), "one label"),
         (lambda own: own.recommend_many([[], []], customers=["who1"]), "customers"),
         (lambda own: own.recommend_many("carts.csv"), "Read it first"),
@@ -236,3 +236,40 @@ def test_given_rules_take_the_same_choices():
 def test_mistakes(model, call, words):
     with pytest.raises(og.OrangishError, match=words):
         call(model)
+
+
+def test_a_saved_recommender_shows_no_basket_and_nobodys_habit(tmp_path):
+    table = og.Table.from_baskets(
+        [["milk", "bread"]] * 99 + [["z", "a"], ["y", "b"]] + [["p", "q"]] * 4
+    )
+    table.customers = [*range(101), *["ann"] * 4]
+    og.Recommender(table).save(tmp_path / "m.parquet")
+    rules = og.AssociationRules.load(tmp_path / "m.parquet")
+    alone = [rule.right_items[0] for rule in rules if not rule.n_left]
+    assert alone == sorted(alone, reverse=True)
+    assert {str(rule) for rule in rules if rule.n_left} == {"milk -> bread", "bread -> milk"}
+    table.customers = ["one for all"] * len(table)
+    assert og.Recommender(table).recommend(["p"], 1)[0].item == "q"
+
+
+def test_codes_stand_for_products_whatever_they_are_called_now(tmp_path):
+    def read(lines):
+        frame = pd.DataFrame(lines, columns=["order", "sku", "name"])
+        return og.read(frame, basket="order", item="name", item_code="sku")
+
+    pairs = [("07", "Gin"), ("08", "Tonic")], [("09", "Bread"), ("10", "Jam")]
+    sales = read([(n, *line) for n in range(40) for line in pairs[n % 2]])
+    og.Recommender(sales).save(tmp_path / "m.parquet")
+    model = og.Recommender.load(tmp_path / "m.parquet")
+    (offers,) = model.recommend_many(read([(1, "07", "Dry gin")]))
+    assert items(offers) == items(model.recommend(["07"])) == ["Tonic", "Bread", "Jam"]
+    table = model.table(only=["08", "09"], excluding=["09"])
+    assert set(zip(table.offer, table.offer_code, strict=True)) == {("Tonic", "08")}
+    assert set(table.item_code) == {"07", "09", "10"}
+    named = sales.with_items({"old": ["Gin"], "new": ["G"]}, "old", "new")
+    assert items(og.Recommender(named).recommend([], only=["07"])) == ["G"]
+
+
+def test_customers_who_are_all_new_give_a_warning(model):
+    with pytest.warns(og.OrangishWarning, match="None of these 12 customers"):
+        model.recommend_many([[]] * 12, customers=range(12))

@@ -9,8 +9,9 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from orangish.common.codes import group
 from orangish.engine.interruptible_sort import stable_order
-from orangish.engine.lists import Counts, ItemLists, Items, batches, offsets_of
+from orangish.engine.lists import Counts, ItemLists, Items, batches, offsets_of, starts_run
 from orangish.engine.recommending.history import Histories
 from orangish.engine.recommending.offers import Offers, Pairs
 from orangish.engine.recommending.regression import Cooccurrences, Regressions
@@ -74,8 +75,19 @@ class Problem:
     """The regressions of some weighted rows, which can be solved for several penalties."""
 
     def __init__(
-        self, rows: ItemLists, row_weights: Floats, partners: ItemLists, runner: Runner
+        self,
+        rows: ItemLists,
+        row_weights: Floats,
+        partners: ItemLists,
+        runner: Runner,
+        customers: Items | None = None,
     ) -> None:
+        """A row with no customer, -1, has a buyer of its own."""
+        self._buyers = np.arange(1, len(rows) + 1, dtype=np.int32)
+        if customers is not None and customers.max() >= 0:
+            order = group(customers + 1, customers.max() + 2)[1]
+            rows, row_weights, customers = rows.take(order), row_weights[order], customers[order]
+            self._buyers = np.cumsum(starts_run(customers) | (customers < 0), dtype=np.int32)
         self._partners, self._runner, pairs = partners, runner, Pairs(partners)
         offsets = offsets_of(pairs.count_or_write(rows))
         features = np.empty(offsets[-1], np.int32)
@@ -96,7 +108,7 @@ class Problem:
         ).astype(float)
 
     def _cooccurrences(self) -> Cooccurrences:
-        return Cooccurrences(self._rows, self._rows_by_feature, self._row_weights)
+        return Cooccurrences(self._rows, self._rows_by_feature, self._row_weights, self._buyers)
 
     def _lower_triangle(self) -> tuple[ItemLists, NDArray[np.float32]]:
         costs = self._sums(self._rows.sizes * (self._row_weights > 0)).astype(np.int64)

@@ -8,7 +8,11 @@ from orangish.engine.lists import Counts, ItemLists, Items
 @final
 class Cooccurrences:
     def __init__(
-        self, rows: ItemLists, rows_by_feature: ItemLists, row_weights: NDArray[np.float64]
+        self,
+        rows: ItemLists,
+        rows_by_feature: ItemLists,
+        row_weights: NDArray[np.float64],
+        buyers: Items,
     ) -> None: ...
     def lower_lines(
         self, first: int, end: int, room: int

@@ -15,7 +15,7 @@ from orangish.engine.memory cimport sort_items
 import numpy as np
 
 cdef int MOST_SWEEPS = 30
-cdef int FEWEST_ROWS = 3  # of a rule, so that no offer rests on one or two baskets
+cdef int FEWEST_BUYERS = 3  # of a rule, so that no offer rests on one or two baskets or customers
 cdef double SETTLED = 1e-4  # a sweep that moves no weight further is the last
 cdef double NEGLIGIBLE = 1e-4  # a smaller weight is dropped
 
@@ -45,19 +45,24 @@ cdef float kth_greatest(float *values, int64_t n, int64_t k) noexcept nogil:
 
 @cython.final
 cdef class Cooccurrences:
-    """One thread's room to count what meets a feature. `rows` list their features ascending."""
+    """One thread's room to count what meets a feature. `rows` list their features ascending.
+
+    The rows of one buyer follow each other, and `buyers` numbers them from 1.
+    """
 
     cdef const int64_t[::1] offsets, feature_starts
     cdef const int32_t[::1] features, rows_by_feature
     cdef const double[::1] row_weights
     cdef double[::1] weights  # by feature; zero between uses, as are the counts
-    cdef int32_t[::1] counts, met
+    cdef const int32_t[::1] buyers
+    cdef int32_t[::1] counts, n_buyers, last_buyers, met
 
-    def __init__(self, rows, rows_by_feature, row_weights):
+    def __init__(self, rows, rows_by_feature, row_weights, buyers):
+        self.buyers = buyers
         self.offsets, self.features, self.row_weights = rows.offsets, rows.items, row_weights
         self.feature_starts, self.rows_by_feature = rows_by_feature.offsets, rows_by_feature.items
         self.weights = np.zeros(len(rows_by_feature))
-        self.counts, self.met = np.zeros((2, len(rows_by_feature) + 1), np.int32)
+        self.counts, self.n_buyers, self.last_buyers, self.met = np.zeros((4, len(rows_by_feature) + 1), np.int32)
 
     cdef int64_t count(self, int32_t feature, int64_t end, bint weighed_only) noexcept nogil:
         """Add up the features below `end` in this one's rows, and return how many were `met`."""
@@ -77,12 +82,15 @@ cdef class Cooccurrences:
                 n_met += self.counts[other] == 0
                 self.counts[other] += 1
                 self.weights[other] += weight
+                if not weighed_only:
+                    self.n_buyers[other] += self.last_buyers[other] != self.buyers[row]
+                    self.last_buyers[other] = self.buyers[row]
         return n_met
 
     cdef void clear(self, int64_t n_met) noexcept nogil:
         cdef int64_t i
         for i in range(n_met):
-            self.counts[self.met[i]] = 0
+            self.counts[self.met[i]] = self.n_buyers[self.met[i]] = self.last_buyers[self.met[i]] = 0
             self.weights[self.met[i]] = 0
 
     def lower_lines(self, int32_t first, int32_t end, int64_t room):
@@ -163,7 +171,7 @@ cdef class Regressions:
         for i in range(n_met):
             feature = self.cooccurrences.met[i]
             weight = self.cooccurrences.weights[feature]
-            if self.cooccurrences.counts[feature] < FEWEST_ROWS:
+            if self.cooccurrences.n_buyers[feature] < FEWEST_BUYERS:
                 continue
             if weight > 0 and item != self.members[feature, 0] and item != self.members[feature, 1]:
                 self.chosen[n] = feature

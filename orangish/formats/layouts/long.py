@@ -1,5 +1,6 @@
 """The long layout: one line for each purchase."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import attrs
@@ -20,7 +21,7 @@ from orangish.formats.packed import among, only
 from orangish.formats.parsed import Baskets
 from orangish.formats.parts import JoinedSheet
 from orangish.formats.plan import DAY, FILE, Plan, as_columns
-from orangish.formats.sheet import Sheet
+from orangish.formats.sheet import Sheet, as_text
 
 
 def read_long(sheet: Sheet, plan: Plan) -> Baskets:
@@ -55,15 +56,20 @@ def read_long(sheet: Sheet, plan: Plan) -> Baskets:
         offsets = offsets[np.append(True, is_left)]
     known = context.read(Grouping(rows, len(is_left), is_left if n_emptied else slice(None)))
     labels = only(keys.values, is_left) if n_emptied else keys.values
+    label_of_code = dict[str, Hashable]()
     if code:
-        items = _named_by_code(items, sheet.labels(code[0]), kept, sheet.names[code[0]], dropped)
+        items, label_of_code = _named_by_code(
+            items, sheet.labels(code[0]), kept, sheet.names[code[0]], dropped
+        )
     del keys, rows
     sheet.forget()
 
     money.fill_gaps(kept)
     baskets = baskets_of_lines(offsets, order, items, money.of_lines, sheet.runner)
     notes = [*sheet.notes, *notes, *dropped, *money.notes, *late_notes, *context.notes]
-    return attrs.evolve(baskets, keys=labels, notes=notes, context=known)
+    return attrs.evolve(
+        baskets, keys=labels, notes=notes, context=known, label_of_code=label_of_code
+    )
 
 
 def _keys(
@@ -118,16 +124,18 @@ def _key_part(sheet: Sheet, column: int | str, time: list[int]) -> Field:
 
 def _named_by_code(
     names: Field, codes: Field, kept: Any, column: object, notes: list[str]
-) -> Field:
+) -> tuple[Field, dict[str, Hashable]]:
     """The lines of one code are one item, under the name that most of them have."""
     usual, n_renamed = commonest(codes.take(kept), names.take(kept))
+    pairs = zip(map(as_text, codes.values), usual.cells, strict=True)
+    label_of_code = {code: label for code, label in pairs if label is not None}
     if not n_renamed:
-        return names
+        return names, label_of_code
     notes.append(
         f"Gave {counted(n_renamed, 'code')} of {column!r} with several names the commonest one."
     )
     named = spread(usual.codes, codes.codes, EMPTY)
-    return Field(np.where(named == EMPTY, names.codes, named), names.values)
+    return Field(np.where(named == EMPTY, names.codes, named), names.values), label_of_code
 
 
 def _joint_key(parts: list[Field]) -> Field:

@@ -12,7 +12,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from orangish.common import checks
-from orangish.data.matching import encoded
+from orangish.data.matching import encoded, refuse_degrees
 from orangish.data.table import Table
 from orangish.engine.lists import Items, Positions
 from orangish.engine.running import Runner
@@ -66,6 +66,7 @@ def intervals(
         groups = design.named_groups
     else:
         refuse_weights(table.weights)
+        refuse_degrees(arrays.vocabulary, table.store)
         rows = encoded(arrays.vocabulary, table.store)
         check_items_occur(arrays, rows.rows, table)
     counted = counted_on(arrays, rows, runner)

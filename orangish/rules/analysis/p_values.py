@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from orangish.common import checks
 from orangish.common.fields import EMPTY
 from orangish.data.domain import domain_of, vocabulary_of
-from orangish.data.matching import encoded
+from orangish.data.matching import encoded, refuse_degrees
 from orangish.data.selection import columns_among, row_values
 from orangish.data.table import Table
 from orangish.engine.running import Runner
@@ -134,6 +134,7 @@ def design_on(
     within = checks.labels("within", options["within"])
     allow_for = checks.optional(allowances)("allow_for", options["allow_for"])
     refuse_weights(table.weights)
+    refuse_degrees(compact.vocabulary, table.store)
     own, whole = encoded(compact.vocabulary, table.store), whole_rows(table, compact.vocabulary)
     check_items_occur(compact, own.rows, table)
     check_known(own, allow_for if "allow_for" in changes else None)

@@ -10,13 +10,14 @@ import numpy as np
 
 from orangish.data.arguments import Data, Rows, as_table, rows_in
 from orangish.data.encoding import WeightId, weighted
-from orangish.data.matching import encoded, items_in_row
+from orangish.data.matching import graded, items_in_row
 from orangish.data.table import Table
 from orangish.engine.lists import ItemLists, Mask, batches, offsets_of
 from orangish.engine.rules.matching import ABSENT, RuleIndex
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue
-from orangish.items.variables import Binned
+from orangish.items.degrees import nested
+from orangish.items.variables import Binned, Fuzzy
 from orangish.items.vocabulary import Vocabulary
 from orangish.rules.analysis.evaluation import check_items_occur, measured_on
 from orangish.rules.analysis.p_values import notes_on_lacking, retested
@@ -50,12 +51,16 @@ class BasketKind(RuleKind):
         pass
 
     def vocabulary_for(self, labels: Sequence[Hashable], known: list[Vocabulary]) -> Vocabulary:
+        # Terms of one name may have other peaks in each table, which their labels do not show.
+        terms = {column for each in known for column in each.columns if isinstance(column, Fuzzy)}
+        are_alike = len(terms) == len({column.name for column in terms})
         for vocabulary in known:
-            if all(vocabulary.find(label) is not None for label in labels):
+            if all(vocabulary.find(label) is not None for label in labels) and are_alike:
                 return vocabulary
-        if any(isinstance(column, Binned) for each in known for column in each.columns):
+        if any(isinstance(column, Binned | Fuzzy) for each in known for column in each.columns):
             raise InvalidValue(
-                "These rules come from tables with different columns or bins, so they cannot be "
+                "These rules come from tables with different columns, bins or terms, so they "
+                "cannot be "
                 "applied or saved as one. Keep each table's rules apart, or export them to .csv."
             )
         return Vocabulary.of_labels(dict.fromkeys(labels))
@@ -69,7 +74,7 @@ class BasketKind(RuleKind):
         runner: Runner,
     ) -> tuple[RuleArrays, list[str]]:
         table = table_for(test, data)
-        rows = weighted(encoded(arrays.vocabulary, table.store), table.store, weight_id)
+        rows = nested(weighted(graded(arrays.vocabulary, table.store), table.store, weight_id))
         notes = check_items_occur(arrays, rows.rows, table)
         arrays = measured_on(arrays, rows, runner)
         if test is None:

@@ -126,6 +126,8 @@ def _csv_cells(values: NDArray[Any]) -> Iterable[str]:
         return map(quoted.__getitem__, values)
     distinct, which = np.unique(values + 0, return_inverse=True)  # adding 0 turns -0.0 into 0.0
     texts = ['""' if math.isnan(number) else repr(number) for number in distinct.tolist()]
+    if '""' in texts and all(text.endswith((".0", '""')) for text in texts):  # counts with gaps
+        texts = [text.removesuffix(".0") for text in texts]
     return map(texts.__getitem__, which.tolist())
 
 

@@ -9,11 +9,20 @@ from typing import Any, get_args
 import attrs
 import numpy as np
 
+from orangish.data.degrees import with_terms
 from orangish.data.sequences import TimeLimits
 from orangish.engine.lists import ItemLists
 from orangish.errors import InvalidType
 from orangish.items.column_vocabulary import ColumnVocabulary, Scheme
-from orangish.items.variables import Binned, Continuous, Descriptor, Discrete, Grouped, String
+from orangish.items.variables import (
+    Binned,
+    Continuous,
+    Descriptor,
+    Discrete,
+    Fuzzy,
+    Grouped,
+    String,
+)
 from orangish.items.vocabulary import Vocabulary
 from orangish.rules.kinds.steps import Earlier, SequenceVocabulary, plain_label
 
@@ -104,6 +113,9 @@ def _column_to_json(variable: Descriptor) -> dict[str, Any]:
         return {"name": variable.name, "kind": "grouped", "values": variable.plain, **groups}
     if isinstance(variable, Discrete):
         return {"name": variable.name, "kind": "discrete", "values": list(variable.values)}
+    if isinstance(variable, Fuzzy):
+        terms = {"values": variable.values, "peaks": list(variable.peaks)}
+        return {"name": variable.name, "kind": "fuzzy", **terms}
     if isinstance(variable, Continuous):
         return {"name": variable.name, "kind": "continuous", "decimals": variable.decimals}
     return {"name": variable.name, "kind": "string"}
@@ -130,6 +142,8 @@ def _column_from_json(column: dict[str, Any]) -> Descriptor:
         return Grouped(name, column["values"], groups, bool(column["missing"]))
     if kind == "discrete":
         return Discrete(name, column["values"])
+    if kind == "fuzzy":
+        return with_terms(name, dict(zip(column["values"], column["peaks"], strict=True)))
     if kind == "continuous":
         return Continuous(name, column["decimals"])
     if kind == "string":

@@ -1,0 +1,69 @@
+"""Rows whose items have degrees, as the crisp rows that the engine counts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from orangish.engine.lists import ItemLists, Mask, offsets_of
+from orangish.engine.nesting import nested_rows
+from orangish.errors import InvalidValue
+from orangish.items.transactions import Transactions
+
+_DECIMALS, _EXACT_DIGITS = 9, 15
+
+
+def checked_degrees(graded: Transactions) -> NDArray[np.float64]:
+    """A degree for each item of each row. They are kept as quantities."""
+    degrees = graded.entry_columns["quantity"] if graded.has_degrees else np.ones(0)
+    if len(bad := np.flatnonzero(~((degrees >= 0) & (degrees <= 1)))):
+        row = np.searchsorted(graded.rows.offsets, bad[0], "right") - 1
+        keys = graded.row_columns.get("key")
+        raise InvalidValue(
+            f"{graded.vocabulary.labels[graded.rows.items[bad[0]]]!r} has the degree "
+            f"{degrees[bad[0]]:.10g} in row {int(row) if keys is None else keys.cells[row]!r}, but "
+            "a degree is from 0 to 1."
+        )
+    return degrees
+
+
+def _in_parts(graded: Transactions) -> tuple[NDArray[np.int32], int]:
+    """The degrees as whole parts of a power of ten, so that their sums are exact."""
+    whole = 10 ** min(_DECIMALS, _EXACT_DIGITS - math.ceil(math.log10(len(graded) + 1)))
+    return np.rint(checked_degrees(graded) * whole).astype(np.int32), whole
+
+
+def nested(graded: Transactions) -> Transactions:
+    """Weighted rows in which a set's count is the sum of its least degrees. See `nested_rows`."""
+    if not graded.has_degrees:
+        return graded
+    (degrees, whole), rows, known = _in_parts(graded), graded.rows, graded.row_columns
+    order = np.argsort(rows.owners() * (whole + 1) - degrees)
+    offsets, items, steps, owners = nested_rows(
+        ItemLists(rows.offsets, rows.items[order]), degrees[order], whole
+    )
+    weights = steps / whole * known["weight"][owners] if "weight" in known else steps / whole
+    positions = known["position"][owners] if "position" in known else owners
+    crisp = graded.vocabulary.with_implied(ItemLists(offsets, items))
+    return Transactions(crisp, graded.vocabulary, {"weight": weights, "position": positions})
+
+
+def cuts(graded: Transactions, levels: int) -> Iterator[Transactions]:
+    """The items whose degree is at least 1, then (levels - 1) / levels, and so on to 1 / levels."""
+    if not graded.has_degrees:
+        yield graded
+        return
+    degrees, whole = _in_parts(graded)
+    for level in range(levels, 0, -1):
+        rows = graded.vocabulary.with_implied(
+            with_entries(graded.rows, degrees >= round(whole * level / levels))
+        )
+        yield attrs.evolve(graded.with_rows(rows, graded.vocabulary), has_degrees=False)
+
+
+def with_entries(rows: ItemLists, is_kept: Mask) -> ItemLists:
+    return ItemLists(offsets_of(is_kept)[rows.offsets], rows.items[is_kept])
