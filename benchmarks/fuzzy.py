@@ -74,7 +74,7 @@ def rules(data, quick):
 
 
 def window(data, quick):
-    """Ten batches of retail in a window, against mining those baskets from a table and from lists."""
+    """Ten batches of retail in a window, against mining them afresh from lists and from a table."""
     baskets, inducer = fimi_baskets(data, "retail"), og.AssociationRulesSparseInducer(min_count=20)
     for size in (100, 4000):
         batches = [baskets[start : start + size] for start in range(0, 20 * size, size)]

@@ -118,6 +118,7 @@ def rule_key(antecedent: Iterable[Hashable], consequent: Iterable[Hashable]) -> 
     return "=>".join("&".join(sorted(map(str, side))) for side in sides)
 
 
+@within_memory
 def mine_primary_rule_measures(
     datasets: Iterable[Any],
     min_supp: float = 0.1,
@@ -133,6 +134,7 @@ def mine_primary_rule_measures(
     ]
 
 
+@within_memory
 def build_fuzzy_meta_database(
     rule_measure_sets: Sequence[Mapping[Any, float]],
     attributes: Attributes = None,
@@ -152,6 +154,7 @@ def build_fuzzy_meta_database(
     return pd.concat([(rules / rules.max()).fillna(0.0) if normalize else rules, extra], axis=1)
 
 
+@within_memory
 def build_crisp_meta_database(
     rule_sets: Sequence[Iterable[Hashable]], attributes: Attributes = None
 ) -> pandas.DataFrame:
@@ -160,6 +163,7 @@ def build_crisp_meta_database(
     return (degrees > 0).astype(int)
 
 
+@within_memory
 def crisp_meta_association_rules(
     rule_sets: Sequence[Iterable[Hashable]],
     attributes: Attributes = None,
@@ -172,6 +176,7 @@ def crisp_meta_association_rules(
     return association_rules(_inducer(min_supp).get_itemsets(table).to_pandas(), metric, min_conf)
 
 
+@within_memory
 def fuzzy_meta_association_rules(
     rule_measure_sets: Sequence[Mapping[Any, float]],
     attributes: Attributes = None,

@@ -133,7 +133,7 @@ class FrequentInducer(RowInducer):
             weight_id,
             known_class=known_class,
             excluding=self.excluding or (),
-            takes_degrees=True,
+            nesting=self.runner(),
         )
         return TableSource(transactions, table.notes, table if self.store_examples else None)
 

@@ -101,7 +101,8 @@ def _joined_vocabulary(parts: list[Vocabulary]) -> tuple[Vocabulary, list[NDArra
         [Field(np.arange(len(each), dtype=np.int32), each.labels) for each in parts]
     )
     new_items = np.split(labels.codes, np.cumsum(list(map(len, parts)))[:-1])
-    firsts, implied = np.unique(labels.codes, return_index=True)[1], None
+    firsts, implied = np.empty(len(labels.values), np.int64), None
+    firsts[labels.codes[::-1]] = np.arange(len(labels))[::-1]
     groups = {
         level: joined_fields([each.groups[level] for each in parts]).take(firsts).compact()
         for level in parts[0].groups

@@ -19,7 +19,7 @@ from orangish.engine.lists import ItemLists, offsets_of
 from orangish.errors import InvalidType, InvalidValue
 from orangish.items.column_vocabulary import ColumnVocabulary
 from orangish.items.transactions import Transactions
-from orangish.items.variables import Descriptor, Fuzzy, numbers_of
+from orangish.items.variables import Descriptor
 from orangish.items.vocabulary import NO_ITEM, Vocabulary
 
 Row = Instance | Iterable[Hashable] | Mapping[Any, Any]
@@ -148,25 +148,12 @@ def graded(vocabulary: Vocabulary, store: Store) -> Transactions:
     if not (vocabulary.has_terms and store.domain.variables):
         return encoded(vocabulary, store)
     assert isinstance(vocabulary, ColumnVocabulary)
-    own = zip(vocabulary.columns, vocabulary.starts.tolist(), strict=False)
-    fuzzy = {each.name: (each, start) for each, start in own if isinstance(each, Fuzzy)}
-    items, degrees = [], []
-    for index, variable in _sources(vocabulary, store.domain).items():
-        cells = store.column(index)
-        items.append(vocabulary.items_of_column(variable, cells))
-        degrees.append(np.ones(len(cells)))
-        if variable.name in fuzzy and (
-            cells.dtype.kind == "f"
-            or set(variable.values).isdisjoint(fuzzy[variable.name][0].values)
-        ):
-            column, start = fuzzy[variable.name]
-            gaps = np.nan_to_num(column.places(numbers_of(variable, cells)) + start - items[-1])
-            items.append(np.where(gaps != 0, items[-1] + np.sign(gaps), NO_ITEM))
-            degrees[-1:] = 1 - np.abs(gaps), np.abs(gaps)
-    grid = np.array(items, np.int32).T
+    sources = _sources(vocabulary, store.domain).items()
+    parts = [vocabulary.degrees_of_column(each, store.column(index)) for index, each in sources]
+    grid, degrees = (np.concatenate(each).T for each in zip(*parts, strict=True))
     is_held = grid >= 0
     rows = ItemLists(offsets_of(is_held.sum(axis=1)), grid[is_held])
-    amounts: Any = {"quantity": np.array(degrees).T[is_held]}
+    amounts: Any = {"quantity": degrees[is_held]}
     return attrs.evolve(
         store.transactions,
         rows=rows,

@@ -1,5 +1,6 @@
 from orangish.engine.lists import Counts, ItemLists, Items
+from orangish.engine.running import Runner
 
 def nested_rows(
-    rows: ItemLists, degrees: Items, whole: int
+    rows: ItemLists, given: Items, whole: int, runner: Runner
 ) -> tuple[Counts, Items, Items, Counts]: ...

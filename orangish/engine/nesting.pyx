@@ -6,35 +6,70 @@ degree.
 """
 
 from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memcpy
 
 import numpy as np
 
+cdef int64_t ROWS_PER_TASK = 4096
 
-def nested_rows(rows, const int32_t[::1] degrees, int32_t whole):
-    """Offsets, items, weights and each new row's old one. Degrees are parts of `whole`, above 0.
 
-    Within a row, the degrees must fall. Its first new row may be empty, so that it weighs `whole`.
+def nested_rows(rows, const int32_t[::1] given, int32_t whole, runner):
+    """Offsets, items, weights and each new row's old one. The degrees are parts of `whole`.
+
+    A row's first new row may be empty, so that together they weigh `whole`.
     """
     cdef const int64_t[::1] starts = rows.offsets
-    cdef const int32_t[::1] items = rows.items
-    cdef int64_t n_rows = len(rows), row, size, i, n = 0, n_items = 0
-    with nogil:
-        for row in range(n_rows):
-            for size in range(starts[row + 1] - starts[row] + 1):
-                if step(&degrees[starts[row]], size, starts[row + 1] - starts[row], whole):
-                    n, n_items = n + 1, n_items + size
-    cdef int64_t[::1] offsets = np.zeros(n + 1, np.int64), owners = np.empty(n, np.int64)
-    cdef int32_t[::1] held = np.empty(n_items + 1, np.int32), weights = np.empty(n + 1, np.int32)
-    n = 0
-    with nogil:
-        for row in range(n_rows):
-            for size in range(starts[row + 1] - starts[row] + 1):
-                weights[n] = step(&degrees[starts[row]], size, starts[row + 1] - starts[row], whole)
-                if weights[n]:
-                    for i in range(size):
-                        held[offsets[n] + i] = items[starts[row] + i]
-                    owners[n], offsets[n + 1], n = row, offsets[n] + size, n + 1
-    return offsets.base, held.base[:n_items], weights.base[:n], owners.base
+    cdef int32_t[::1] items = np.append(rows.items, np.int32(0)), degrees = np.append(given, np.int32(0))
+    cdef int64_t[:, ::1] firsts = np.zeros((2, len(rows) + 1), np.int64)  # of its new rows and items
+    cdef int64_t[::1] offsets, owners
+    cdef int32_t[::1] held, weights
+
+    def count(int64_t first):
+        cdef int64_t row, size, n
+        with nogil:
+            for row in range(first, min(first + ROWS_PER_TASK, starts.shape[0] - 1)):
+                n = starts[row + 1] - starts[row]
+                sort_falling(&degrees[starts[row]], &items[starts[row]], n)
+                for size in range(n + 1):
+                    if step(&degrees[starts[row]], size, n, whole):
+                        firsts[0, row + 1] += 1
+                        firsts[1, row + 1] += size
+
+    def write(int64_t first):
+        cdef int64_t row, size, n, new, end
+        cdef int32_t weight
+        with nogil:
+            for row in range(first, min(first + ROWS_PER_TASK, starts.shape[0] - 1)):
+                n, new, end = starts[row + 1] - starts[row], firsts[0, row], firsts[1, row]
+                for size in range(n + 1):
+                    weight = step(&degrees[starts[row]], size, n, whole)
+                    if weight:
+                        memcpy(&held[end], &items[starts[row]], size * sizeof(int32_t))
+                        end += size
+                        weights[new], owners[new], offsets[new + 1] = weight, row, end
+                        new += 1
+
+    tasks = range(0, len(rows), ROWS_PER_TASK)
+    runner.map(lambda: count, tasks, "Sorting degrees")
+    n_new, n_items = np.cumsum(firsts.base, axis=1, out=firsts.base)[:, len(rows)]
+    offsets, owners = np.zeros(n_new + 1, np.int64), np.empty(n_new, np.int64)
+    held, weights = np.empty(n_items, np.int32), np.empty(n_new, np.int32)
+    runner.map(lambda: write, tasks, "Nesting rows")
+    return offsets.base, held.base, weights.base, owners.base
+
+
+cdef void sort_falling(int32_t *degrees, int32_t *items, int64_t n) noexcept nogil:
+    """Shell's sort, since most rows are short and a few are very long."""
+    cdef int64_t gap = n // 40 + 1, i, place
+    cdef int32_t degree, item
+    while gap:
+        for i in range(gap, n):
+            degree, item, place = degrees[i], items[i], i
+            while place >= gap and degrees[place - gap] < degree:
+                degrees[place], items[place] = degrees[place - gap], items[place - gap]
+                place -= gap
+            degrees[place], items[place] = degree, item
+        gap = (gap + 1) // 3
 
 
 cdef inline int32_t step(const int32_t *degrees, int64_t size, int64_t end, int32_t whole) noexcept nogil:

@@ -24,6 +24,7 @@ from orangish.items.variables import (
     Fuzzy,
     Grouped,
     as_number,
+    numbers_of,
 )
 from orangish.items.vocabulary import NO_ITEM, Vocabulary, cell_label, cell_text
 
@@ -227,6 +228,21 @@ class ColumnVocabulary(Vocabulary):
             strongest = np.ceil(column.places(cells) - 0.5) + self.starts[position]
             return np.where(np.isnan(strongest), NO_ITEM, strongest).astype(np.int32)
         return super().items_of_column(variable, cells)
+
+    def degrees_of_column(
+        self, variable: Descriptor, cells: NDArray[Any]
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Lines of items, and of their degrees: two for numbers that have terms, and else one."""
+        position = self._position_by_name.get(variable.name)
+        column = None if position is None else self.columns[position]
+        has_words = isinstance(variable, Discrete) and np.isnan(numbers_of(variable, cells)).all()
+        if not isinstance(column, Fuzzy) or has_words:
+            return self.items_of_column(variable, cells)[None], np.ones((1, len(cells)))
+        places = column.places(numbers_of(variable, cells))
+        lower = np.floor(places)
+        degrees = np.array([1 + lower - places, places - lower])
+        items = np.nan_to_num(lower).astype(np.int32) + np.array([[0], [1]], np.int32)
+        return np.where(degrees > 0, items + int(self.starts[position]), NO_ITEM), degrees
 
 
 def _has_ranges(column: Descriptor) -> TypeGuard[Binned]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from orangish.engine.lists import ItemLists, Mask, offsets_of
 from orangish.engine.nesting import nested_rows
+from orangish.engine.running import Runner
 from orangish.errors import InvalidValue
 from orangish.items.transactions import Transactions
 
@@ -37,15 +38,12 @@ def _in_parts(graded: Transactions) -> tuple[NDArray[np.int32], int]:
     return np.rint(checked_degrees(graded) * whole).astype(np.int32), whole
 
 
-def nested(graded: Transactions) -> Transactions:
+def nested(graded: Transactions, runner: Runner) -> Transactions:
     """Weighted rows in which a set's count is the sum of its least degrees. See `nested_rows`."""
     if not graded.has_degrees:
         return graded
     (degrees, whole), rows, known = _in_parts(graded), graded.rows, graded.row_columns
-    order = np.argsort(rows.owners() * (whole + 1) - degrees)
-    offsets, items, steps, owners = nested_rows(
-        ItemLists(rows.offsets, rows.items[order]), degrees[order], whole
-    )
+    offsets, items, steps, owners = nested_rows(rows, degrees, whole, runner)
     weights = steps / whole * known["weight"][owners] if "weight" in known else steps / whole
     positions = known["position"][owners] if "position" in known else owners
     crisp = graded.vocabulary.with_implied(ItemLists(offsets, items))

@@ -261,7 +261,7 @@ def _add_legend(ax: Axes, trace: Trace, marks: Sequence[str]) -> None:
     least, rows = number(trace.min_count), counted(trace.n_rows, "row")
     words = [
         f"frequent: in at least {least} of {rows}",
-        "infrequent: in fewer",
+        f"infrequent: in fewer than {least}",
         "pruned: never counted",
     ]
     if size_of(ax)[0] < 520:

@@ -71,8 +71,8 @@ class Itemsets(CountedSets[IdsAndRows]):
 
     def evaluate(self, data: Rows, *, threads: int | None = None) -> Itemsets:
         """The same itemsets counted on other data, with its `n_customers` and `revenue`."""
-        rows, sets = nested(graded(self.vocabulary, as_table(data).store)), self.found.sets()
-        runner = Runner.checked(threads)
+        runner, sets = Runner.checked(threads), self.found.sets()
+        rows = nested(graded(self.vocabulary, as_table(data).store), runner)
         found, statistics = (
             FoundSets(sets, rows.count(sets, runner)),
             customers_and_revenue(sets, rows, runner),

@@ -74,7 +74,7 @@ def cba(data: Table, support: float = 0.01, confidence: float = 0.5) -> CBATrace
     data = data[np.asarray(data.column(data.domain.class_var.name)) >= 0]
     if any(isinstance(column, Continuous) for column in data.domain):
         data = data.discretize("entropy")
-    transactions, _ = read_transactions(data, "values")
+    transactions, _, _ = read_transactions(data, "values")
     ranked = rank(list(_class_rules(data, support, confidence)))
     column = data.domain[len(data.domain) - 1]
     sizes = Counter(item for row in transactions for item in row)

@@ -1,17 +1,20 @@
-"""A board of headings, sentences and figures, written as plain text or as HTML."""
+"""A board of headings, sentences and figures, as plain text, HTML, Markdown or LaTeX."""
 
 from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterable, Sequence
 from html import escape
-from itertools import groupby
-from typing import Literal, Protocol
+from itertools import chain, groupby, repeat
+from typing import Any, Literal, Protocol
 
 import attrs
 
 from orangish.common.tables import TextTable, without_math
 from orangish.common.wording import number_text, printable, shown
+from orangish.common.writing import FilePath, as_path, replacing
+from orangish.errors import InvalidValue
+from orangish.teach.markup import LATEX_DOCUMENT, latex, markdown
 
 SHOWN_ROWS = 40
 _TEXT_WIDTH = 88
@@ -22,6 +25,10 @@ FigureCell = str | float | None
 # The lattice plot's colours, but translucent, so that dark themes work too.
 _TINTS = {"frequent": "rgba(0, 114, 178, 0.16)", "infrequent": "rgba(230, 159, 0, 0.22)"}
 _CELL = "padding: 0.2em 0.7em; border-bottom: 1px solid rgba(128, 128, 128, 0.35)"
+_PAGE = """<!DOCTYPE html>
+<html lang="en"><meta charset="utf-8"><title>{}</title>
+<body style="font-family: system-ui, sans-serif; margin: 2em">{}</body></html>
+"""
 
 
 class Figure(Protocol):
@@ -31,6 +38,8 @@ class Figure(Protocol):
     def caption(self) -> str: ...
     def text(self) -> str: ...
     def html(self) -> str: ...
+    def markdown(self) -> str: ...
+    def latex(self) -> str: ...
 
 
 @attrs.frozen
@@ -65,16 +74,53 @@ class TableFigure:
         )
         return table + "".join(left_out(len(self.rows)))
 
+    def markdown(self) -> str:
+        table = self._table()
+        lines = [
+            [
+                f"~~{cell}~~" if is_pruned and cell and not place else cell
+                for place, cell in enumerate(map(markdown, row))
+            ]
+            for row, is_pruned in zip([self.header, *table.rows], self._are_pruned(), strict=False)
+        ]
+        lines.insert(1, [":--" if is_text else "--:" for is_text in self._are_texts()])
+        rest = "".join(f"\n\n{each}" for each in left_out(len(self.rows)))
+        return "\n".join(f"| {' | '.join(line)} |" for line in lines) + rest
+
+    def latex(self) -> str:
+        lines = [
+            " & ".join(
+                rf"\textcolor{{gray}}{{{cell}}}" if is_pruned else cell for cell in map(latex, row)
+            )
+            + r" \\"
+            for row, is_pruned in zip(
+                [self.header, *self._table().rows], self._are_pruned(), strict=False
+            )
+        ]
+        sides = "".join("l" if is_text else "r" for is_text in self._are_texts())
+        rest = left_out(len(self.rows))
+        return "\n".join(
+            [
+                rf"\begin{{tabular}}{{{sides}}}",
+                lines[0] + r" \hline",
+                *lines[1:],
+                *rest,
+                r"\end{tabular}",
+            ]
+        )
+
+    def _are_pruned(self) -> Iterable[bool]:
+        """For the header, and then for each row."""
+        return chain([False], (mark == "pruned" for mark in self.marks), repeat(False))
+
+    def _are_texts(self) -> list[bool]:
+        return [
+            any(isinstance(row[at], str) for row in self.rows) for at in range(len(self.header))
+        ]
+
     def _table(self) -> TextTable:
         rows = [list(map(_cell_text, row)) for row in self.rows[:SHOWN_ROWS]]
-        return TextTable(
-            self.header,
-            rows,
-            [
-                any(isinstance(cell, str) for cell in cells)
-                for cells in zip(*self.rows, strict=True)
-            ],
-        )
+        return TextTable(self.header, rows, self._are_texts())
 
 
 class Shown:
@@ -96,6 +142,29 @@ class Shown:
             row = '<div style="display: flex; flex-wrap: wrap; gap: 1em 2.5em; margin: 0.8em 0">'
             parts.append(html if are_words else f"{row}{html}</div>")
         return without_math("".join(parts))
+
+    def _tree(self) -> Any:
+        """The figure of the tree that this is about, if there is one."""
+        return next((block for block in self._board() if hasattr(block, "svg")), None)
+
+    def save(self, path: FilePath) -> None:
+        """Write it as ``.tex``, ``.md``, ``.html`` or ``.txt``, or only its tree as ``.svg``."""
+        path = as_path(path)
+        writers = {
+            ".tex": lambda: LATEX_DOCUMENT % "\n\n".join(map(_as_latex, self._board())),
+            ".md": lambda: "\n\n".join(map(_as_markdown, self._board())) + "\n",
+            ".html": lambda: _PAGE.format(escape(path.stem), self._repr_html_()),
+            ".txt": lambda: f"{self!r}\n",
+            **({".svg": tree.svg} if (tree := self._tree()) else {}),
+        }
+        if path.suffix.lower() not in writers:
+            raise InvalidValue(
+                f"Cannot write {path}: its name must end in one of {', '.join(writers)}."
+                + ("" if tree else " There is no tree here to save as .svg.")
+            )
+        content = writers[path.suffix.lower()]()
+        with replacing(path) as file:
+            file.write(content.encode())
 
 
 def label_text(label: object) -> str:
@@ -122,6 +191,24 @@ def _as_text(block: Block) -> str:
         return textwrap.fill(block, _TEXT_WIDTH, break_long_words=False, break_on_hyphens=False)
     caption = f"{block.caption}:\n" if block.caption else ""
     return caption + textwrap.indent(block.text(), "  ")
+
+
+def _as_markdown(block: Block) -> str:
+    if isinstance(block, Heading):
+        return f"## {markdown(block.title)}"
+    if isinstance(block, str):
+        return markdown(block)
+    return (f"*{markdown(block.caption)}*\n\n" if block.caption else "") + block.markdown()
+
+
+def _as_latex(block: Block) -> str:
+    if isinstance(block, Heading):
+        return rf"\subsection*{{{latex(block.title)}}}"
+    if isinstance(block, str):
+        return latex(block)
+    caption = rf"\emph{{{latex(block.caption)}}}\\*[0.5ex]" + "\n" if block.caption else ""
+    shrunk = r"\adjustbox{max width=\linewidth, max totalheight=0.9\textheight}"
+    return f"{caption}{shrunk}{{%\n{block.latex()}}}"
 
 
 def _as_html(block: Block) -> str:

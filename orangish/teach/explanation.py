@@ -132,7 +132,7 @@ def _explanation(explanation: Explanation) -> Iterator[Block]:
     yield TableFigure(
         "",
         ["measure", "formula", "with the numbers", "value"],
-        [(name, *_working(name, rule), getattr(rule, name)) for name in meanings],
+        [(name, *working(name, rule), getattr(rule, name)) for name in meanings],
     )
     for name, meaning in meanings.items():
         yield f"{name.replace('_', ' ').capitalize()}: {meaning}"
@@ -146,13 +146,14 @@ def _explanation(explanation: Explanation) -> Iterator[Block]:
         )
 
 
-def _working(name: str, rule: AssociationRule) -> tuple[str, str]:
+def working(name: str, rule: AssociationRule) -> tuple[str, str]:
     """The measure's formula, in letters and in numbers."""
     formula, _, if_negative = MEASURES[name].formula.partition(" if positive, else ")
     if if_negative and getattr(rule, name) <= 0:
         formula = if_negative
     numbers = dict(zip("lrbn", map(number_text, rule.counts), strict=True))
     numbers |= {other: number_text(getattr(rule, other)) for other in MEASURES if other in formula}
+    numbers = {name: f"({text})" if text[0] == "-" else text for name, text in numbers.items()}
     spaced = formula.replace("·", " \N{MULTIPLICATION SIGN} ")
     return formula, re.sub("[a-z_]+", lambda word: numbers.get(word[0], word[0]), spaced)
 

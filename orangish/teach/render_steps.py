@@ -106,10 +106,14 @@ def _tids(tids: Collection[int]) -> str:
     return f"{shown} ..." if len(tids) > _SHOWN_TIDS else shown
 
 
-def growth(step: Growth) -> Iterator[Block]:
+def _with_one_more(step: Growth) -> list[Itemset]:
+    """The patterns of the suffix and one item, the commonest first."""
     extended = [itemset for itemset in step.counted if len(itemset) == len(step.suffix) + 1]
-    extended.sort(key=lambda itemset: -step.counted[itemset])
-    yield from (_conditional_tree if step.suffix else _whole_tree)(step, extended)
+    return sorted(extended, key=lambda itemset: -step.counted[itemset])
+
+
+def growth(step: Growth) -> Iterator[Block]:
+    yield from (_conditional_tree if step.suffix else _whole_tree)(step)
     if combined := [itemset for itemset in step.counted if len(itemset) > len(step.suffix) + 1]:
         yield "The tree is a single path, so every combination of its nodes is frequent too."
         yield _counts("", "pattern", step, combined)
@@ -117,13 +121,17 @@ def growth(step: Growth) -> Iterator[Block]:
         yield "The tree branches, so each of its items joins the suffix in turn, the rarest first."
 
 
-def _whole_tree(step: Growth, items: list[Itemset]) -> Iterator[Block]:
+def first_scan(step: Growth) -> Iterator[Block]:
     yield Heading("The FP-tree")
     yield (
         "The first scan counts the items. The second puts each transaction's frequent items in "
         "that order, the commonest first, and inserts them as a path from the root."
     )
-    yield _counts("First scan", "item", step, items)
+    yield _counts("First scan", "item", step, _with_one_more(step))
+
+
+def _whole_tree(step: Growth) -> Iterator[Block]:
+    yield from first_scan(step)
     if step.frequent:
         yield _second_scan(step)
         yield TreeFigure("FP-tree", step.tree)
@@ -140,7 +148,7 @@ def _second_scan(step: Growth) -> TableFigure:
     return TableFigure("Second scan", ["tid", "items", "path"], rows)
 
 
-def _conditional_tree(step: Growth, patterns: list[Itemset]) -> Iterator[Block]:
+def _conditional_tree(step: Growth) -> Iterator[Block]:
     yield Heading(f"Suffix {braces(step.suffix)}")
     source = f"the tree of {braces(step.suffix[1:])}" if step.suffix[1:] else "the FP-tree"
     item = label_text(step.suffix[0])
@@ -150,7 +158,7 @@ def _conditional_tree(step: Growth, patterns: list[Itemset]) -> Iterator[Block]:
     yield f"Collect the paths above {item} in {source}, and count the items on them."
     paths = [(_path(path), count) for path, count in step.base]
     yield TableFigure("Conditional pattern base", ["prefix path", "count"], paths)
-    yield _counts("Each item with the suffix", "pattern", step, patterns)
+    yield _counts("Each item with the suffix", "pattern", step, _with_one_more(step))
     if step.frequent:
         yield TreeFigure("Conditional FP-tree", step.tree)
     else:
@@ -190,6 +198,8 @@ def _rule_fate(step: Splitting, right: Itemset) -> tuple[Mark, list[FigureCell]]
         return "pruned", [rule, "", None, f"pruned: {braces(failed)} failed on the right"]
     left_count, is_kept = step.left_counts[right], right in step.confident
     cells: list[FigureCell] = [rule, f"{step.count:,} / {left_count:,}", step.count / left_count]
+    if right in step.circular:
+        return "infrequent", [*cells, "dropped: a column is on both sides"]
     return ("frequent", [*cells, "kept"]) if is_kept else ("infrequent", [*cells, "too low"])
 
 

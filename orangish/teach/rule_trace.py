@@ -9,12 +9,11 @@ import attrs
 from orangish.common import checks
 from orangish.common.memory import within_memory
 from orangish.common.wording import counted
-from orangish.errors import InvalidType
 from orangish.teach.algorithms.rules import split
 from orangish.teach.display import Block, Heading, Shown
 from orangish.teach.render_steps import first_steps
 from orangish.teach.steps import Item, Splitting
-from orangish.teach.trace import Trace
+from orangish.teach.trace import Trace, check_is_trace
 
 
 @attrs.frozen(repr=False, eq=False)
@@ -39,6 +38,7 @@ class RuleTrace(Shown):
             / step.left_counts[right]
             for step in self.steps
             for right in step.confident
+            if right not in step.circular
         }
 
     def _board(self) -> Iterator[Block]:
@@ -62,15 +62,18 @@ def rules(trace: Trace, confidence: float = 0.5) -> RuleTrace:
     >>> rules(teach.apriori([["gin", "tonic"], ["tonic"]]), confidence=0.8).rules
     {(frozenset({'gin'}), frozenset({'tonic'})): 1.0}
     """
-    if not isinstance(trace, Trace):
-        raise InvalidType(
-            f"trace must be what teach.apriori, teach.eclat or teach.fpgrowth returns, not "
-            f"{type(trace).__name__}."
-        )
-    confidence, counts = checks.share("confidence", confidence), trace.itemsets
-    places = sorted((len(each), sorted(map(trace.items.index, each))) for each in counts)
-    itemsets = [tuple(trace.items[place] for place in own) for size, own in places if size > 1]
-    return RuleTrace(confidence, [split(itemset, counts, confidence) for itemset in itemsets])
+    check_is_trace(trace)
+    confidence, counts, steps = checks.share("confidence", confidence), trace.itemsets, []
+    for whole in trace.in_order(each for each in counts if len(each) > 1):
+        step = split(tuple(filter(whole.__contains__, trace.items)), counts, confidence)
+        column_of = trace.columns.__getitem__
+        circular = [
+            right
+            for right in (step.confident if trace.columns else ())
+            if set(map(column_of, right)) & set(map(column_of, whole.difference(right)))
+        ]
+        steps.append(attrs.evolve(step, circular=circular))
+    return RuleTrace(confidence, steps)
 
 
 def _rule_trace(trace: RuleTrace) -> Iterator[Block]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Container, Hashable, Iterator
 
 import attrs
 
@@ -16,6 +16,7 @@ Itemset = tuple[Item, ...]
 Transaction = frozenset[Item]
 Pattern = tuple[Itemset, ...]
 TidList = set[int]
+Pairs = Container[frozenset[Item]]
 
 
 @attrs.frozen(kw_only=True, repr=False, eq=False)
@@ -127,12 +128,15 @@ class Splitting(Shown):
         For each right side that was tried, the count of the left side. The others were pruned.
     confident : list
         The right sides whose rules are confident enough.
+    circular : list
+        Those of them that are dropped all the same, since a column is on both sides.
     """
 
     itemset: Itemset
     count: int
     left_counts: dict[Itemset, int]
     confident: list[Itemset]
+    circular: list[Itemset] = attrs.field(factory=list)
 
     def _board(self) -> Iterator[Block]:
         return render_steps.splitting(self)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 import attrs
 
 from orangish.common.wording import counted
+from orangish.errors import InvalidType
 from orangish.teach.display import Block, Heading, Shown, TableFigure, braces
 from orangish.teach.render_steps import SHOWN_TRANSACTIONS, first_steps
 from orangish.teach.steps import Growth, Item, Itemset, Step, Transaction
@@ -28,6 +29,8 @@ class Trace(Shown):
         The least count of a frequent itemset.
     steps : list of Step
         In the order in which they were taken.
+    columns : dict
+        In a table with ranges, each item's column.
     """
 
     algorithm: str
@@ -35,6 +38,8 @@ class Trace(Shown):
     items: tuple[Item, ...]
     min_count: int
     steps: list[Step]
+    columns: dict[Item, int] = attrs.field(factory=dict)
+    _has_implied: bool = False
 
     @property
     def n_rows(self) -> int:
@@ -51,8 +56,24 @@ class Trace(Shown):
         """The same for every itemset that was counted, frequent or not. The rest were pruned."""
         return _merged(step.counted for step in self.steps)
 
+    def in_order(self, itemsets: Iterable[frozenset[Item]]) -> list[frozenset[Item]]:
+        """The shortest first, and then in the order of `items`."""
+        return sorted(itemsets, key=lambda each: (len(each), sorted(map(self.items.index, each))))
+
+    def text(self, itemset: frozenset[Item]) -> str:
+        """An itemset as the displays write it."""
+        return braces(filter(itemset.__contains__, self.items))
+
     def _board(self) -> Iterator[Block]:
         return _trace(self)
+
+
+def check_is_trace(trace: object) -> None:
+    if not isinstance(trace, Trace):
+        raise InvalidType(
+            f"trace must be what teach.apriori, teach.eclat or teach.fpgrowth returns, not "
+            f"{type(trace).__name__}."
+        )
 
 
 def _merged(parts: Iterable[dict[Itemset, int]]) -> dict[frozenset[Item], int]:
@@ -62,8 +83,12 @@ def _merged(parts: Iterable[dict[Itemset, int]]) -> dict[frozenset[Item], int]:
 def _trace(trace: Trace) -> Iterator[Block]:
     yield Heading(f"{trace.algorithm} on {counted(trace.n_rows, 'transaction')}")
     yield f"An itemset is frequent if its count is at least {trace.min_count:,}."
+    if trace._has_implied:
+        yield (
+            "An item is never joined with its own group or a wider range, which would add nothing."
+        )
     if 0 < trace.n_rows <= SHOWN_TRANSACTIONS and not isinstance(trace.steps[0], Growth):
-        held = [braces(filter(row.__contains__, trace.items)) for row in trace.transactions]
+        held = map(trace.text, trace.transactions)
         yield TableFigure("", ["tid", "items"], list(enumerate(held, 1)))
     if trace.items:
         yield from first_steps(trace.steps)
@@ -71,13 +96,9 @@ def _trace(trace: Trace) -> Iterator[Block]:
 
 
 def _result(trace: Trace) -> Iterator[Block]:
-    found = [
-        (sorted(map(trace.items.index, itemset)), count)
-        for itemset, count in trace.itemsets.items()
-    ]
-    found.sort(key=lambda entry: (len(entry[0]), entry))
+    found = trace.itemsets
     yield Heading("Result")
     yield f"{counted(len(found), 'frequent itemset')}, of {len(trace.counted):,} counted."
     if found:
-        rows = [(braces(trace.items[i] for i in positions), count) for positions, count in found]
+        rows = [(trace.text(itemset), found[itemset]) for itemset in trace.in_order(found)]
         yield TableFigure("", ["itemset", "count"], rows)

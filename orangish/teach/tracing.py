@@ -12,18 +12,21 @@ from typing import Any, Literal
 import attrs
 import numpy as np
 
-from orangish.associate import AssociationRulesSparseInducer
 from orangish.common import checks
 from orangish.common.memory import within_memory
 from orangish.common.wording import suggestion
 from orangish.data.arguments import as_table
 from orangish.data.encoding import transactions_of
-from orangish.engine.itemsets.query import count_threshold
+from orangish.engine.itemsets.mining import mine
+from orangish.engine.itemsets.query import LimitExceeded, Query, count_threshold
+from orangish.engine.lists import ItemLists
+from orangish.engine.running import Runner
 from orangish.errors import InvalidValue, TooManyResults
+from orangish.items.vocabulary import Vocabulary
 from orangish.teach.algorithms.apriori import apriori as run_apriori
 from orangish.teach.algorithms.eclat import eclat as run_eclat
 from orangish.teach.algorithms.fpgrowth import fpgrowth as run_fpgrowth
-from orangish.teach.steps import Item, Step, Transaction
+from orangish.teach.steps import Item, Pairs, Step, Transaction
 from orangish.teach.trace import Trace
 
 MOST_ROWS = 10_000
@@ -32,7 +35,7 @@ MOST_CANDIDATES = 2_000
 
 _INDUCERS = "AssociationRulesSparseInducer (baskets) or AssociationRulesInducer (tables)"
 
-Algorithm = Callable[[list[Transaction], list[Item], int], Iterable[Step]]
+Algorithm = Callable[[list[Transaction], list[Item], int, Pairs], Iterable[Step]]
 
 
 @within_memory
@@ -138,22 +141,28 @@ def _traced(
 ) -> Trace:
     support = checks.share_of_rows("support", support)
     min_count = checks.optional(checks.count)("min_count", min_count)
-    transactions, items = read_transactions(data)
+    transactions, items, vocabulary = read_transactions(data)
+    labels, implied = vocabulary.labels, vocabulary.implied or ItemLists.of([])
+    pairs = zip(implied.owners().tolist(), implied.items.tolist(), strict=True)
+    apart = {frozenset([labels[item], labels[wider]]) for item, wider in pairs}
     items = _put_first(first, items)
     least = count_threshold(support, min_count, len(transactions))
-    if _has_too_many_candidates(transactions, items, least):
+    if _has_too_many_candidates(transactions, items, least, apart):
         now = f"support (now {support:g})" if min_count is None else f"min_count (now {min_count})"
         raise TooManyResults(
             f"This search is too large to trace: it has more than {MOST_CANDIDATES:,} candidate "
             f"itemsets. Raise {now}, or mine the data with {_INDUCERS}."
         )
-    steps = list(algorithm(transactions, items, least))
-    return Trace(name, transactions, tuple(items), least, steps)
+    steps = list(algorithm(transactions, items, least, apart))
+    columns = zip(
+        labels, vocabulary.column_of_item.tolist() if vocabulary.has_ranges else (), strict=False
+    )
+    return Trace(name, transactions, tuple(items), least, steps, dict(columns), bool(apart))
 
 
 def read_transactions(
     data: Any, scheme: Literal["auto", "values"] = "auto"
-) -> tuple[list[Transaction], list[Item]]:
+) -> tuple[list[Transaction], list[Item], Vocabulary]:
     """The labels in each row, and all that occur, in alphabetical order."""
     mined = transactions_of(as_table(data).store, scheme)
     if mined.weights is not None:
@@ -174,7 +183,7 @@ def read_transactions(
             )
     labels = mined.vocabulary.labels
     items = sorted((labels[item] for item in occurring.tolist()), key=alphabetical)
-    return [frozenset(row) for row in mined.rows.tuples(labels)], items
+    return [frozenset(row) for row in mined.rows.tuples(labels)], items, mined.vocabulary
 
 
 def alphabetical(label: Item) -> tuple[Any, ...]:
@@ -192,15 +201,20 @@ def _put_first(first: tuple[Item, ...], items: list[Item]) -> list[Item]:
 
 
 def _has_too_many_candidates(
-    transactions: list[Transaction], items: list[Item], min_count: int
+    transactions: list[Transaction], items: list[Item], min_count: int, apart: Pairs
 ) -> bool:
     """Ask the engine how many itemsets Apriori would join, so as to refuse before any slow work."""
     position = {item: number for number, item in enumerate(items)}
-    rows = [[position[item] for item in transaction] for transaction in transactions]
-    inducer = AssociationRulesSparseInducer(min_count=min_count, result_limit=MOST_CANDIDATES)
+    rows = ItemLists.of([position[item] for item in transaction] for transaction in transactions)
+    implied = ItemLists.of(
+        [position[other] for other in items if frozenset([item, other]) in apart] for item in items
+    )
+    query = Query(
+        min_count, np.ones(len(items), bool), MOST_CANDIDATES, implied=implied if apart else None
+    )
     try:
-        frequent: list[Any] = inducer.get_itemsets(rows).labels()
-    except TooManyResults:
+        frequent = mine(rows, None, query, Runner()).sets().tuples(range(len(items)))
+    except LimitExceeded:
         return True
     classes = Counter(tuple(sorted(itemset)[:-1]) for itemset in frequent)
     return len(items) + sum(math.comb(size, 2) for size in classes.values()) > MOST_CANDIDATES

@@ -1,60 +1,154 @@
-"""An FP-tree as an outline in text, and as a drawing with its node-links in HTML."""
+"""An FP-tree with its header table: as an outline in text, and as a drawing in SVG and TikZ.
+
+Each item has a line of the drawing to itself. So its node-links run straight from the header table
+through its own nodes, and past no others.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Collection, Iterator
 from html import escape
 from itertools import islice, pairwise
+from typing import Literal, NamedTuple
 
 import attrs
 
 from orangish.common.wording import text_width
 from orangish.teach.algorithms.fptree import FPTree, Node
-from orangish.teach.display import SHOWN_ROWS, label_text, left_out
+from orangish.teach.display import SHOWN_ROWS, TableFigure, label_text, left_out
+from orangish.teach.markup import latex
 
 # In pixels, for a monospaced font of 13.
-_LETTER, _PADDING, _HEIGHT, _GAP, _LEVEL = 8, 16, 24, 26, 54
-_LINK = 'stroke="#d55e00" stroke-dasharray="4 3"'
+_LETTER, _PADDING, _HEIGHT, _GAP, _LEVEL = 8, 16, 24, 30, 48
+_FILLS = {"node": "#d6e8f3", "new": "#fbe3ae", "header": "#eceff1"}
+_TIKZ_FILLS = {"node": "blue!12", "new": "orange!35", "header": "black!8"}
+_LINK = "#d55e00"
 
-Places = dict[Node, tuple[float, float]]
+Point = tuple[float, float]
+
+
+class _Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    text: str
+    kind: Literal["node", "new", "header"]
+
+
+@attrs.frozen
+class _Drawing:
+    boxes: list[_Box]
+    edges: list[list[Point]]
+    links: list[tuple[Point, Point]]
 
 
 @attrs.frozen
 class TreeFigure:
+    """The `marked` nodes are those that the last transaction passed through."""
+
     caption: str
     tree: FPTree
+    marked: Collection[Node] = ()
 
     def text(self) -> str:
         lines = [_name(self.tree.root), *islice(_outline(self.tree.root, ""), SHOWN_ROWS)]
-        return "\n".join(lines + left_out(len(self.tree.nodes())))
+        lines += left_out(len(self.tree.nodes()))
+        if self.tree.is_single_path():  # its header table would only repeat it
+            return "\n".join(lines)
+        rows = [
+            (label_text(item), _count(nodes), " -> ".join(map(_name, nodes[:SHOWN_ROWS])))
+            for item, nodes in self.tree.header.items()
+        ]
+        return "\n".join(
+            [*lines, "", TableFigure("", ["item", "count", "node-links"], rows).text()]
+        )
+
+    def markdown(self) -> str:
+        return textwrap.indent(self.text(), "    ")
 
     def html(self) -> str:
         if len(self.tree.nodes()) > SHOWN_ROWS:
             return f"<pre>{escape(self.text())}</pre>"
-        places: Places = {}
-        _place(self.tree.root, 0, _HEIGHT / 2 + 2, places)
-        width, height = _span(self.tree.root), max(y for _, y in places.values()) + _HEIGHT
-        edges = [
-            _edge(places[node], places[kid]) for node in places for kid in node.children.values()
-        ]
-        links = [
-            _node_link(first, second, places)
-            for nodes in self.tree.header.values()
-            for first, second in pairwise(sorted(nodes, key=places.__getitem__))
-        ]
-        boxes = [_box(node, *place) for node, place in places.items()]
-        return (
-            f'<svg width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" '
-            f'aria-label="{escape(self.text())}" style="max-width: none" fill="none" '
-            'font-family="monospace" font-size="13" text-anchor="middle">'
-            f"{''.join(links + edges + boxes)}</svg>"
-            + "<div><small>Dashed lines are node-links.</small></div>"
-            * bool(links)
+        legend = "The header table is on the left. Dashed arrows are node-links."
+        return f"{self.svg()}<div><small>{legend}</small></div>"
+
+    def svg(self) -> str:
+        drawing = self._drawing()
+        width = max(box.x + box.width / 2 for box in drawing.boxes) + 2
+        height = max(box.y for box in drawing.boxes) + _HEIGHT / 2 + 2
+        edges = (" L".join(f"{x:g} {y:g}" for x, y in points) for points in drawing.edges)
+        return "".join(
+            [
+                f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" '
+                f'viewBox="0 0 {width:g} {height:g}" role="img" aria-label="{escape(self.text())}" '
+                'style="max-width: none" fill="none" font-family="monospace" font-size="13" '
+                'text-anchor="middle">',
+                *(f'<path d="M{edge}" stroke="currentColor"/>' for edge in edges),
+                *(_svg_link(*link) for link in drawing.links),
+                *map(_svg_box, drawing.boxes),
+                "</svg>",
+            ]
         )
+
+    def latex(self) -> str:
+        if len(self.tree.nodes()) > SHOWN_ROWS:
+            return f"The tree has {len(self.tree.nodes()):,} nodes, which is too many to draw."
+        drawing = self._drawing()
+
+        def path(points: Collection[Point]) -> str:
+            return " -- ".join(f"({x:g},{y:g})" for x, y in points)
+
+        return "\n".join(
+            [
+                r"\begin{tikzpicture}[x=0.7pt, y=-0.7pt, font=\ttfamily\small, inner sep=0]",
+                *(rf"\draw {path(edge)};" for edge in drawing.edges),
+                *(rf"\draw[dashed, red!80!black, -latex] {path(link)};" for link in drawing.links),
+                *(
+                    rf"\node[draw, rounded corners={0 if box.kind == 'header' else 5}pt, "
+                    f"fill={_TIKZ_FILLS[box.kind]}, minimum width={0.7 * box.width:g}pt, "
+                    f"minimum height={0.7 * _HEIGHT:g}pt] at {path([box[:2]])} "
+                    f"{{{latex(box.text)}}};"
+                    for box in drawing.boxes
+                ),
+                r"\end{tikzpicture}",
+            ]
+        )
+
+    def _drawing(self) -> _Drawing:
+        root, header = self.tree.root, self.tree.header
+        entries = {item: f"{label_text(item)}:{_count(nodes)}" for item, nodes in header.items()}
+        width = max(map(_width, entries.values()), default=0)
+        y_of = {item: 2 + _HEIGHT / 2 + _LEVEL * line for line, item in enumerate(header, 1)}
+        boxes = {
+            node: _Box(
+                x,
+                2 + _HEIGHT / 2 if node is root else y_of[node.item],
+                _width(_name(node)),
+                _name(node),
+                "new" if node in self.marked else "node",
+            )
+            for node, x in _centres(root, width + _GAP / 2)
+        }
+        table = {
+            item: _Box(2 + width / 2, y_of[item], width, text, "header")
+            for item, text in entries.items()
+        }
+        edges = [_edge(boxes[node], boxes[kid]) for node in boxes for kid in node.children.values()]
+        links = [
+            ((first.x + first.width / 2, first.y), (second.x - second.width / 2, second.y))
+            for item, nodes in header.items()
+            for first, second in pairwise([table[item], *sorted(map(boxes.__getitem__, nodes))])
+        ]
+        return _Drawing([*table.values(), *boxes.values()], edges, links)
 
 
 def _name(node: Node) -> str:
     return "null" if node.parent is None else f"{label_text(node.item)}:{node.count}"
+
+
+def _count(nodes: list[Node]) -> int:
+    return sum(node.count for node in nodes)
 
 
 def _outline(node: Node, indent: str) -> Iterator[str]:
@@ -64,38 +158,41 @@ def _outline(node: Node, indent: str) -> Iterator[str]:
         yield from _outline(child, indent + ("   " if is_last else "|  "))
 
 
-def _width(node: Node) -> int:
-    return _PADDING + _LETTER * text_width(_name(node))
+def _width(text: str) -> int:
+    return _PADDING + _LETTER * text_width(text)
 
 
 def _span(node: Node) -> int:
     """The width of the node and all below it."""
-    return max(_width(node) + _GAP, sum(map(_span, node.children.values())))
+    return max(_width(_name(node)) + _GAP, sum(map(_span, node.children.values())))
 
 
-def _place(node: Node, left: float, y: float, places: Places) -> None:
-    places[node] = left + _span(node) / 2, y
+def _centres(node: Node, left: float) -> Iterator[tuple[Node, float]]:
+    yield node, left + _span(node) / 2
     left += (_span(node) - sum(map(_span, node.children.values()))) / 2
     for child in node.children.values():
-        _place(child, left, y + _LEVEL, places)
+        yield from _centres(child, left)
         left += _span(child)
 
 
-def _edge(parent: tuple[float, float], child: tuple[float, float]) -> str:
-    (x1, y1), (x2, y2) = parent, child
-    return f'<path d="M{x1} {y1 + _HEIGHT / 2} L{x2} {y2 - _HEIGHT / 2}" stroke="currentColor"/>'
+def _edge(parent: _Box, child: _Box) -> list[Point]:
+    """It slants only as far as the next line, and then falls in the child's own column."""
+    bend = parent.y + _LEVEL - _HEIGHT / 2
+    return [(parent.x, parent.y + _HEIGHT / 2), (child.x, bend), (child.x, child.y - _HEIGHT / 2)]
 
 
-def _node_link(first: Node, second: Node, places: Places) -> str:
-    (x1, y1), (x2, y2) = places[first], places[second]
-    x1, x2 = x1 + _width(first) / 2, x2 - _width(second) / 2
-    return f'<path d="M{x1} {y1} C{x1 + _GAP} {y1} {x2 - _GAP} {y2} {x2} {y2}" {_LINK}/>'
-
-
-def _box(node: Node, x: float, y: float) -> str:
-    width = _width(node)
+def _svg_link(start: Point, end: Point) -> str:
+    x, y = end
     return (
-        f'<rect x="{x - width / 2}" y="{y - _HEIGHT / 2}" width="{width}" height="{_HEIGHT}" '
-        'rx="8" fill="#d6e8f3" stroke="#0072b2"/>'
-        f'<text x="{x}" y="{y + 4.5}" fill="#111">{escape(_name(node))}</text>'
+        f'<path d="M{start[0]:g} {y:g} H{x:g}" stroke="{_LINK}" stroke-dasharray="4 3"/>'
+        f'<path d="M{x:g} {y:g} l-7 -3.5 v7 z" fill="{_LINK}"/>'
+    )
+
+
+def _svg_box(box: _Box) -> str:
+    return (
+        f'<rect x="{box.x - box.width / 2:g}" y="{box.y - _HEIGHT / 2:g}" width="{box.width:g}" '
+        f'height="{_HEIGHT}" rx="{0 if box.kind == "header" else 8}" fill="{_FILLS[box.kind]}" '
+        f'stroke="#0072b2"/><text x="{box.x:g}" y="{box.y + 4.5:g}" fill="#111">'
+        f"{escape(box.text)}</text>"
     )

@@ -10,7 +10,15 @@ from orangish.common.memory import within_memory
 
 # These hold one rule, row or step, or only figures.
 SMALL = {"AssociationRule", "Domain", "Finding", "HitRate", "Instance", "Plan", "Recommendation"}
-SMALL |= {"Section", "SignificanceTest", "Value", "new_meta_id", "explain", "local_session"}
+SMALL |= {
+    "Section",
+    "SignificanceTest",
+    "Value",
+    "new_meta_id",
+    "explain",
+    "local_session",
+    "rule_key",
+}
 
 CAPPED = """
 import resource, numpy as np, scipy.sparse, scipy.special, orangish as og

@@ -88,7 +88,7 @@ def test_weighted_and_unweighted_rules_keep_their_own_measures():
 def test_rules_binned_differently_are_listed_together_but_not_applied_together():
     rules = binned_rules(2) + binned_rules(3)
     assert len(rules.to_pandas()) == len(rules)
-    with pytest.raises(OrangishError, match="different columns or bins"):
+    with pytest.raises(OrangishError, match="different columns, bins or terms"):
         rules.recommend(["age=20"])
 
 

@@ -74,7 +74,9 @@ class BasketKind(RuleKind):
         runner: Runner,
     ) -> tuple[RuleArrays, list[str]]:
         table = table_for(test, data)
-        rows = nested(weighted(graded(arrays.vocabulary, table.store), table.store, weight_id))
+        rows = nested(
+            weighted(graded(arrays.vocabulary, table.store), table.store, weight_id), runner
+        )
         notes = check_items_occur(arrays, rows.rows, table)
         arrays = measured_on(arrays, rows, runner)
         if test is None:

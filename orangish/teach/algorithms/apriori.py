@@ -8,10 +8,13 @@ and those with minimum support are L(k). The paper calls frequent itemsets "larg
 from collections.abc import Iterator
 from itertools import combinations
 
-from orangish.teach.steps import Item, Itemset, Level, Transaction
+from orangish.teach.steps import Item, Itemset, Level, Pairs, Transaction
 
 
-def apriori(transactions: list[Transaction], items: list[Item], min_count: int) -> Iterator[Level]:
+def apriori(
+    transactions: list[Transaction], items: list[Item], min_count: int, apart: Pairs = ()
+) -> Iterator[Level]:
+    """`apart` has the pairs that are never joined, such as an item and its own group."""
     k = 1
     counts = count([(item,) for item in items], transactions)
     large = with_minimum_support(counts, min_count)
@@ -20,7 +23,9 @@ def apriori(transactions: list[Transaction], items: list[Item], min_count: int) 
     while large:
         k += 1
         # The join step and the prune step together are the paper's apriori-gen.
-        joined = join(list(large))
+        joined = {
+            new: old for new, old in join(list(large)).items() if frozenset(new[-2:]) not in apart
+        }
         pruned = prune(list(joined), set(large))
         candidates = [itemset for itemset in joined if itemset not in pruned]
 

@@ -8,16 +8,16 @@ class, and each class is searched on its own.
 
 from collections.abc import Iterator
 
-from orangish.teach.steps import EquivalenceClass, Item, Itemset, TidList, Transaction
+from orangish.teach.steps import EquivalenceClass, Item, Itemset, Pairs, TidList, Transaction
 
 
 def eclat(
-    transactions: list[Transaction], items: list[Item], min_count: int
+    transactions: list[Transaction], items: list[Item], min_count: int, apart: Pairs = ()
 ) -> Iterator[EquivalenceClass]:
     tid_lists = vertical_layout(transactions, items)
     atoms = with_minimum_support(tid_lists, min_count)
     yield EquivalenceClass.of(prefix=(), parents={}, tid_lists=tid_lists, atoms=atoms)
-    yield from bottom_up(atoms, min_count)
+    yield from bottom_up(atoms, min_count, apart)
 
 
 def vertical_layout(transactions: list[Transaction], items: list[Item]) -> dict[Itemset, TidList]:
@@ -33,18 +33,21 @@ def vertical_layout(transactions: list[Transaction], items: list[Item]) -> dict[
     return tid_lists
 
 
-def bottom_up(atoms: dict[Itemset, TidList], min_count: int) -> Iterator[EquivalenceClass]:
+def bottom_up(
+    atoms: dict[Itemset, TidList], min_count: int, apart: Pairs
+) -> Iterator[EquivalenceClass]:
     """Search one class, depth first. Its atoms are frequent, and differ only in their last item."""
     itemsets = list(atoms)
     for i, prefix in enumerate(itemsets[:-1]):
         # Joining an atom with each later one gives the class that has this atom as its prefix.
         tid_lists = {}
         for other in itemsets[i + 1 :]:
-            tid_lists[(*prefix, other[-1])] = atoms[prefix] & atoms[other]
+            if frozenset([prefix[-1], other[-1]]) not in apart:  # as an item and its group are
+                tid_lists[(*prefix, other[-1])] = atoms[prefix] & atoms[other]
 
         new_atoms = with_minimum_support(tid_lists, min_count)
         yield EquivalenceClass.of(prefix, parents=atoms, tid_lists=tid_lists, atoms=new_atoms)
-        yield from bottom_up(new_atoms, min_count)
+        yield from bottom_up(new_atoms, min_count, apart)
 
 
 def with_minimum_support(

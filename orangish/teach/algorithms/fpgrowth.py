@@ -9,18 +9,20 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from orangish.teach.algorithms.fptree import FPTree, PatternBase
-from orangish.teach.steps import Growth, Item, Itemset, Transaction
+from orangish.teach.steps import Growth, Item, Itemset, Pairs, Transaction
 
 
 def fpgrowth(
-    transactions: list[Transaction], items: list[Item], min_count: int
+    transactions: list[Transaction], items: list[Item], min_count: int, apart: Pairs = ()
 ) -> Iterator[Growth]:
     # The whole database is the pattern base of the empty suffix.
     base = [(tuple(item for item in items if item in held), 1) for held in transactions]
-    return grow((), base, items, min_count)
+    return grow((), base, items, min_count, apart)
 
 
-def grow(suffix: Itemset, base: PatternBase, items: list[Item], min_count: int) -> Iterator[Growth]:
+def grow(
+    suffix: Itemset, base: PatternBase, items: list[Item], min_count: int, apart: Pairs
+) -> Iterator[Growth]:
     """Find the frequent patterns that end in `suffix`, from its conditional pattern base."""
     # First scan: the frequent items, in order of descending count.
     item_counts = count_items(base, items)
@@ -35,13 +37,20 @@ def grow(suffix: Itemset, base: PatternBase, items: list[Item], min_count: int) 
     counts = {(item, *suffix): count for item, count in item_counts.items()}
     if tree.is_single_path():
         counts |= combinations_on_path(tree, suffix)
+    # An item and its own group are kept `apart`.
+    counts = {
+        pattern: count
+        for pattern, count in counts.items()
+        if not any(frozenset(pair) in apart for pair in combinations(pattern, 2))
+    }
     patterns = {pattern: count for pattern, count in counts.items() if count >= min_count}
     yield Growth(suffix=suffix, base=base, tree=tree, counted=counts, frequent=patterns)
 
     if not tree.is_single_path():
         for item in reversed(frequent_items):
             conditional_base = tree.conditional_pattern_base(item)
-            yield from grow((item, *suffix), conditional_base, frequent_items, min_count)
+            others = [other for other in frequent_items if frozenset([item, other]) not in apart]
+            yield from grow((item, *suffix), conditional_base, others, min_count, apart)
 
 
 def count_items(base: PatternBase, items: list[Item]) -> dict[Item, int]:
@@ -52,7 +61,7 @@ def count_items(base: PatternBase, items: list[Item]) -> dict[Item, int]:
     """
     counts = dict.fromkeys(items, 0)
     for path, count in base:
-        for item in path:
+        for item in counts.keys() & path:
             counts[item] += count
     return {item: count for item, count in counts.items() if count > 0}
 
