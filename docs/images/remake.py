@@ -3,6 +3,8 @@
 import tempfile
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 from PIL import Image
 
 import orangish as og
@@ -18,7 +20,9 @@ def main():
     survival = og.AssociationRulesInducer(titanic, support=0.005, classification_rules=True)
     sales = og.read("bakery")
     found = og.SignificantRulesInducer(sales)
+    days = og.Table(pd.DataFrame({"heat": np.random.default_rng(0).normal(21, 5, 365)}))
     pictures = {
+        "terms": plot.terms(days.fuzzify({"heat": {"cold": 15, "mild": 21, "hot": 27}}), "heat"),
         "intervals": plot.intervals(found, sales, max_rules=8),
         "scatter": plot.scatter(rules),
         "matrix": plot.matrix(rules),

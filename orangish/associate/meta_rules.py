@@ -36,7 +36,7 @@ def meta_table(
     >>> inducer = AssociationRulesSparseInducer(confidence=1)
     >>> table = meta_table({"north": inducer([["gin", "tonic"], ["tonic"]]), "south": []})
     >>> table.keys, [row.basket() for row in table]
-    (['north', 'south'], [['gin -> tonic'], []])
+    (['north', 'south'], [['(gin => tonic)'], []])
     """
     if not isinstance(results, Mapping):
         raise InvalidType(
@@ -62,4 +62,4 @@ def meta_table(
 def _text(rule: AssociationRule) -> str:
     """The same in every table, whatever the order of its items there."""
     left = (sorted(event, key=str) for event in rule.left_events)
-    return rule_text(left, sorted(rule.right_items, key=str))
+    return f"({rule_text(left, sorted(rule.right_items, key=str), '=>')})"

@@ -182,7 +182,7 @@ class Preparation:
         ]
         excluding += columns_among(table.domain, fixed)
         left_out = columns_among(table.domain, excluding)
-        numeric = [each.name for each in table.domain if isinstance(each, Continuous)]
+        numeric = [each.name for each in table.domain if type(each) is Continuous]
         if fuzzy:
             table = _in_terms(table, self.bins or _CLASS_BINS)
         elif names := [name for name in numeric if name not in left_out]:

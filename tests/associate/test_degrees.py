@@ -141,12 +141,12 @@ def test_rules_with_other_peaks_are_not_applied_as_one():
 def by_levels(rows, left, right, levels):
     found = []
     for level in np.arange(1, levels + 1) / levels - 1e-12:
-        l, r, b = (
+        n, r, b = (
             sum(degree(row, each) >= level for row in rows) for each in (left, right, left + right)
-        )  # noqa: E741
-        gain, usual = (b / l if l else 0) - r / len(rows), r / len(rows)
+        )
+        gain, usual = (b / n if n else 0) - r / len(rows), r / len(rows)
         certainty = 0 if abs(gain) < 1e-12 else gain / (1 - usual if gain > 0 else usual)
-        found.append([b / len(rows), b / l if l else 1, certainty])
+        found.append([b / len(rows), b / n if n else 1, certainty])
     return np.mean(found, axis=0)
 
 
@@ -163,7 +163,8 @@ def test_statistics_by_level_and_armxtends_calls(seed, levels):
     itemsets = og.fuzzy_fpgrowth([list(row.items()) for row in rows], 0.1, levels)
     frame = og.fuzzy_association_rules(itemsets, levels, min_threshold=0.6)
     assert {tuple(row[:2]): row[2:].tolist() for row in frame.to_numpy()} == expected
-    assert itemsets["a"][0] == np.mean([row.get("a") == 1 for row in rows])
+    for key, own in itemsets.items():
+        assert own[0] == np.mean([degree(row, key.labels) == 1 for row in rows])
 
 
 def test_ranking_by_a_level_statistic_computes_it():

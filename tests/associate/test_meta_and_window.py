@@ -29,9 +29,9 @@ def test_meta_rules_count_the_shops_that_have_both_rules(seed, measure):
     mined = {f"shop {n}": Sparse(each, support=0.2, confidence=0.7) for n, each in enumerate(shops)}
     rows = [
         {
-            " -> ".join(", ".join(sorted(x)) for x in (rule.left_items, rule.right_items)): (
-                rule.confidence if measure else 1
-            )
+            "({} => {})".format(
+                *(", ".join(sorted(x)) for x in (rule.left_items, rule.right_items))
+            ): (rule.confidence if measure else 1)
             for rule in rules
         }
         for rules in mined.values()
@@ -45,7 +45,7 @@ def test_meta_rules_count_the_shops_that_have_both_rules(seed, measure):
 
 
 def test_a_measure_that_is_no_degree_is_refused():
-    with pytest.raises(og.OrangishError, match="is 2 for b -> a in 'x'"):
+    with pytest.raises(og.OrangishError, match=r"is 2 for .b => a. in 'x'"):
         og.meta_table({"x": Sparse([["a", "b"], ["c"]])}, "lift")
 
 
@@ -77,7 +77,8 @@ def test_a_window_is_its_batches_mined_together(seed):
     for day in range(12):
         batches.append(baskets(rng, rng.choice([0, 3, 9]), "abcdefghijkl"[day // 2 :][:5]))
         rows = [row for batch in batches[-1 - seed :] for row in batch]
-        assert window.add(batches[-1]) == (expected := inducer(rows))
+        expected = inducer(rows)
+        assert window.add(batches[-1]) == expected
         assert window.get_itemsets().labels() == inducer.get_itemsets(rows).labels()
         assert sides(window.appeared) == sides(expected) - before
         assert sides(window.vanished) == before - sides(expected)
@@ -134,7 +135,7 @@ def test_a_refused_batch_changes_nothing():
 def test_batches_with_other_peaks_are_refused():
     window = og.SlidingWindow(Dense(), 3)
     window.add(og.Table(pd.DataFrame({"x": np.arange(30) / 7})).fuzzify())
-    with pytest.raises(og.OrangishError, match="terms .* in 'x'"):
+    with pytest.raises(og.OrangishError, match=r"terms .* in 'x'"):
         window.add(og.Table(pd.DataFrame({"x": np.arange(30) / 9})).fuzzify())
 
 

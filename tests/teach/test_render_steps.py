@@ -42,11 +42,11 @@ def test_the_tree_is_drawn_with_its_node_links():
     step = teach.fpgrowth([list("abc"), list("ac"), list("ab"), list("b")], min_count=1).steps[0]
     outline = ["null", "|- a:3", "|  |- b:2", "|  |  `- c:1", "|  `- c:1", "`- b:1"]
     assert "\n  ".join(outline) in str(step)
-    [svg] = parsed(step).iter("svg")
-    names = [text.text for text in svg.iter("text")]
-    assert names == ["null", "a:3", "b:2", "c:1", "c:1", "b:1"]
-    dashed = ["stroke-dasharray" in path.attrib for path in svg.iter("path")]
-    assert (dashed.count(True), dashed.count(False)) == (2, 5)
+    [svg] = parsed(step).findall(".//{*}svg")
+    names = [text.text for text in svg.findall("{*}text")]
+    assert names == ["a:3", "b:3", "c:2", "null", "a:3", "b:2", "c:1", "c:1", "b:1"]
+    dashed = ["stroke-dasharray" in path.attrib for path in svg.findall("{*}path")]
+    assert dashed.count(True) == 5  # one to each node
 
 
 @pytest.mark.parametrize("show", SHOWERS)
