@@ -38,6 +38,17 @@ lint: $(VENV)/.extra-test
 	  --ignore-missing-stub --ignore-disjoint-bases $(STUBS)
 	$(BIN)/lint-imports
 
+# The tests with the lowest versions that setup.cfg declares, on the kernels that are built already.
+test-lowest: $(VENV)/.extra-test $(VENV)/lowest
+	$(VENV)/lowest/bin/python -m pytest -q -n auto $(ELSEWHERE) $(OLD_LIBRARIES)
+
+$(VENV)/lowest.txt: setup.cfg .ci/lowest.py | $(BIN)/python
+	$(BIN)/python .ci/lowest.py > $@
+
+$(VENV)/lowest: $(VENV)/lowest.txt
+	$(PYTHON) -m venv --clear $@
+	grep -v spark $< | $@/bin/pip install --quiet --disable-pip-version-check -r /dev/stdin $(TEST_TOOLS)
+
 # With the newest Spark, and then with the oldest that is supported, which goes first on the path.
 test-spark: $(VENV)/.extra-test $(VENV)/.extra-spark $(VENV)/spark-3.5
 	$(BIN)/pytest -q -m spark tests/spark

@@ -135,7 +135,10 @@ class FrequentInducer(RowInducer):
             excluding=self.excluding or (),
             nesting=self.runner(),
         )
-        return TableSource(transactions, table.notes, table if self.store_examples else None)
+        has_degrees = transactions.vocabulary.has_terms or table.store.baskets.has_degrees
+        return TableSource(
+            transactions, table.notes, table if self.store_examples else None, has_degrees
+        )
 
     def _itemset_query(self, source: Source, kind: Kind) -> Query:
         if self.min_size and self.max_size and self.min_size > self.max_size:
@@ -150,8 +153,11 @@ class FrequentInducer(RowInducer):
                 option("kind", kind)
                 + " is for crisp values. Of fuzzy terms, find the frequent sets."
             )
+        least = count_threshold(
+            self.support, self.min_count, source.total, source.scale.factor or 1
+        )
         return Query(
-            count_threshold(self.support, self.min_count, source.total, source.scale.factor or 1),
+            least - int(least * source.scale.slack),
             allowed=self._constraints(source.vocabulary).allowed,
             limit=self.result_limit,
             kind=kind,
@@ -164,14 +170,14 @@ class FrequentInducer(RowInducer):
     def _rule_query(self, source: Source) -> RuleQuery:
         constraints = self._constraints(source.vocabulary)
         return RuleQuery(
-            self.confidence,
+            self.confidence * (1 - source.scale.slack),
             constraints.on_left,
             constraints.on_right,
             limit=self.result_limit,
             max_left=self.max_left,
             max_right=self.max_right,
             keep=partial(_meets, self.thresholds, source) if self.thresholds else None,
-            floor=partial(_floor, self.thresholds, source.total) if self.thresholds else None,
+            floor=partial(_floor, self.thresholds, source) if self.thresholds else None,
         )
 
     def _mine(self, source: Source, query: Query) -> tuple[FoundSets, list[str]]:
@@ -209,14 +215,16 @@ def _as_arrays(found: FoundRules, source: Source, examples: Examples | None) -> 
     return RuleArrays(source.vocabulary, *found.pooled_sides(), left, right, both, total, examples)
 
 
-def _floor(thresholds: dict[str, float], total: int, counts: Counts) -> NDArray[np.float64]:
-    return least_confidence(thresholds, counts / total)
+def _floor(thresholds: dict[str, float], source: Source, counts: Counts) -> NDArray[np.float64]:
+    return least_confidence(thresholds, counts / source.total) * (1 - source.scale.slack)
 
 
 def _meets(
     thresholds: dict[str, float], source: Source, left: Counts, right: Counts, both: Counts
 ) -> NDArray[np.bool_]:
     kept = np.ones(len(both), np.bool_)
+    if slack := source.scale.slack:  # nearly every measure grows with the joint count
+        both = np.minimum(both + (both * slack).astype(np.int64), np.minimum(left, right))
     for name, threshold in thresholds.items():
         measure = measure_named(name)
         counts: list[Any] = [left, right, both, source.total]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
@@ -12,7 +13,9 @@ from orangish.common.wording import rule_text
 from orangish.data.degrees import store_of_degrees
 from orangish.data.table import Table
 from orangish.errors import InvalidType, InvalidValue, option
+from orangish.items.variables import Fuzzy
 from orangish.rules import AssociationRule, AssociationRules
+from orangish.rules.itemsets import Itemsets
 from orangish.rules.names import Quantity
 from orangish.rules.ranking import quantity_named
 
@@ -42,7 +45,15 @@ def meta_table(
         raise InvalidType(
             f"results must be a dict from a name to its rules, not a {type(results).__name__}."
         )
+    if any(isinstance(each, Table | Itemsets) for each in results.values()):
+        raise InvalidType("results must hold rules. Call an inducer on each table first.")
     found = {name: AssociationRules(rules) for name, rules in results.items()}
+    columns = (column for rules in found.values() for column in rules.arrays.vocabulary.columns)
+    terms = Counter(each.name for each in set(columns) if isinstance(each, Fuzzy))
+    for column in (name for name, n_kinds in terms.items() if n_kinds > 1):
+        raise InvalidValue(
+            f"The terms of {column!r} differ between the tables. Give the same peaks."
+        )
     texts = [list(map(_text, rules)) for rules in found.values()]
     if measure is None:
         table = Table.from_baskets(texts)

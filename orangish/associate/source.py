@@ -12,6 +12,7 @@ from orangish.engine.itemsets.mining import mine
 from orangish.engine.itemsets.query import FoundSets, Query
 from orangish.engine.lists import Counts, ItemLists
 from orangish.engine.running import Runner
+from orangish.items.degrees import SLACK
 from orangish.items.transactions import Transactions
 from orangish.items.vocabulary import Vocabulary
 from orangish.items.weights import Scale
@@ -53,6 +54,7 @@ class TableSource:
     transactions: Transactions
     notes: list[str]
     table: Table | None  # only for `examples`, so that a table made from lists can be freed
+    has_degrees: bool = False
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -64,7 +66,7 @@ class TableSource:
 
     @property
     def scale(self) -> Scale:
-        return self.transactions.scale
+        return attrs.evolve(self.transactions.scale, slack=SLACK if self.has_degrees else 0)
 
     def mine(self, query: Query, runner: Runner) -> FoundSets:
         return mine(self.transactions.rows, self.transactions.weights, query, runner)

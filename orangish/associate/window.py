@@ -108,7 +108,8 @@ def _check_layout(new: list[str], old: list[str]) -> None:
     if gained or lost:
         raise InvalidValue(
             f"The batch has {gained[0] if gained else f'no {lost[0]}'}, but the window has "
-            f"{lost[0] if lost else 'none'}. Read every batch in the same way."
+            f"{lost[0] if lost else 'none'}. Read every batch in the same way, with the same "
+            "cuts or peaks."
         )
 
 

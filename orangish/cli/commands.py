@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, cast, get_args
 
 import click
+import numpy as np
 from click.core import ParameterSource
 
 import orangish
@@ -432,7 +433,7 @@ def _richest_itemsets(
     elif found:
         own = found.exported()
         columns = {
-            "revenue": found.measure("utility").round().astype(int),
+            "revenue": found.measure("utility").round().astype(np.int64),
             "count": own["count"],
             "items": own["items"],
         }

@@ -41,6 +41,9 @@ def as_table(data: Rows, runner: Runner = ALL_CORES) -> Table:
             "or Table.from_onehot."
         )
     data = with_instances_listed(data)
+    parts = data.values() if isinstance(data, Mapping) else data
+    if isinstance(data, Mapping | list | tuple) and isinstance(next(iter(parts), None), Table):
+        raise InvalidType("The data holds several tables. Give one of them at a time.")
     if holds_instances(data):
         return Table(data)
     return Table.from_store(*load(data, "baskets", {}, guarded=True, runner=runner))

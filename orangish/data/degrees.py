@@ -106,16 +106,13 @@ def fuzzified(store: Store, peaks: Mapping[Any, Any] | None, terms: int) -> Stor
 
 
 def _quantiles(numbers: NDArray[np.float64], terms: int) -> list[float]:
-    """Peaks that cut the numbers into equal parts. Ties leave fewer."""
-    known = numbers[np.isfinite(numbers)]
-    if not len(known):
-        return [0]
-    shares = np.arange(1, terms + 1) / (terms + 1)
-    peaks = np.unique(np.quantile(known, shares, method="nearest"))
-    if len(peaks) == 1:  # nearly all are alike, so the terms tell the others from those
-        below, above = known[known < peaks[0]], known[known > peaks[0]]
-        peaks = np.unique([*peaks, *(np.median(each) for each in (below, above) if len(each))])
-    return list(peaks.tolist())
+    """Peaks that cut the numbers into equal parts. Where some tie, other numbers give the rest."""
+    left, peaks = numbers[np.isfinite(numbers)], set[float]()
+    while len(left) and (n_wanted := terms - len(peaks)):
+        shares = np.arange(1, n_wanted + 1) / (n_wanted + 1)
+        peaks.update(np.quantile(left, shares, method="nearest").tolist())
+        left = left[~np.isin(left, list(peaks))] if len(peaks) < terms else left
+    return sorted(peaks) or [0]
 
 
 def with_terms(name: str, own: Any) -> Fuzzy:

@@ -479,7 +479,7 @@ class Table(OrangeSpellings):
             ``{"heat": {"cold": 18, "mild": 22, "hot": 26}}``; or only a list of such numbers.
         terms : int
             How many the other numeric columns get. Their peaks cut the numbers into equal parts,
-            so three are at the quartiles. Equal numbers may leave fewer.
+            so three are at the quartiles. Where those tie, other numbers give the rest.
         """
         store = fuzzified(self.store, peaks, terms)
         alike = [each.name for each in store.domain if len(getattr(each, "peaks", ())) == 1]

@@ -65,7 +65,7 @@ class ColumnVocabulary(Vocabulary):
             labels = [_label(each, value) for each in columns for value in each.values]
             starts = offsets_of([len(column.values) for column in columns])
         return cls(
-            labels,
+            labels=labels,
             implied=_wider_ranges(columns) if scheme == "values" else None,
             is_ranked=True,
             columns=columns,

@@ -15,6 +15,7 @@ from orangish.engine.running import Runner
 from orangish.errors import InvalidValue
 from orangish.items.transactions import Transactions
 
+SLACK = 1e-7  # three degrees of a third make a whole row, though each is rounded
 _DECIMALS, _EXACT_DIGITS = 9, 15
 
 

@@ -54,9 +54,13 @@ def checked_weights(given: Any, n_rows: int, option: str) -> Weights:
 
 @attrs.frozen
 class Scale:
-    """What the weights were multiplied by to make them whole; None if there are no weights."""
+    """What the weights were multiplied by to make them whole; None if there are no weights.
+
+    With rounded counts, a value that falls short of a threshold by the share `slack` meets it.
+    """
 
     factor: float | None = None
+    slack: float = attrs.field(default=0, repr=False)
 
     def unscaled(self, counts: Any) -> Any:
         """The engine's counts as users see them: numbers of rows, or sums of weights."""

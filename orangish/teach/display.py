@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import chain, groupby, repeat
 from typing import Any, Literal, Protocol
@@ -143,6 +143,9 @@ class Shown:
             parts.append(html if are_words else f"{row}{html}</div>")
         return without_math("".join(parts))
 
+    def __add__(self, other: Shown) -> Shown:
+        return _Sheet([self, other]) if isinstance(other, Shown) else NotImplemented
+
     def _tree(self) -> Any:
         """The figure of the tree that this is about, if there is one."""
         return next((block for block in self._board() if hasattr(block, "svg")), None)
@@ -151,7 +154,7 @@ class Shown:
         """Write it as ``.tex``, ``.md``, ``.html`` or ``.txt``, or only its tree as ``.svg``."""
         path = as_path(path)
         writers = {
-            ".tex": lambda: LATEX_DOCUMENT % "\n\n".join(map(_as_latex, self._board())),
+            ".tex": lambda: LATEX_DOCUMENT % "".join(_in_latex(list(self._board()))),
             ".md": lambda: "\n\n".join(map(_as_markdown, self._board())) + "\n",
             ".html": lambda: _PAGE.format(escape(path.stem), self._repr_html_()),
             ".txt": lambda: f"{self!r}\n",
@@ -165,6 +168,14 @@ class Shown:
         content = writers[path.suffix.lower()]()
         with replacing(path) as file:
             file.write(content.encode())
+
+
+@attrs.frozen(repr=False)
+class _Sheet(Shown):
+    parts: list[Shown]
+
+    def _board(self) -> Iterable[Block]:
+        return chain.from_iterable(part._board() for part in self.parts)
 
 
 def label_text(label: object) -> str:
@@ -201,12 +212,19 @@ def _as_markdown(block: Block) -> str:
     return (f"*{markdown(block.caption)}*\n\n" if block.caption else "") + block.markdown()
 
 
+def _in_latex(board: list[Block]) -> Iterator[str]:
+    """A page never ends between a sentence and the figure that it introduces."""
+    for block, after in zip(board, [*board[1:], ""], strict=True):
+        is_tied = isinstance(block, str) and not isinstance(after, Heading | str)
+        yield _as_latex(block) + ("\n\\par\\nopagebreak\n" if is_tied else "\n\n")
+
+
 def _as_latex(block: Block) -> str:
     if isinstance(block, Heading):
         return rf"\subsection*{{{latex(block.title)}}}"
     if isinstance(block, str):
         return latex(block)
-    caption = rf"\emph{{{latex(block.caption)}}}\\*[0.5ex]" + "\n" if block.caption else ""
+    caption = rf"\emph{{{latex(block.caption)}}}\par\nopagebreak" + "\n" if block.caption else ""
     shrunk = r"\adjustbox{max width=\linewidth, max totalheight=0.9\textheight}"
     return f"{caption}{shrunk}{{%\n{block.latex()}}}"
 

@@ -45,6 +45,7 @@ class Exercise(Shown):
     Attributes
     ----------
     topic : str
+    seed : int
     data : list
         Baskets of letters, or sequences of such baskets.
     min_count : int or None
@@ -56,6 +57,7 @@ class Exercise(Shown):
     """
 
     topic: Topic
+    seed: int = 0
     data: list[Any]
     min_count: int | None = None
     confidence: float | None = None
@@ -80,7 +82,7 @@ class Exercise(Shown):
         return Feedback(list(self._mistakes(answer)))
 
     def _board(self) -> Iterator[Block]:
-        yield Heading("Exercise")
+        yield Heading(f"Exercise: {self.topic}, number {self.seed}")
         yield self._task
         if self.topic == "sequences":
             rows = list(enumerate(map(pattern_text, self.data), 1))
@@ -133,7 +135,7 @@ def exercise(topic: Topic, seed: int = 0) -> Exercise:
     make = {"rules": _rules, "closed": _closed, "measures": _measures, "sequences": _sequences}
     while True:  # until one has something to teach, and is not too long
         if made := make[topic](chance) if topic in make else _itemsets(chance, topic):
-            return made
+            return attrs.evolve(made, seed=seed)
 
 
 def _baskets(chance: Callable[[], float], n: int, letters: str, rate: float) -> list[list[str]]:
@@ -259,10 +261,11 @@ def _closed(chance: Callable[[], float]) -> Exercise | None:
 
     def mistakes(answer: Any) -> Iterator[str]:
         example = "{'closed': ['A', 'AB'], 'maximal': ['AB']}"
-        if not isinstance(answer, Mapping) or set(answer) != {"closed", "maximal"}:
+        named = {str(x).lower(): answer[x] for x in answer} if isinstance(answer, Mapping) else {}
+        if not named or named.keys() - {"closed", "maximal"}:
             raise InvalidType(f"Write the answer as in {example}, not as {answer!r:.80}.")
         for kind, right in _answer_in(found).items():
-            given = read(answer[kind], itemset_of, example)
+            given = read(named.get(kind, ()), itemset_of, example)
             yield from (f"{kind.title()}: {each}" for each in compared(given, right, _text, facts))
 
     return Exercise(

@@ -119,7 +119,7 @@ def _explanation(explanation: Explanation) -> Iterator[Block]:
     yield (
         f"Of n = {number_text(n)} rows, l = {number_text(left)} hold the left side, "
         f"r = {number_text(right)} the right side, and b = {number_text(both)} both."
-        + (" These are sums of weights." if weighted else "")
+        + (" These are sums of weights or degrees." if weighted else "")
     )
     if not (left and right):
         yield f"No row holds {b if left else a}, so the data says nothing about a link."

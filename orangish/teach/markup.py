@@ -30,10 +30,10 @@ LATEX_DOCUMENT = r"""\documentclass{article}
 \ifPDFTeX \usepackage[T1]{fontenc} \usepackage{lmodern} \else \usepackage{fontspec} \fi
 \usepackage[margin=2cm]{geometry}
 \usepackage{adjustbox, parskip, tikz}
+\raggedbottom
 \begin{document}
 
 %s
-
 \end{document}
 """
 

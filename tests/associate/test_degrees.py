@@ -73,6 +73,20 @@ def test_long_rows_and_many_rows_are_nested_alike():
     assert found.counts[::50] == pytest.approx(expected)
 
 
+def test_thirds_meet_their_thresholds():
+    frame = pd.DataFrame({"x": [1.0, 1, 1, 3.5], "y": list("aaab")})
+    table = og.Table(frame).fuzzify({"x": {"low": 0, "high": 3}})
+    for options in ({"confidence": 0.5}, {"confidence": 0, "thresholds": {"lift": 2 / 3}}):
+        assert "x=high -> y=a" in map(str, Dense(table, min_count=1, **options))
+
+
+def test_text_among_numbers_is_never_dropped_in_silence():
+    raw, odd = og.Table(weather()), og.Table(weather(n=4).assign(heat=["18", "ERR", "30", "30"]))
+    with pytest.raises(og.OrangishError, match="'heat' has cells that are no numbers: 'ERR'"):
+        Dense(raw.fuzzify(), support=0.1).evaluate(odd)
+    assert "count as unknown" in Dense(raw.discretize(), support=0.1).evaluate(odd).notes[-1]
+
+
 def test_a_threshold_is_met_exactly():
     table = og.Table.from_degrees([{"a": 0.1}] * 3 + [{}] * 7)
     assert Sparse(min_count=0.3).get_itemsets(table).counts.tolist() == [0.3]
@@ -106,7 +120,7 @@ def test_default_peaks():
     frame = pd.DataFrame({"x": np.arange(101) / 2, "rare": [0.0] * 96 + [1.5, 2.5, 3.5, 4.5, 99.5]})
     x, rare = og.Table(frame).fuzzify().domain
     assert (x.values, x.peaks) == (["low", "medium", "high"], (12.5, 25, 37.5))
-    assert (rare.values, rare.peaks) == (["low", "high"], (0, 3.5))
+    assert (rare.values, rare.peaks) == (["low", "medium", "high"], (0, 2.5, 4.5))
 
 
 @pytest.mark.parametrize("suffix", [".parquet", ".pmml", None])

@@ -49,6 +49,12 @@ def test_a_measure_that_is_no_degree_is_refused():
         og.meta_table({"x": Sparse([["a", "b"], ["c"]])}, "lift")
 
 
+def test_terms_must_mean_the_same_in_every_table():
+    frames = (pd.DataFrame({"x": np.arange(30) / n, "y": np.arange(30) / 7}) for n in (7, 9))
+    with pytest.raises(og.OrangishError, match="terms of 'x' differ"):
+        og.meta_table({n: Dense(og.Table(each).fuzzify()) for n, each in enumerate(frames)})
+
+
 def test_armxtends_meta_rules():
     shops = [
         [["bread", "milk"]] * 6 + [["bread"]] * 2 + [["milk"]] * 2,
@@ -125,6 +131,7 @@ def test_a_refused_batch_changes_nothing():
         (weighted, "has weights"),
         (og.Table.from_degrees([{"a": 1}]), "has degrees"),
         ([list("abcdefgh")], "result_limit"),
+        ({"May": og.Table("lenses")}, "several tables"),
         ("sales.csv", "Read it first"),
     ]:
         with pytest.raises(og.OrangishError, match=words):

@@ -60,6 +60,19 @@ def test_feedback_names_the_mistake_and_its_step():
     ]
 
 
+def test_answers_as_students_type_them():
+    problem = teach.exercise("rules", 1)
+    assert problem.check(list(problem.answer.items()))
+    for number in ("3/4", "75%", "0,75"):
+        assert problem.check({"a ⇒ b and d": number, **problem.answer})
+    assert not problem.check({"A -> DB": 0.9, **problem.answer})
+    with pytest.raises(og.OrangishError, match="'A:4' cannot be read"):
+        teach.exercise("eclat").check(["A:4"])
+    closed = teach.exercise("closed")
+    assert closed.check({"Closed": closed.answer["closed"]}).mistakes[0].startswith("Maximal")
+    assert repr(problem + closed) == f"{problem.question}\n\n{closed.question}"
+
+
 @pytest.mark.parametrize(("topic", "answer"), list(product(get_args(Topic), ["AB", 7, {"A": "x"}])))
 def test_an_answer_in_another_form_is_explained(topic, answer):
     with pytest.raises(og.OrangishError, match="Write the answer as"):

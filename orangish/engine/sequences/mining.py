@@ -50,7 +50,10 @@ def mine_patterns(timeline: Timeline, query: PatternQuery, runner: Runner) -> Pr
 
     parts = runner.run(work, "Finding patterns", len(codes), len(codes) ** 2)
     parts.append(
-        (np.column_stack([np.ones_like(codes), codes, counts]), np.arange(len(codes)) << 32)
+        (
+            np.column_stack([np.ones_like(codes), codes, counts]),
+            np.arange(len(codes), dtype=np.int64) << 32,
+        )
     )
     if sum(len(nodes) for nodes, _ in parts) > query.limit:
         raise LimitExceeded

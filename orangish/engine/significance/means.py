@@ -23,7 +23,7 @@ _PEAK = 0.4689
 
 def in_levels(ordered: Floats) -> tuple[Positions, Floats]:
     """Where each level starts among ascending numbers, and its median, standardised."""
-    marks = ordered[np.arange(_N_LEVELS) * len(ordered) // _N_LEVELS]
+    marks = ordered[np.arange(_N_LEVELS, dtype=np.int64) * len(ordered) // _N_LEVELS]
     starts = np.union1d(*(np.searchsorted(ordered, marks, side) for side in ("left", "right")))
     starts = starts[starts < len(ordered)]
     sizes = np.diff(starts, append=len(ordered))

@@ -13,8 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import attrs
-import chardetng_py
-import webencodings
 
 from orangish.engine.running import Runner
 from orangish.errors import FormatError, InvalidValue, option, warn
@@ -23,7 +21,7 @@ from orangish.formats.files.blocks import Block, Chunk, blocks_of
 from orangish.formats.files.scanner import count_lines
 from orangish.formats.files.stored import Stored
 
-_EVIDENCE_BYTES = 1 << 14  # the detector takes about 85 ms a megabyte
+_EVIDENCE_BYTES = 1 << 14
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
 _FENCE = re.compile(rb"(?<![^\r\n])```\w*")  # around a table that was copied from Markdown
 _SEPARATOR_HINT = re.compile(rb'"?sep=([\t;,|])"?[\t;,]*(?=[\r\n])', re.IGNORECASE)  # Excel's
@@ -166,16 +164,18 @@ class File:
         return None if codec.name.startswith("utf-8") else codec.incrementaldecoder()
 
     def _guessed_encoding(self) -> str:
-        guess = chardetng_py.detect(_lines_beyond_ascii(self._stored_blocks()), allow_utf8=True)
-        # A byte order mark overrules the guess.
-        used = webencodings.decode(next(self.stored.chunks()).content[:3], guess)[1]
-        if not used.name.startswith("utf"):
+        import chardet  # only text beyond ASCII needs it
+
+        evidence, era = _lines_beyond_ascii(self._stored_blocks()), chardet.EncodingEra.MODERN_WEB
+        found = chardet.detect(evidence, encoding_era=era, prefer_superset=True)["encoding"]
+        guess = (found or "utf-8").lower().removesuffix("-sig")
+        if not guess.startswith("utf"):
             self.notes.append(
                 f"Read {self.name} as {guess}, which is a guess, since it is not UTF-8. If letters "
                 "look wrong, name its " + option("encoding") + "."
             )
             warn(self.notes[-1])
-        return str(used.codec_info.name)
+        return codecs.lookup(guess).name
 
     def _stored_blocks(self) -> Iterator[bytes]:
         return (block.text for block in blocks_of(self.stored.chunks(), self.name))

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+import math
+from collections.abc import Hashable, Iterator
 
 import attrs
 import numpy as np
 
-from orangish.common.wording import counted
+from orangish.common.wording import counted, listed
 from orangish.data.domain import vocabulary_of
 from orangish.data.table import Table
 from orangish.engine.lists import ItemLists
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue
 from orangish.items.transactions import Transactions
+from orangish.items.variables import Binned, Discrete, Fuzzy, as_number
 from orangish.rules.analysis.customers import customers_and_revenue
 from orangish.rules.arrays import RuleArrays
 from orangish.rules.statistics import statistic_named
@@ -58,10 +60,10 @@ def counted_on(compact: RuleArrays, transactions: Transactions, runner: Runner) 
 
 def check_items_occur(compact: RuleArrays, rows: ItemLists, table: Table) -> list[str]:
     """Refuse data that has none of the rules' items, and note if it lacks some."""
-    used = compact.used_items()
+    used, notes = compact.used_items(), list(_notes_on_words(compact, table))
     absent = used[rows.item_counts(len(compact.vocabulary))[used] == 0]
     if not len(absent):
-        return []
+        return notes
     example = compact.vocabulary.labels[absent[-1]]
     if len(absent) == len(used):
         theirs = _some_label(table)
@@ -73,8 +75,24 @@ def check_items_occur(compact: RuleArrays, rows: ItemLists, table: Table) -> lis
         )
     return [
         f"The data lacks {len(absent):,} of the rules' {counted(len(used), 'item')}, "
-        f"such as {example!r}."
+        f"such as {example!r}.",
+        *notes,
     ]
+
+
+def _notes_on_words(compact: RuleArrays, table: Table) -> Iterator[str]:
+    """On cells that should be numbers, for the rules' bins or terms, and are not."""
+    theirs = {each.name: each for each in table.domain}
+    for column in compact.vocabulary.columns:
+        other = theirs.get(column.name)
+        if not isinstance(column, Binned | Fuzzy) or type(other) is not Discrete:
+            continue
+        words = [x for x in other.values if x not in column.positions and math.isnan(as_number(x))]
+        cause = f"{column.name!r} has cells that are no numbers: {listed(words)}."
+        if words and isinstance(column, Fuzzy):
+            raise InvalidValue(f"{cause} Correct them, or make them empty.")
+        if words:
+            yield f"{cause} They count as unknown."
 
 
 def _some_label(table: Table) -> Hashable:
