@@ -5,9 +5,16 @@ PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 KERNELS := $(shell find orangish -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 KERNEL_TESTS := tests/engine tests/formats tests/items tests/rules tests/associate \
   tests/recommend tests/sequences
-STUBS := $(subst /,.,$(basename $(shell find orangish -name '*.pyi')))
+STUBS := $(subst /,.,$(basename $(shell find orangish -name '*.pyi')))COPIED := orangish datasets tests docs setup.* pyproject.toml README.md
+EXTRAS := pandas,excel,classification,plot
+TEST_TOOLS := duckdb grimp hypothesis polars pytest pytest-xdist xlwt
+NO_BROWSER := $(addprefix --ignore tests/plot/,browser.py keyboards.py test_report_keyboard.py \
+  test_report_page.py)
+# mlxtend needs newer versions. Old libraries also warn of their own calls to pytest and pyparsing.
+ON_LOWEST := --ignore tests/frequent_patterns/test_like_mlxtend.py \
+  -W ignore::pytest.PytestRemovedIn10Warning -W ignore::pyparsing.PyparsingDeprecationWarning
 
-.PHONY: demo test lint test-spark test-sanitized test-portable wheel docs benchmark
+.PHONY: demo test lint test-lowest test-newest test-windows test-spark test-sanitized test-portable wheel docs benchmark
 
 # FILE and DATA are read from the environment, so that a path may hold spaces and quotes.
 export FILE DATA
@@ -38,16 +45,41 @@ lint: $(VENV)/.extra-test
 	  --ignore-missing-stub --ignore-disjoint-bases $(STUBS)
 	$(BIN)/lint-imports
 
-# The tests with the lowest versions that setup.cfg declares, on the kernels that are built already.
-test-lowest: $(VENV)/.extra-test $(VENV)/lowest
-	$(VENV)/lowest/bin/python -m pytest -q -n auto $(ELSEWHERE) $(OLD_LIBRARIES)
+# With the lowest versions that setup.cfg declares, on the kernels that are built already.
+test-lowest: $(VENV)/.built $(VENV)/lowest/.ready
+	PYTHONPATH="$(CURDIR)" $(VENV)/lowest/bin/python -m pytest -q -n auto $(NO_BROWSER) $(ON_LOWEST)
 
 $(VENV)/lowest.txt: setup.cfg .ci/lowest.py | $(BIN)/python
 	$(BIN)/python .ci/lowest.py > $@
 
-$(VENV)/lowest: $(VENV)/lowest.txt
-	$(PYTHON) -m venv --clear $@
-	grep -v spark $< | $@/bin/pip install --quiet --disable-pip-version-check -r /dev/stdin $(TEST_TOOLS)
+$(VENV)/lowest/.ready: $(VENV)/lowest.txt
+	$(PYTHON) -m venv --clear $(@D)
+	$(BIN)/pip --python $(@D)/bin/python install --quiet -r $< $(TEST_TOOLS) odfpy
+	@touch $@
+
+# With the newest Python that conda-forge has, and the newest of everything else.
+test-newest:
+	micromamba create --quiet --yes --prefix $(abspath $(VENV))/newest -c conda-forge python pip
+	$(VENV)/newest/bin/python -m pip install --quiet --editable '.[$(EXTRAS)]' \
+	  $(TEST_TOOLS) mlxtend odfpy
+	$(VENV)/newest/bin/python -m pytest -q -n auto $(NO_BROWSER)
+
+# For Windows, under Wine. The lowest versions are the hard case: NumPy 1's integers have 32 bits.
+test-windows: $(VENV)/.built $(VENV)/windows/.ready
+	mkdir -p build/windows
+	cp -R $(COPIED) build/windows
+	$(BIN)/python .ci/windows_build.py $(VENV)/windows build/windows
+	cd build/windows && WINEPREFIX="$(abspath $(VENV))/wine" WINEDEBUG=-all PYTHONPATH=. \
+	  wine "$(abspath $(VENV))/windows/python.exe" -m pytest -q -n auto $(NO_BROWSER) $(ON_LOWEST) \
+	  </dev/null 2>&1 | tee log; tail -1 log | grep -v 'failed\|error' | grep -q passed
+
+$(VENV)/windows/.ready: $(VENV)/lowest.txt
+	rm -rf $(@D)
+	micromamba create --quiet --yes --prefix $(abspath $(@D)) --platform win-64 -c conda-forge python=3.11
+	$(PIP) ziglang
+	$(PIP) --platform win_amd64 --python-version 3.11 --only-binary :all: --no-warn-conflicts \
+	  --target $(@D)/Lib/site-packages -r $< $(TEST_TOOLS) colorama tzdata
+	@touch $@
 
 # With the newest Spark, and then with the oldest that is supported, which goes first on the path.
 test-spark: $(VENV)/.extra-test $(VENV)/.extra-spark $(VENV)/spark-3.5
@@ -68,7 +100,7 @@ test-sanitized test-portable: $(VENV)/.extra-test
 	$(PIP) setuptools Cython
 	rm -rf build/$@
 	mkdir -p build/$@
-	cp -R orangish datasets tests docs setup.* pyproject.toml README.md build/$@
+	cp -R $(COPIED) build/$@
 	cd build/$@ && CFLAGS="$(FLAGS) $(CFLAGS)" \
 	  "$(abspath $(BIN))/python" setup.py -q build_ext --inplace --force
 	cd build/$@ && $(RUN) "$(abspath $(BIN))/python" -m pytest -q -n auto $(KERNEL_TESTS)

@@ -32,4 +32,7 @@ def require(module: str, purpose: str) -> Any:
     except ImportError as error:
         if "failed to map segment" in str(error):  # the loader's words for a lack of memory
             raise MemoryError from None
-        raise
+        raise MissingDependency(
+            f"{purpose} needs {module}, which is installed but cannot be imported ({error}). Its "
+            "version may not suit NumPy's, so upgrade both."
+        ) from error

@@ -101,12 +101,14 @@ def _predictions(
         forest = ExtraTreesRegressor(
             _N_TREES, min_samples_leaf=2, max_features=0.33, random_state=seed
         )
-        models = forest, *map(Ridge, _PENALTIES)
-        return np.array([each.fit(X[seen], data.numbers[seen]).predict(asked) for each in models])[
-            :, :, None
-        ]
+        fitted = (
+            each.fit(X[seen], data.numbers[seen]) for each in (forest, *map(Ridge, _PENALTIES))
+        )
+        return np.array([each.predict(asked) for each in fitted])[:, :, None]
     forest = ExtraTreesClassifier(_N_TREES, min_samples_leaf=round(data.rarity), random_state=seed)
-    models = forest, *(LogisticRegression(C=1 / each, max_iter=50) for each in _PENALTIES)
+    # Lighter rows are the same as a heavier penalty, which scikit-learn's versions name
+    # differently.
+    models = [(forest, 1.0), *((LogisticRegression(max_iter=50), 1 / each) for each in _PENALTIES)]
     chances, present = (
         np.zeros((len(models), len(asked), len(data.sizes))),
         np.unique(data.classes[seen]),
@@ -115,8 +117,9 @@ def _predictions(
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # a rough fit will do
         warnings.filterwarnings("ignore", "The number of unique classes")
-        for own, model in zip(chances, models if len(present) > 1 else (), strict=False):
-            own[:, present] = model.fit(X[seen], data.classes[seen]).predict_proba(asked)
+        for own, (model, weight) in zip(chances, models if len(present) > 1 else (), strict=False):
+            model.fit(X[seen], data.classes[seen], np.full(np.count_nonzero(seen), weight))
+            own[:, present] = model.predict_proba(asked)
     return chances
 
 

@@ -106,7 +106,7 @@ def _periods(times: NDArray[Any], period: str) -> Field:
     names = list(map(str, starts))
     if period == "week":
         # A week belongs to the year of its Thursday. Python's dates end at 9999, and NumPy's don't.
-        thursdays = starts + 3 - (starts.astype(np.int64) + 3) % 7
+        thursdays = starts + (3 - (starts.astype(np.int64) + 3) % 7) * np.timedelta64(1, "D")
         years = thursdays.astype("datetime64[Y]")
         weeks = (thursdays - years).astype(np.int64) // 7 + 1
         names = [f"{year}-W{week:02}" for year, week in zip(years, weeks, strict=True)]

@@ -96,7 +96,7 @@ def dates_of_numbers(numbers: NDArray[Any]) -> NDArray[Any] | None:
     found = _counted_dates(known) if len(known) else None
     if found is None:
         return None
-    dates = np.full(len(numbers), np.datetime64("NaT"), TIME_TYPE)
+    dates = np.full(len(numbers), np.datetime64("NaT", "us"), TIME_TYPE)
     dates[is_known] = found
     return dates
 
@@ -125,10 +125,10 @@ def _counted_dates(numbers: NDArray[np.float64]) -> NDArray[Any] | None:
 def _since_midnight(hours: str, minutes: str, seconds: str, half: str) -> Any:
     hour, second = int(hours), float(seconds.replace(",", ".") or 0)
     if hour > (12 if half else 24) or int(minutes) > 59 or second >= 61:
-        return np.timedelta64("NaT")
+        return np.timedelta64("NaT", "us")
     if half:
         hour = hour % 12 + (12 if half in "Pp" else 0)
-    return round(((hour * 60 + int(minutes)) * 60 + second) * 1e6)
+    return np.timedelta64(round(((hour * 60 + int(minutes)) * 60 + second) * 1e6), "us")
 
 
 def _days(texts: list[str], dayfirst: bool | None) -> NDArray[Any]:

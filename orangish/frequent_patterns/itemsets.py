@@ -1,4 +1,4 @@
-"""mlxtend's four miners. Their algorithms differ there, but their results do not."""
+"""What mlxtend's four miners share. Their algorithms differ there, but their results do not."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ import numpy as np
 
 from orangish.associate.refusals import refusing_too_many
 from orangish.common import checks
-from orangish.common.memory import within_memory
 from orangish.engine.interruptible_sort import stable_order
 from orangish.engine.itemsets.mining import mine
 from orangish.engine.itemsets.query import RESULT_LIMIT, Kind, Query, count_threshold
@@ -22,85 +21,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-@within_memory
-def apriori(
-    df: DataFrame,
-    min_support: float = 0.5,
-    use_colnames: bool = False,
-    max_len: int | None = None,
-    verbose: int = 0,
-    low_memory: bool = False,
-    n_jobs: int = 1,
-) -> DataFrame:
-    """The frequent itemsets of a one-hot frame, shortest first.
-
-    Parameters
-    ----------
-    df : pandas.DataFrame
-        A column for each item, dense or sparse, of True and False or of 1 and 0.
-    min_support : float
-        Least share of the rows, above 0.
-    use_colnames : bool
-        Name the items by their columns, rather than by position.
-    max_len : int, optional
-        Most items in an itemset.
-    verbose, low_memory, n_jobs
-        Accepted, and of no effect.
-
-    Returns
-    -------
-    pandas.DataFrame
-        ``support`` and ``itemsets``, which are frozensets.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> df = pd.DataFrame({"gin": [True, True], "tonic": [True, False]})
-    >>> apriori(df, min_support=0.6, use_colnames=True).to_dict("list")
-    {'support': [1.0], 'itemsets': [frozenset({'gin'})]}
-    """
-    return _itemsets(df, "frequent", min_support, False, use_colnames, max_len)
-
-
-@within_memory
-def fpgrowth(
-    df: DataFrame,
-    min_support: float = 0.5,
-    null_values: bool = False,
-    use_colnames: bool = False,
-    max_len: int | None = None,
-    verbose: int = 0,
-) -> DataFrame:
-    """As `apriori`. With `null_values`, support is among the rows that know all the items."""
-    return _itemsets(df, "frequent", min_support, null_values, use_colnames, max_len)
-
-
-@within_memory
-def fpmax(
-    df: DataFrame,
-    min_support: float = 0.5,
-    null_values: bool = False,
-    use_colnames: bool = False,
-    max_len: int | None = None,
-    verbose: int = 0,
-) -> DataFrame:
-    """As `fpgrowth`, but only the itemsets that have no frequent superset, of any length."""
-    return _itemsets(df, "maximal", min_support, null_values, use_colnames, max_len)
-
-
-@within_memory
-def hmine(
-    df: DataFrame,
-    min_support: float = 0.5,
-    use_colnames: bool = False,
-    max_len: int | None = None,
-    verbose: int = 0,
-) -> DataFrame:
-    """As `apriori`."""
-    return _itemsets(df, "frequent", min_support, False, use_colnames, max_len)
-
-
-def _itemsets(
+def mined_frame(
     df: DataFrame,
     kind: Kind,
     min_support: float,

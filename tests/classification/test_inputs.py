@@ -20,7 +20,9 @@ SAME_DATA = {
     "objects": X.astype(object),
     "categories": X.astype({"town": "category"}),
     "decimals": X.assign(age=X.age.map(Decimal)),
-    "question marks": X.assign(income=X.income.astype(str).fillna("?"), town=X.town.fillna("?")),
+    "question marks": X.assign(
+        income=X.income.map(str).where(X.income.notna(), "?"), town=X.town.fillna("?")
+    ),
     "other index": X.set_axis(X.index[::-1]),
     "table": Table(X.assign(plan=y)),
 }

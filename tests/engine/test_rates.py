@@ -35,7 +35,7 @@ def effects_in(codes, ratios):
     """Each factor's effects, up to a common multiple, given that their products are the ratios."""
     # A few hundred rows settle the effects, and are quicker than all.
     design = np.hstack([np.eye(line.max() + 1)[line] for line in codes])
-    logs = np.linalg.lstsq(design[:300], np.log(ratios[:300]))[0]
+    logs = np.linalg.lstsq(design[:300], np.log(ratios[:300]), rcond=None)[0]
     assert abs((design * logs).sum(axis=1) - np.log(ratios)).max() < 1e-9
     return np.split(np.exp(logs), np.cumsum(codes.max(axis=1) + 1)[:-1])
 

@@ -102,8 +102,11 @@ def test_broken_json_is_named_with_its_line(write):
     "keys",
     [
         pa.array([uuid.UUID(int=n).bytes for n in LINES.order], pa.uuid()),
-        pa.array(list(map(str, LINES.order)), pa.json_()),
-        pa.array(list(map(decimal.Decimal, LINES.order)), pa.decimal32(5, 0)),
+        # Older versions of Arrow lack these two types.
+        pa.array(list(map(str, LINES.order)), getattr(pa, "json_", pa.string)()),
+        pa.array(
+            list(map(decimal.Decimal, LINES.order)), getattr(pa, "decimal32", pa.decimal128)(5, 0)
+        ),
         pa.DictionaryArray.from_arrays(pa.array([0, 3, 1, 1, 2, 2], pa.int8()), list("xyzx")),
     ],
 )

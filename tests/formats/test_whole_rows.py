@@ -127,7 +127,7 @@ def test_a_table_reads_back_from_its_frame(as_file):
 def test_attributes_read_back_with_their_customers_and_times():
     table = og.Table("lenses")
     table.customers = np.arange(24) // 2
-    table.times = np.datetime64("2024-01-01") + np.arange(24)
+    table.times = np.datetime64("2024-01-01") + np.arange(24).astype("timedelta64[D]")
     pd.testing.assert_frame_equal(
         og.read(table.to_pandas()).to_pandas(), table.to_pandas(), check_categorical=False
     )

@@ -26,7 +26,7 @@ def visits(seed, habit, n=6000, n_customers=200):
         baskets.append(sorted(basket))
     table = og.Table.from_baskets(baskets)
     table.customers = [f"who{each}" for each in customers]
-    table.times = START + np.arange(n) * 300 // n
+    table.times = START + (np.arange(n) * 300 // n).astype("timedelta64[D]")
     return table
 
 

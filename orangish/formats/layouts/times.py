@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common.fields import EMPTY, Codes, Field, Lookup
+from orangish.engine.lists import starts_run
 from orangish.errors import option
 from orangish.formats.columns import UnreadableColumn
 from orangish.formats.dates import (
@@ -26,6 +27,8 @@ from orangish.formats.sheet import Sheet, as_text
 
 Times = NDArray[Any]
 TimesOf = Callable[[slice], Times]  # gives the times of some lines
+
+_TICK = np.timedelta64(1, "us")
 
 
 def times_of_lines(
@@ -46,7 +49,9 @@ def times_of_lines(
     clocks, offsets = _parsed(sheet, columns[1], field, texts, None)
     days = times.mapped(lambda each: each.astype("datetime64[D]").astype(TIME_TYPE))
     elapsed = clocks.mapped(
-        lambda each: np.where(np.isnat(each), np.timedelta64(0), each - np.datetime64(0, "us"))
+        lambda each: np.where(
+            np.isnat(each), np.timedelta64(0, "us"), each - np.datetime64(0, "us")
+        )
     )
     return lambda lines: days[lines] + elapsed[lines], offsets
 
@@ -144,11 +149,11 @@ def in_true_order(times: Times, offsets: Times, customers: Field | None) -> Time
     instants = times - offsets
     rows = rows[np.lexsort([instants[rows], owners[rows]])]
     # With a tick taken off for each step in time, a running maximum makes the times rise strictly.
-    ticks = np.cumsum(np.append(0, np.diff(instants[rows]) != np.timedelta64(0)))
+    ticks = np.cumsum(starts_run(instants[rows]), dtype=np.int64) * _TICK - _TICK
     distinct, ranks = np.unique(times[rows] - ticks, return_inverse=True)
     floors = owners[rows].astype(np.int64) * len(distinct)  # each customer starts afresh
     rising = distinct[np.maximum.accumulate(ranks + floors) - floors] + ticks
-    midnights = (times[rows].astype("datetime64[D]") + 1).astype(TIME_TYPE)
+    midnights = times[rows].astype("datetime64[D]") + np.timedelta64(1, "D")
     ordered = times.copy()
-    ordered[rows] = np.minimum(rising, midnights - 1)
+    ordered[rows] = np.minimum(rising, midnights - _TICK)
     return ordered

@@ -26,9 +26,9 @@ MOST_VISITS = 5e7
 
 def sign_test(forward: Counts, backward: Counts) -> Floats:
     """The chance of at least `forward` heads in so many throws of a fair coin, with `backward`."""
-    from scipy.special import bdtrc
+    from scipy.special import betainc
 
-    return np.where(forward > 0, bdtrc(forward - 1, forward + backward, 0.5), 1.0)
+    return np.where(forward > 0, betainc(forward.clip(1), backward + 1, 0.5), 1.0)
 
 
 def normal_tail(z: Floats) -> Floats:
