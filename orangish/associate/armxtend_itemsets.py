@@ -14,13 +14,17 @@ from orangish.engine.itemsets.query import RESULT_LIMIT, FoundSets, LimitExceede
 from orangish.engine.lists import Counts, ItemLists, Mask
 from orangish.engine.rules.generation import RuleQuery, indexed, split_indexed
 from orangish.engine.running import Runner
-from orangish.errors import InvalidType, InvalidValue, TooManyResults
+from orangish.errors import InvalidKey, InvalidType, InvalidValue, TooManyResults
 from orangish.rules.bounds import least_confidence
 from orangish.rules.measures import Floats
 from orangish.rules.storage.frames import as_frozensets, ascending_lists, read_supports
 
 _WHOLE = 2.0**62  # the engine takes counts, so a support becomes so many parts of this
 _MOST_ITEMS = 64  # in an itemset whose subsets are all in the frame
+
+
+class _MissingSubset(InvalidKey, InvalidValue):
+    """mlxtend raises a KeyError here."""
 
 
 class FrameItemsets:
@@ -77,7 +81,7 @@ class FrameItemsets:
             self._check_subset_supports(rows)
         return rows
 
-    def _missing_subset(self) -> InvalidValue:
+    def _missing_subset(self) -> _MissingSubset:
         present = set(self.sets)
         labels, missing = next(
             (labels, subset)
@@ -86,7 +90,7 @@ class FrameItemsets:
             for subset in combinations(labels, n)
             if frozenset(subset) not in present
         )
-        return InvalidValue(
+        return _MissingSubset(
             f"df has the itemset {labels} but not its subset {list(missing)}, whose support the "
             "metrics need. Pass all frequent itemsets, not only closed, maximal or filtered "
             "ones, or use support_only=True."

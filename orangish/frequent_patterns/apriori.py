@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from orangish.common.memory import within_memory
 from orangish.frequent_patterns.itemsets import mined_frame
+from orangish.frequent_patterns.messages import PROGRESS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -33,7 +35,9 @@ def apriori(
         Name the items by their columns, rather than by position.
     max_len : int, optional
         Most items in an itemset.
-    verbose, low_memory, n_jobs
+    verbose : int
+        Print mlxtend's line of progress for each size, as it does with `low_memory`.
+    low_memory, n_jobs
         Accepted, and of no effect.
 
     Returns
@@ -48,4 +52,8 @@ def apriori(
     >>> apriori(df, min_support=0.6, use_colnames=True).to_dict("list")
     {'support': [1.0], 'itemsets': [frozenset({'gin'})]}
     """
-    return mined_frame(df, "frequent", min_support, False, use_colnames, max_len)
+    found = mined_frame(df, "frequent", min_support, False, use_colnames, max_len)
+    if verbose:  # mlxtend's figure counts each itemset's items, and one more for its support
+        sizes = Counter(map(len, found["itemsets"])).items()
+        print("".join(PROGRESS.format(n * (size + 1), size) for size, n in sizes if size > 1))
+    return found

@@ -107,6 +107,8 @@ def association_rules(
         kept = metrics[metric] >= threshold - abs(threshold) * itemsets.error
         rules, metrics = rules[:, kept], {name: metrics[name][kept] for name in return_metrics}
     sides = dict(zip(SIDES, itemsets.sets[rules[:2]], strict=True))
+    if not rules.size:  # as mlxtend's, whose columns then have no types
+        return pd.DataFrame(columns=[*sides, *metrics])
     return pd.DataFrame(sides | metrics, copy=False)
 
 

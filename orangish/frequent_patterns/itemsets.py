@@ -15,6 +15,7 @@ from orangish.engine.lists import ItemLists
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue
 from orangish.extras import require
+from orangish.frequent_patterns.messages import ZERO_SUPPORT
 from orangish.frequent_patterns.onehot import OneHot, rows_of
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def mined_frame(
     max_len: int | None,
 ) -> DataFrame:
     if checks.share("min_support", min_support) == 0:
-        raise InvalidValue("min_support must be above 0.")
+        raise InvalidValue(ZERO_SUPPORT.format(min_support))
     max_size = checks.optional(checks.whole_number)("max_len", max_len or None)
     data = OneHot.of(df, checks.flag("null_values", null_values))
     rows, n_rows, allowed = data.rows, len(data.rows), np.ones(len(data.columns), np.bool_)

@@ -16,6 +16,7 @@ from orangish.engine.lists import Counts, ItemLists, Mask, offsets_of
 from orangish.engine.running import Runner
 from orangish.errors import InvalidType, InvalidValue
 from orangish.extras import require
+from orangish.frequent_patterns.messages import NOT_BINARY
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -91,7 +92,6 @@ def _checked(cells: NDArray[Any], null_values: bool) -> NDArray[Any]:
         cells = np.where(is_unknown, np.nan, cells)
     if (is_other := (cells != 0) & (cells != 1) & ~is_unknown).any():
         raise InvalidValue(
-            f"df may hold only True, False, 0 and 1, but has {cells[is_other].item(0)!r}. "
-            "For quantities, pass df > 0."
+            NOT_BINARY.format(cells[is_other].item(0)) + " For quantities, pass df > 0."
         )
     return cells.astype(float) if cells.dtype.kind == "O" else cells

@@ -66,7 +66,7 @@ class Model:
     def for_one(
         self, items: list[int], n: int, is_blocked: Mask | None, customer: int
     ) -> list[Recommendation]:
-        basket = np.array([0, len(items)]), np.array(items, np.int32)
+        basket = np.array([0, len(items)], np.int64), np.array(items, np.int32)
         customers = None if customer < 0 else np.array([customer], np.int32)
         found = self.offers.best(*basket, n, is_blocked, customers)
         return self._offered(self._rule, customer, *(each[0].tolist() for each in found))

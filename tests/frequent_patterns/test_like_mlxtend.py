@@ -1,5 +1,6 @@
 """mlxtend itself is the oracle."""
 
+import importlib
 import inspect
 import warnings
 
@@ -103,7 +104,7 @@ def test_the_encoder():
         (lambda: ours.apriori(onehot(0) * 2), "df > 0"),
         (lambda: ours.apriori(pd.DataFrame({"a": ["tea"]})), "'tea'"),
         (lambda: ours.fpgrowth(onehot(0, 0.2)), "null_values=True"),
-        (lambda: ours.hmine(onehot(0), 0), "above 0"),
+        (lambda: ours.hmine(onehot(0), 0), "positive number"),
         (lambda: ours.association_rules(ours.apriori(onehot(0)), "lift"), "metric='lift'"),
         (lambda: ours.association_rules(ours.fpmax(onehot(0))), "support_only"),
         (lambda: ours.TransactionEncoder().fit(BASKETS).transform([["gin"]]), "'gin'"),
@@ -112,3 +113,27 @@ def test_the_encoder():
 def test_mistakes(mistake, words):
     with pytest.raises(og.OrangishError, match=words):
         mistake()
+
+
+@pytest.mark.parametrize("name", ["apriori", "association_rules", "fpgrowth", "fpmax", "hmine"])
+def test_each_function_has_a_module_of_its_name(name):
+    module = importlib.import_module(f"orangish.frequent_patterns.{name}")
+    assert getattr(module, name) is getattr(ours, name)
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_the_empty_label_is_a_column(sparse):
+    baskets = [["tea", "", ""], ["jam", "tea"], [""]]
+    one, other = TransactionEncoder().fit(baskets), ours.TransactionEncoder().fit(iter(baskets))
+    assert one.columns_ == other.columns_ == ["", "jam", "tea"]
+    assert (one.transform(baskets, sparse) != other.transform(baskets, sparse)).sum() == 0
+
+
+def test_the_line_of_progress_and_the_empty_frame(capsys):
+    printed = []
+    for module in (theirs, ours):
+        found = module.apriori(onehot(0), 0.1, verbose=1, low_memory=True)
+        printed.append(capsys.readouterr().out)
+    assert printed[0] == printed[1]
+    one, other = (each.association_rules(found, min_threshold=2) for each in (theirs, ours))
+    assert one.equals(other)

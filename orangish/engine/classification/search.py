@@ -138,7 +138,7 @@ class RuleSearch:
         """The best few for each row of the class. If those are too many, fewer for each row."""
         first, end = self.rows.starts[label : label + 2]
         own_rows = np.ascontiguousarray(self.rows.bits[:, first:end])
-        starts, least = np.array([0, end - first]), np.array([1])
+        starts, least = np.array([0, end - first], np.int64), np.ones(1, np.int64)
         classes = np.zeros_like(ranked.classes)
         layers = cover(
             own_rows, starts, ranked.bodies, classes, least, _BEAM_DEPTH, None, self.control

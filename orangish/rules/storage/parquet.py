@@ -127,7 +127,13 @@ def _columns(arrays: RuleArrays, numbers: Mapping[str, Any], pa: Any) -> dict[st
         "left": lists(left.offsets, labels.take(left.items)),
         "right": lists(right.offsets, labels.take(right.items)),
         **numbers,
-        **dict(zip(COUNTS, map(np.ascontiguousarray, arrays.counts), strict=True)),
+        **dict(
+            zip(
+                COUNTS,
+                (each.astype(np.result_type(each, np.int64)) for each in arrays.counts),
+                strict=True,
+            )
+        ),
         "left_items": lists(left.offsets, left.items),
         "right_items": lists(right.offsets, right.items),
     }

@@ -79,7 +79,18 @@ def test_cover(case, depth, weights):
         times.update(still_open if is_kept else ())
     bits, starts = case.rows.bits, case.rows.starts
     assert (
-        list(cover(bits, starts, case.bodies, case.labels, least, depth, weights, Control()))
+        list(
+            cover(
+                bits,
+                starts,
+                case.bodies,
+                case.labels,
+                least.astype(np.int64),
+                depth,
+                weights,
+                Control(),
+            )
+        )
         == expected
     )
 

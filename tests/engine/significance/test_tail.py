@@ -66,6 +66,6 @@ def test_one_group_agrees_with_the_measure_fisher_p():
     for n in rng.integers(2, 5000, 200).tolist():
         left, right = rng.integers(1, n, 2).tolist()
         both = int(rng.integers(max(0, left + right - n), min(left, right) + 1))
-        _, log_p, _ = log_tail(np.array([[n, left, right]]), both)
+        _, log_p, _ = log_tail(np.array([[n, left, right]], np.int64), both)
         (p,) = upper_tails(*np.array([[left], [right], [both], [n]], float))
         assert math.exp(log_p) == pytest.approx(p, rel=1e-8, abs=1e-300)
