@@ -5,7 +5,7 @@ PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 KERNELS := $(shell find orangish -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 KERNEL_TESTS := tests/engine tests/formats tests/items tests/rules tests/associate \
   tests/recommend tests/sequences
-STUBS := $(subst /,.,$(basename $(shell find orangish -name '*.pyi')))COPIED := orangish datasets tests docs setup.* pyproject.toml README.md
+STUBS := $(subst /,.,$(basename $(shell find orangish -name '*.pyi')))COPIED := orangish benchmarks datasets tests docs setup.* pyproject.toml README.md
 EXTRAS := pandas,excel,classification,plot
 TEST_TOOLS := duckdb grimp hypothesis polars pytest pytest-xdist xlwt
 NO_BROWSER := $(addprefix --ignore tests/plot/,browser.py keyboards.py test_report_keyboard.py \
@@ -66,10 +66,12 @@ test-newest:
 
 # For Windows, under Wine. The lowest versions are the hard case: NumPy 1's integers have 32 bits.
 test-windows: $(VENV)/.built $(VENV)/windows/.ready
-	mkdir -p build/windows
+	$(BIN)/python .ci/windows_build.py $(VENV)/windows build/windows-kernels
+	rm -rf build/windows
+	cp -R build/windows-kernels build/windows
 	cp -R $(COPIED) build/windows
-	$(BIN)/python .ci/windows_build.py $(VENV)/windows build/windows
-	cd build/windows && WINEPREFIX="$(abspath $(VENV))/wine" WINEDEBUG=-all PYTHONPATH=. \
+	cd build/windows && WINEPREFIX="$(abspath $(VENV))/wine" WINEDEBUG=-all \
+	  PYTHONPATH="$$PWD" \
 	  wine "$(abspath $(VENV))/windows/python.exe" -m pytest -q -n auto $(NO_BROWSER) $(ON_LOWEST) \
 	  </dev/null 2>&1 | tee log; tail -1 log | grep -v 'failed\|error' | grep -q passed
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from orangish.engine.interruptible_sort import stable_order
 from orangish.engine.itemsets.query import RESULT_LIMIT, FoundSets, LimitExceeded
-from orangish.engine.lists import Counts, ItemLists, Mask
+from orangish.engine.lists import Counts, ItemLists, Mask, pair_keys
 from orangish.engine.rules.generation import RuleQuery, indexed, split_indexed
 from orangish.engine.running import Runner
 from orangish.errors import InvalidKey, InvalidType, InvalidValue, TooManyResults
@@ -76,7 +76,7 @@ class FrameItemsets:
         except LimitExceeded:
             raise too_many_rules() from None
         rows: Counts = self._row_of[np.stack([found.left, found.right, found.whole])]
-        rows = rows[:, stable_order([rows[2] * _MOST_ITEMS - sizes[rows[0]]])]
+        rows = rows[:, stable_order([pair_keys(rows[2], _MOST_ITEMS, -sizes[rows[0]])])]
         if not has_unknowns:
             self._check_subset_supports(rows)
         return rows

@@ -28,7 +28,7 @@ from orangish.data import Discrete, Table
 from orangish.data.column_text import cells_of
 from orangish.data.cuts import Numbers
 from orangish.engine.classification.conditions import Codes
-from orangish.engine.lists import Counts, ItemLists, Positions
+from orangish.engine.lists import Counts, ItemLists, Positions, pair_keys
 from orangish.errors import InvalidValue
 from orangish.rules import AssociationRules
 from orangish.rules.arrays import RuleArrays
@@ -138,7 +138,7 @@ class RuleModel(BaseEstimator, ABC):  # type: ignore[misc]
 
         sides, used = Antecedents.of(features, learnt.conditions, learnt.bodies)
         matched, n_classes = ItemLists.joined(sides.matches(every.codes[used])), len(target.factors)
-        cells = matched.items * np.int64(n_classes) + every.classes[matched.owners()]
+        cells = pair_keys(matched.items, n_classes, every.classes[matched.owners()])
         counts = np.bincount(cells, minlength=len(learnt.classes) * n_classes).reshape(
             -1, n_classes
         )

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import attrs
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from orangish.classification.teacher import N_MADE_UP, lessons
 from orangish.classification.training import Training
@@ -26,6 +27,8 @@ _PATIENCE = 5  # so many lines in a row that do not help on any fold end the tri
 _SLACK = 3.0  # in log likelihood; the lines beyond the best stay while they cost less than this
 _LEAST_HELP = 5.0  # in log likelihood, of all the lines together, or there are none
 _FEWEST_ROWS, _LEAST_SHARE = 10, 0.004  # a line holds one or the other, or half of a class
+
+_pools = cache(ThreadpoolController)  # finding the libraries is slow, above all on Windows
 
 
 class Lines(NamedTuple):
@@ -59,7 +62,7 @@ def find_lines(
     surcharges = np.array(
         [ranked[each.column].surcharge if each.column in ranked else 0 for each in conditions]
     )
-    with threadpool_limits(1):  # the matrices are small, and sums must not depend on the cores
+    with _pools().limit(limits=1):  # the matrices are small, and sums must not depend on the cores
         taught = lessons(
             data,
             folds,

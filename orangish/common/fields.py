@@ -126,8 +126,10 @@ def commonest(keys: Field, cells: Field) -> tuple[Field, int]:
     usual, differs = first_known(rows, len(keys.values), codes)
     if differs.any():
         lines = np.flatnonzero(spread(differs, rows, False) & (codes != EMPTY))
-        width = np.int64(len(cells.values))
-        pairs, counts = np.unique(rows[lines] * width + codes[lines], return_counts=True)
+        width = len(cells.values)
+        pairs, counts = np.unique(
+            rows[lines].astype(np.int64) * width + codes[lines], return_counts=True
+        )
         pairs = pairs[np.argsort(-counts, kind="stable")]
         owners, best = np.unique(pairs // width, return_index=True)
         usual[owners] = pairs[best] % width

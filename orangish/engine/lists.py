@@ -66,6 +66,12 @@ def ranked(numbers: Positions) -> tuple[Positions, Positions]:
     return distinct + least, positions
 
 
+def pair_keys(firsts: NDArray[Any], width: int, seconds: Any) -> Counts:
+    """One number for each pair. NumPy 1 would keep 32 bits here, whatever the type of `width`."""
+    keys: Counts = firsts.astype(np.int64, copy=False) * width + seconds
+    return keys
+
+
 def starts_run(values: NDArray[Any]) -> Mask:
     """Which values differ from the one before."""
     differs = np.ones(len(values), np.bool_)

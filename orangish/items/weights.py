@@ -75,8 +75,9 @@ def scaled(weights: Weights) -> tuple[Counts, Scale]:
 
     Examples
     --------
-    >>> scaled(np.array([0.1, 0.7, 2.0]))
-    (array([ 1,  7, 20]), Scale(factor=10.0))
+    >>> whole, scale = scaled(np.array([0.1, 0.7, 2.0]))
+    >>> whole.tolist(), scale.factor
+    ([1, 7, 20], 10.0)
     """
     if not len(weights):
         return np.zeros(0, np.int64), Scale(1.0)

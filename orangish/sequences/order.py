@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orangish.common.wording import counted
-from orangish.engine.lists import Counts, ItemLists, Items, Mask, Positions
+from orangish.engine.lists import Counts, ItemLists, Items, Mask, Positions, pair_keys
 from orangish.engine.running import Runner
 from orangish.engine.sequences.followers import Pairs, greatest_z, significant_pairs
 from orangish.engine.sequences.timeline import Timeline
@@ -139,14 +139,16 @@ class WindowSearch:
         self, patterns: ItemLists, counts: Counts, runner: Runner
     ) -> tuple[Positions, dict[str, Floats]]:
         owners, lefts, rights = steps_of(patterns)
-        width = np.int64(self._whole.n_items)
-        keys = self._pairs.lefts * width + self._pairs.rights
+        width = self._whole.n_items
+        keys = pair_keys(self._pairs.lefts, width, self._pairs.rights)
         order = np.argsort(keys)
 
         def places(lefts: Items, rights: Items) -> Positions:
-            return np.searchsorted(keys, lefts * width + rights, sorter=order)
+            return np.searchsorted(keys, pair_keys(lefts, width, rights), sorter=order)
 
-        is_link = np.append(keys[order], -1)[places(lefts, rights)] == lefts * width + rights
+        is_link = np.append(keys[order], -1)[places(lefts, rights)] == pair_keys(
+            lefts, width, rights
+        )
         passed = np.delete(np.arange(len(patterns)), owners[~is_link])
         if self._longer:
             long = passed[patterns.sizes[passed] > 2]

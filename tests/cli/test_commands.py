@@ -134,7 +134,7 @@ def test_files(run, command, suffix):
 
 def test_a_report_is_named_for_the_file_but_not_its_folder(run, tmp_path):
     pytest.importorskip("plotly")
-    run(f"discover {tmp_path / 'baskets.csv'} -o out.HTML")
+    run(f"discover {(tmp_path / 'baskets.csv').as_posix()} -o out.HTML")
     page = Path("out.HTML").read_text("utf-8")
     assert "Findings in baskets.csv" in page
     assert tmp_path.name not in page

@@ -81,7 +81,7 @@ def test_paths_that_cannot_be_read(write, tmp_path):
     write(TEXT, "sales.basket")
     with pytest.raises(MissingFile, match=r"Did you mean 'sales\.basket'"):
         read_table(tmp_path / "sale.basket")
-    with pytest.raises(FileAccessError):
+    with pytest.raises((FileAccessError, MissingFile)):  # the latter on Windows
         read_table("a" * 5000 + ".csv")
     with pytest.raises(FormatError, match=r"unknown suffix '\.log'"):
         read_table(write("{}", "a.log"))

@@ -29,7 +29,11 @@ def test_renumber(codes):
 def test_collect(table):
     flat = np.array([code for row in table for code in row], np.int32)
     offsets, codes, old, sums, money = collect(
-        np.cumsum([0, *map(len, table)]), flat, 7, np.ones(len(flat)), np.full(len(flat), 0.5)
+        np.cumsum([0, *map(len, table)], dtype=np.int64),
+        flat,
+        7,
+        np.ones(len(flat)),
+        np.full(len(flat), 0.5),
     )
     expected = [
         [(code, row.count(code)) for code in by_first_appearance(row) if code >= 0] for row in table

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -5,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import orangish as og
 from orangish.errors import FormatError, InvalidType, InvalidValue
 from tests.formats.readers import evident_layout, read_long
 from tests.formats.views import noted, rows
@@ -128,3 +130,9 @@ def test_a_key_that_may_mean_missing_is_pointed_out(write):
 def test_mistakes(write, text, columns, error, message):
     with pytest.raises(error, match=message):
         read_long(write(text), *columns)
+
+
+def test_keys_of_two_columns_stay_apart_beyond_32_bits():
+    side = np.arange(1 << 16)
+    keys = {"a": np.r_[side, 1 << 16], "b": np.r_[side, 0], "item": "tea"}
+    assert len(og.Table.from_long(pd.DataFrame(keys), ["a", "b"], "item")) == (1 << 16) + 1

@@ -61,7 +61,7 @@ def test_a_clock_joins_a_date_that_has_none():
 
 
 AUTUMN = ["2023-10-29T02:40+02:00", "2023-10-29T02:20+01:00", "2023-10-29T23:30+01:00"]
-ZONED = pd.to_datetime(AUTUMN, utc=True).tz_convert("Europe/Oslo")
+ZONED = pd.to_datetime(AUTUMN, utc=True).tz_convert("Europe/Oslo").as_unit("ns")
 
 
 @pytest.mark.parametrize(

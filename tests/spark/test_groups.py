@@ -115,7 +115,7 @@ def test_changed_baskets_are_noticed(later):
 
 
 def test_groups_multiply_with_the_data():
-    counts = np.full(10_000, 10**6)
+    counts = np.full(10_000, 10**6, np.int64)
     plan = Groups.plan(ItemCounts(pa.array(range(len(counts))), counts, 10 * counts), 2)
     loads = np.add.reduceat(10 * counts * np.linspace(1, 0, len(counts)), plan.bounds[:-1])
     assert loads.max() < 2 * groups.ITEMS_PER_GROUP

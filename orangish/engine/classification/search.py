@@ -108,7 +108,9 @@ class RuleSearch:
         n_conditions = len(self.rows.bits)
         width = max(_MOST_TRIALS // n_conditions // len(sizes), _LEAST_WIDTH)
         empty = np.full((1, min(self.max_size, n_conditions)), ALWAYS, np.int32)
-        beam = ClassRules(empty, np.array([label]), sizes[[label]], sizes.sum(keepdims=True))
+        beam = ClassRules(
+            empty, np.array([label], np.int64), sizes[[label]], sizes.sum(keepdims=True)
+        )
         for size in range(1, empty.size + 1):
             # A condition that says nothing alone may say much in a pair.
             found = self._extended(beam, label, least, must_improve=size > 1)
@@ -131,7 +133,9 @@ class RuleSearch:
         bodies[self._implies[added[:, None], bodies]] = ALWAYS  # x > 5 takes the place of x > 3
         bodies[:, 0] = added  # bodies ascend, so the padding is first
         bodies.sort(axis=1)
-        found = ClassRules(bodies, np.full(len(bodies), label), correct[wanted], covered[wanted])
+        found = ClassRules(
+            bodies, np.full(len(bodies), label, np.int64), correct[wanted], covered[wanted]
+        )
         return found[np.sort(_distinct(bodies))]
 
     def _spread(self, ranked: ClassRules, label: int, width: int) -> ClassRules:

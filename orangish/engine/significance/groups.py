@@ -5,7 +5,7 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
-from orangish.engine.lists import Counts, ItemLists, Items, offsets_of, ranked
+from orangish.engine.lists import Counts, ItemLists, Items, offsets_of, pair_keys, ranked
 
 
 @attrs.frozen(eq=False)
@@ -24,7 +24,7 @@ class RowGroups:
         """
         keys = np.zeros(n_rows, np.int64) if self.sizes is None else self.sizes
         if self.within is not None:
-            keys = keys + self.within * (keys.max(initial=0) + max_left + 1)
+            keys = pair_keys(self.within, keys.max(initial=0) + max_left + 1, keys)
         distinct, position = ranked(keys)
         gaps = np.minimum(np.diff(distinct), max_left + 1)
         return (1 + offsets_of(gaps)).astype(np.int32)[position]

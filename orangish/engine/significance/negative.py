@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.engine.lists import Counts, ItemLists, Items, batches
+from orangish.engine.lists import Counts, ItemLists, Items, batches, pair_keys
 from orangish.engine.running import Runner
 from orangish.engine.significance.avoidance import Avoidance
 from orangish.engine.significance.best import BestRules, RankedRules, Ranking
@@ -109,7 +109,7 @@ def _reach(rows: ItemLists, n_items: int, groups: RowGroups) -> list[NDArray[np.
     with_place = np.bincount(places)
     width = len(with_place)
     keys, held = np.unique(
-        rows.items * np.int64(width) + places.repeat(rows.sizes), return_counts=True
+        pair_keys(rows.items, width, places.repeat(rows.sizes)), return_counts=True
     )
     item, place = np.divmod(keys, width)
     commonest = np.zeros(width, np.int64)

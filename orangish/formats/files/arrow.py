@@ -19,6 +19,7 @@ from orangish.common.fields import (
     joined_fields,
     stretches,
 )
+from orangish.engine.lists import ranked
 from orangish.errors import FormatError, OrangishError
 from orangish.extras import require
 from orangish.formats import limits
@@ -199,17 +200,20 @@ class ArrowSheet(Sheet):
         kind = self._type(column)
         if not (self.arrow.types.is_timestamp(kind) or self.arrow.types.is_date(kind)):
             return None
-        if not getattr(kind, "tz", None):
-            return self._array(column, lambda cells: cells, TIME_TYPE)
-        local = require("pyarrow.compute", f"Reading {self.name}").local_timestamp
-        return self._array(column, local, TIME_TYPE)
+        instants = self._array(column, lambda cells: cells, TIME_TYPE)
+        offsets = None if column in self._arrays else self.utc_offsets(column)
+        return instants if offsets is None else instants + offsets
 
     def utc_offsets(self, column: int) -> NDArray[Any] | None:
-        if getattr(self._type(column), "tz", None) in (None, "UTC"):
+        """By Python's time zones, since Arrow has none of its own on Windows."""
+        if (zone := getattr(self._type(column), "tz", None)) in (None, "UTC"):
             return None
         with self._reading():
-            instants = np.asarray(self._read(self.names[column]).to_numpy(), TIME_TYPE)
-        return np.asarray(self.dates(column) - instants)
+            instants = _as_numpy(self._read(self.names[column])).astype("datetime64[s]")
+            seconds = np.where(np.isnat(instants), 0, instants.view(np.int64))
+            quarters, places = ranked(seconds // 900)  # clocks change on a quarter of an hour
+            moments = self.arrow.array(quarters * 900, self.arrow.timestamp("s", zone)).to_pylist()
+        return np.array([each.utcoffset() for each in moments], "timedelta64[us]")[places]
 
     def categories(self, column: int) -> Sequence[Hashable] | None:
         if not self.arrow.types.is_dictionary(kind := self._type(column)):

@@ -76,7 +76,8 @@ class PandasSheet(Sheet):
         series = self._series(column)
         if getattr(series.dtype, "tz", None) is None:
             return None
-        return np.asarray(series.dt.tz_localize(None) - series.dt.tz_convert(None))
+        offsets = series.dt.tz_localize(None) - series.dt.tz_convert(None)
+        return np.asarray(offsets).astype("timedelta64[us]")  # pandas may count nanoseconds
 
     def nonzero(self, column: int) -> tuple[NDArray[Any], NDArray[Any]] | None:
         array = self._series(column).array

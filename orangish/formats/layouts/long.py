@@ -9,6 +9,7 @@ import numpy as np
 from orangish.common.codes import IntegerCodes, group
 from orangish.common.fields import EMPTY, Field, commonest, spread
 from orangish.common.wording import counted
+from orangish.engine.lists import pair_keys
 from orangish.errors import InvalidValue, option
 from orangish.formats.columns import MISSING_WORDS, find_column, find_columns, loose
 from orangish.formats.layouts.context import ContextReader, Grouping
@@ -145,7 +146,7 @@ def _joint_key(parts: list[Field]) -> Field:
     complete = np.flatnonzero(np.all([part.codes != EMPTY for part in parts], axis=0))
     joint = parts[0].codes[complete]
     for part in parts[1:]:
-        joint = IntegerCodes().encode(joint * np.int64(len(part.values)) + part.codes[complete])
+        joint = IntegerCodes().encode(pair_keys(joint, len(part.values), part.codes[complete]))
     codes = np.full(len(parts[0].codes), EMPTY, np.int32)
     codes[complete] = joint
     lines = np.empty(joint.max(initial=-1) + 1, np.int64)

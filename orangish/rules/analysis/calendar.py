@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from orangish.common import checks
 from orangish.common.fields import EMPTY
 from orangish.common.wording import counted
-from orangish.engine.lists import Items, Mask, ranked
+from orangish.engine.lists import Items, Mask, pair_keys, ranked
 from orangish.errors import InvalidValue, option
 from orangish.formats.dates import TIME_TYPE
 from orangish.items.transactions import Transactions
@@ -54,11 +54,13 @@ class Calendar:
         if {"week", "hour"} <= {*allowed}:  # weekend brunch, and summer afternoons
             codes += _varying(is_known, weekdays * 24 + hours, weeks // 4 * 24 + hours)
         if places is not None:
-            n_places = np.int64(places.max() + 1)
+            n_places = places.max() + 1
             if "week" in allowed:  # one store's promotion or stock-out, and its market day
-                codes += _varying(is_known, *(n_places * own + places for own in (weeks, weekdays)))
+                codes += _varying(
+                    is_known, *(pair_keys(own, n_places, places) for own in (weeks, weekdays))
+                )
             if "hour" in allowed:
-                codes += _varying(is_known, n_places * hours + places)
+                codes += _varying(is_known, pair_keys(hours, n_places, places))
         return cls(np.array(codes, np.int32).reshape(len(codes), len(rows)), allowed, notes)
 
 

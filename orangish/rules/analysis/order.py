@@ -12,7 +12,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.engine.lists import Counts, ItemLists, Items
+from orangish.engine.lists import Counts, ItemLists, Items, pair_keys
 from orangish.engine.running import Runner
 from orangish.engine.sequences.matching import median_waits, one_way_counts
 from orangish.engine.sequences.timeline import Timeline, events_of
@@ -80,7 +80,7 @@ def window_statistics(
     `measure` gives what `measure_pairs` does for left and right items.
     """
     owners, lefts, rights = steps_of(patterns)
-    keys, places = np.unique(lefts * np.int64(timeline.n_items) + rights, return_inverse=True)
+    keys, places = np.unique(pair_keys(lefts, timeline.n_items, rights), return_inverse=True)
     a, b = np.array(np.divmod(keys, timeline.n_items), np.int32)
     z, n_visits, expected = measure(a, b)[places].T
     first = np.searchsorted(owners, np.arange(len(patterns)))

@@ -163,7 +163,8 @@ def load_parquet(path: Path) -> Saved:
         if version < 3:
             described = header_of_version_3(described, file.metadata.num_rows)
         needed = {name for each in described["lists"] for name in each["statistics"]}
-        table, lists = file.read([*_SIDES, *COUNTS, *needed, _TEST]), []
+        names, lists = [*_SIDES, *COUNTS, *needed, _TEST], []
+        table = file.read(names) if file.num_row_groups else file.schema_arrow.empty_table()
         table.validate(full=True)
         for each in described["lists"]:
             arrays = _read_rules(table[: each["n_rules"]], each, pa)
