@@ -5,7 +5,8 @@ PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 KERNELS := $(shell find orangish -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 KERNEL_TESTS := tests/engine tests/formats tests/items tests/rules tests/associate \
   tests/recommend tests/sequences
-STUBS := $(subst /,.,$(basename $(shell find orangish -name '*.pyi')))COPIED := orangish benchmarks datasets tests docs setup.* pyproject.toml README.md
+STUBS := $(subst /,.,$(basename $(shell find orangish -name '*.pyi')))
+COPIED := orangish benchmarks datasets tests docs setup.* pyproject.toml README.md
 EXTRAS := pandas,excel,classification,plot
 TEST_TOOLS := duckdb grimp hypothesis polars pytest pytest-xdist xlwt
 NO_BROWSER := $(addprefix --ignore tests/plot/,browser.py keyboards.py test_report_keyboard.py \
