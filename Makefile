@@ -7,6 +7,8 @@ KERNEL_TESTS := tests/engine tests/formats tests/items tests/rules tests/associa
   tests/recommend tests/sequences
 STUBS := $(subst /,.,$(basename $(shell find orangish -name '*.pyi')))
 COPIED := orangish benchmarks datasets tests docs setup.* pyproject.toml README.md
+# Two levels down, or this Python would take the settings of the virtual environment for its own.
+WINDOWS := $(VENV)/wine-python/windows
 EXTRAS := pandas,excel,classification,plot
 TEST_TOOLS := duckdb grimp hypothesis polars pytest pytest-xdist xlwt
 NO_BROWSER := $(addprefix --ignore tests/plot/,browser.py keyboards.py test_report_keyboard.py \
@@ -66,22 +68,23 @@ test-newest:
 	$(VENV)/newest/bin/python -m pytest -q -n auto $(NO_BROWSER)
 
 # For Windows, under Wine. The lowest versions are the hard case: NumPy 1's integers have 32 bits.
-test-windows: $(VENV)/.built $(VENV)/windows/.ready
-	$(BIN)/python .ci/windows_build.py $(VENV)/windows build/windows-kernels
+test-windows: $(VENV)/.built $(WINDOWS)/.ready
+	$(BIN)/python .ci/windows_build.py $(WINDOWS) build/windows-kernels
 	rm -rf build/windows
 	cp -R build/windows-kernels build/windows
 	cp -R $(COPIED) build/windows
 	cd build/windows && WINEPREFIX="$(abspath $(VENV))/wine" WINEDEBUG=-all \
-	  PYTHONPATH="$$PWD" \
-	  wine "$(abspath $(VENV))/windows/python.exe" -m pytest -q -n auto $(NO_BROWSER) $(ON_LOWEST) \
+	  PYTHONPATH="$(CURDIR)/build/windows" \
+	  wine "$(abspath $(WINDOWS))/python.exe" -m pytest -q -n auto $(NO_BROWSER) $(ON_LOWEST) \
 	  </dev/null 2>&1 | tee log; tail -1 log | grep -v 'failed\|error' | grep -q passed
 
-$(VENV)/windows/.ready: $(VENV)/lowest.txt
+$(WINDOWS)/.ready: $(VENV)/lowest.txt
 	rm -rf $(@D)
 	micromamba create --quiet --yes --prefix $(abspath $(@D)) --platform win-64 -c conda-forge python=3.11
 	$(PIP) ziglang
 	$(PIP) --platform win_amd64 --python-version 3.11 --only-binary :all: --no-warn-conflicts \
-	  --target $(@D)/Lib/site-packages -r $< $(TEST_TOOLS) colorama tzdata
+	  --target $(@D)/Lib/site-packages -r $< $(TEST_TOOLS) colorama tzdata defusedxml
+	$(PIP) --no-deps --target $(@D)/Lib/site-packages odfpy
 	@touch $@
 
 # With the newest Spark, and then with the oldest that is supported, which goes first on the path.
