@@ -74,7 +74,7 @@ test-windows: $(VENV)/.built $(WINDOWS)/.ready
 	cp -R build/windows-kernels build/windows
 	cp -R $(COPIED) build/windows
 	cd build/windows && WINEPREFIX="$(abspath $(VENV))/wine" WINEDEBUG=-all \
-	  PYTHONPATH="$(CURDIR)/build/windows" \
+	  PYTHONPATH="Z:$(CURDIR)/build/windows" \
 	  wine "$(abspath $(WINDOWS))/python.exe" -m pytest -q -n auto $(NO_BROWSER) $(ON_LOWEST) \
 	  </dev/null 2>&1 | tee log; tail -1 log | grep -v 'failed\|error' | grep -q passed
 
