@@ -23,6 +23,7 @@ from orangish.engine.lists import Items, Mask
 _N_FOLDS = 3
 _MADE_UP_WEIGHT = 2000  # that of so many real rows, or more where one class has nearly all
 _ENOUGH_HELD_OUT = 8000  # rows, after which further folds are not worth their time
+_ENOUGH_TO_BE_EXACT = 500  # rows, among which a card is seldom always right by luck
 _PATIENCE = 5  # so many lines in a row that do not help on any fold end the trial
 _SLACK = 3.0  # in log likelihood; the lines beyond the best stay while they cost less than this
 _LEAST_HELP = 5.0  # in log likelihood, of all the lines together, or there are none
@@ -94,7 +95,8 @@ def find_lines(
             for fold, said in enumerate(taught.targets)
             if fold * len(folds) < _N_FOLDS * _ENOUGH_HELD_OUT
         ]
-        n_lines = _n_helpful(trials, max_rules, min(_LEAST_HELP, len(folds) / 20))
+        may_be_exact = not is_number and len(folds) >= _ENOUGH_TO_BE_EXACT
+        n_lines = _n_helpful(trials, max_rules, min(_LEAST_HELP, len(folds) / 20), may_be_exact)
         card = Scorecard(
             candidates, targets(folds > -2, np.mean(taught.targets, axis=0), weight), loss, least
         )
@@ -110,13 +112,17 @@ def find_lines(
     )
 
 
-def _n_helpful(trials: Sequence[tuple[Scorecard, Targets]], most: int, least_help: float) -> int:
+def _n_helpful(
+    trials: Sequence[tuple[Scorecard, Targets]], most: int, least_help: float, may_be_exact: bool
+) -> int:
     """How many lines help on held-out rows. Each trial has a card for the other rows, and those."""
     losses = [sum(card.loss_on(unseen) for card, unseen in trials)]
     while len(losses) <= most and np.argmin(losses) + _PATIENCE >= len(losses):
         if not any([card.add_best() for card, _ in trials]):  # noqa: C419
             break
         losses.append(sum(card.loss_on(unseen) for card, unseen in trials))
+        if may_be_exact and all(card.is_right_about(unseen) for card, unseen in trials):
+            return len(losses) - 1  # further lines would only say the same more loudly
     if losses[0] - min(losses) < least_help:
         return 0
     n_lines = int(np.flatnonzero(np.array(losses) <= min(losses) + _SLACK)[-1])

@@ -169,3 +169,9 @@ def test_numbers_on_another_scale_are_refused(unit, wrong, right):
     if wrong:
         with pytest.raises(ValueError, match=f"'x' has '{wrong}', but the model learnt from"):
             model.predict(pd.DataFrame({"x": [wrong]}))
+
+
+def test_a_card_that_is_always_right_gets_no_more_lines():
+    X = pd.DataFrame(np.random.default_rng(1).normal(size=(900, 2)), columns=["u", "v"])
+    X.loc[::4, "u"] = np.nan
+    assert len(RuleEnsembleClassifier().fit(X, X.u.isna()).rules_) == 1

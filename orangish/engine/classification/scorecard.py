@@ -119,6 +119,19 @@ class Scorecard:
             self._held @ self.points, *others.of_cells(self._cells, len(self._held))
         ).loss
 
+    def is_right_about(self, others: Targets) -> bool:
+        """Whether each of these rows gets most points for its own class."""
+        sums, (totals, weights) = (
+            self._held @ self.points,
+            others.of_cells(self._cells, len(self._held)),
+        )
+        if sums.shape[1] == 1:
+            sums, totals = (
+                np.hstack([-sums, sums]),
+                np.column_stack([weights - totals[:, 0], totals]),
+            )
+        return bool(np.allclose(totals[np.arange(len(sums)), sums.argmax(axis=1)], weights))
+
     def refit(self, n_steps: int = _FINAL_STEPS) -> None:
         """Newton's steps for each target apart, shortened until the loss falls."""
         for _ in range(n_steps):

@@ -7,8 +7,9 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -167,8 +168,14 @@ class File:
         import chardet  # only text beyond ASCII needs it
 
         evidence, era = _lines_beyond_ascii(self._stored_blocks()), chardet.EncodingEra.MODERN_WEB
-        found = chardet.detect(evidence, encoding_era=era, prefer_superset=True)["encoding"]
-        guess = (found or "utf-8").lower().removesuffix("-sig")
+        detect = partial(chardet.detect, encoding_era=era, prefer_superset=True)
+        found = detect(evidence)
+        if not (found["encoding"] or "utf").lower().startswith("utf"):
+            # Tills write capitals, which chardet does not know. Most code pages pair them with
+            # small letters as Latin-1 does.
+            small = detect(evidence.decode("latin-1").lower().encode("latin-1"))
+            found = max(found, small, key=itemgetter("confidence"))
+        guess = (found["encoding"] or "utf-8").lower().removesuffix("-sig")
         if not guess.startswith("utf"):
             self.notes.append(
                 f"Read {self.name} as {guess}, which is a guess, since it is not UTF-8. If letters "
