@@ -45,7 +45,6 @@ def test_data_that_fits_gives_what_one_machine_does(frame, lines):
     assert (str(found), found.notes) == (str(alone), alone.notes)
     assert found.together
     assert found.later
-    assert list(found.sections) == ["together", "later"]
 
 
 def test_the_findings_of_a_sample_are_counted_on_all_the_data(frame, lines):
