@@ -32,7 +32,10 @@ def require(module: str, purpose: str) -> Any:
     except ImportError as error:
         if "failed to map segment" in str(error):  # the loader's words for a lack of memory
             raise MemoryError from None
+        remedy = "Upgrade it, NumPy, SciPy and pandas together."
+        if "pyarrow requires NumPy 2" in str(error):  # which its metadata does not tell pip
+            remedy = 'To keep this NumPy, run: pip install "pyarrow<26"'
         raise MissingDependency(
-            f"{purpose} needs {module}, which is installed but cannot be imported ({error}). Its "
-            "version may not suit NumPy's, so upgrade both."
+            f"{purpose} needs {module}, which is installed but cannot be imported ({error}). "
+            + remedy
         ) from error

@@ -229,7 +229,9 @@ def _in_stock(name: str, vocabulary: Vocabulary) -> list[Hashable]:
     if Path(name).suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet"):
         raise Mistake(f"--only takes a text file with one item a line. Save {name} as one.")
     lines = [line for line in File(name).text().splitlines() if line.strip()]
-    cells = [next(csv.reader([line]))[0] if line.startswith('"') else line for line in lines]
+    cells = [
+        next(csv.reader([line]))[0] if line.startswith('"') else line.rstrip(",;") for line in lines
+    ]
     known = _names(vocabulary)
     unknown = [each for each in labels_meant(cells, known) if each not in known]
     if 0 < len(unknown) < len(lines):

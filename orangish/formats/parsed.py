@@ -27,9 +27,8 @@ class Baskets:
     notes: Sequence[str] = ()
     money: NDArray[np.float64] | None = None  # beside `codes`
     context: Context = attrs.field(factory=lambda: Context())
-    label_of_code: Mapping[str, Hashable] = attrs.field(
-        factory=dict
-    )  # of products, if they have both
+    # Filled where products have both a code and a name.
+    label_of_code: Mapping[str, Hashable] = attrs.field(factory=dict)
 
 
 @attrs.frozen(eq=False)

@@ -57,6 +57,12 @@ def test_no_open_carts(folder):
     assert (result.exit_code, result.stdout.count("\n")) == (0, 1)
 
 
+def test_a_stock_list_with_an_empty_column_beside_it(folder):
+    (folder / "list.csv").write_text("Jam;\nSoup;\n")
+    found = rows("recommend m.parquet --table --only list.csv")
+    assert found == rows("recommend m.parquet --table --only stock.txt")
+
+
 def test_a_table_from_a_stock_list():
     found = rows("recommend m.parquet --table --only stock.txt")
     assert {row["offer"] for row in found} == {"Jam", "Soup"}

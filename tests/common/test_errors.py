@@ -3,7 +3,8 @@ import pickle
 import pytest
 
 import orangish as og
-from orangish.errors import InvalidValue, Mention, MissingFile, in_python, option
+from orangish.errors import InvalidValue, Mention, MissingDependency, MissingFile, in_python, option
+from orangish.extras import require
 
 
 def test_an_error_carries_the_options_that_it_names():
@@ -26,3 +27,16 @@ def test_whole_numbers_are_checked_alike_everywhere():
     assert len(og.Table("lenses").discretize(bins=2.0)) == 24
     with pytest.raises(og.OrangishError, match="whole number"):
         rules.top(2.5)
+
+
+@pytest.mark.parametrize(
+    ("cause", "remedy"),
+    [("pyarrow requires NumPy 2.0 or newer", '"pyarrow<26"'), ("bad symbol", "SciPy and pandas")],
+)
+def test_a_dependency_that_does_not_import_comes_with_a_remedy(
+    tmp_path, monkeypatch, cause, remedy
+):
+    (tmp_path / "unfit.py").write_text(f"raise ImportError({cause!r})")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(MissingDependency, match=remedy):
+        require("unfit", "Reading")

@@ -65,6 +65,15 @@ def test_a_legacy_encoding_is_found_and_named(write, encoding, labels):
         assert rows(read_baskets(path)) == [labels, labels[:1]]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [("koi8_r", "Хлеб,Молоко,Сыр,Чай,Яйца"), ("cp866", "ХЛЕБ,МОЛОКО,СЫР")],
+)
+def test_a_guessed_encoding_can_read_the_lines_that_it_was_guessed_from(write, encoding, text):
+    with pytest.warns(og.OrangishWarning, match="which is a guess"):
+        assert len(rows(read_baskets(write(f"{text}\n".encode(encoding) * 3)))) == 3
+
+
 def test_a_named_encoding(write):
     path = write("żurek,chleb\n".encode("cp1250"))
     assert rows(read_baskets(path, encoding="cp1250")) == [["żurek", "chleb"]]

@@ -174,7 +174,8 @@ class File:
             # Tills write capitals, which chardet does not know. Most code pages pair them with
             # small letters as Latin-1 does.
             small = detect(evidence.decode("latin-1").lower().encode("latin-1"))
-            found = max(found, small, key=itemgetter("confidence"))
+            if "\ufffd" not in evidence.decode(small["encoding"] or "ascii", "replace"):
+                found = max(found, small, key=itemgetter("confidence"))
         guess = (found["encoding"] or "utf-8").lower().removesuffix("-sig")
         if not guess.startswith("utf"):
             self.notes.append(
@@ -214,4 +215,4 @@ def _lines_beyond_ascii(blocks: Iterable[bytes]) -> bytes:
                 size = sum(map(len, found))
         if size >= _EVIDENCE_BYTES:
             break
-    return b"\n".join(dict.fromkeys(found))
+    return b"".join(line + b"\n" for line in dict.fromkeys(found))
