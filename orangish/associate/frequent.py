@@ -15,7 +15,7 @@ from orangish.associate.base import RowInducer
 from orangish.associate.constraints import containing_quotas, narrowed_to_rules
 from orangish.associate.options import Option, measure_bounds, optional
 from orangish.associate.refusals import lower_size, raise_threshold, refusing_too_many
-from orangish.associate.source import Source, TableSource
+from orangish.associate.source import DegreeSource, Source, TableSource
 from orangish.common import checks
 from orangish.data.arguments import Rows, as_table
 from orangish.data.encoding import WeightId, transactions_of
@@ -125,7 +125,7 @@ class FrequentInducer(RowInducer):
 
     def _table_source(
         self, data: Any, scheme: Scheme, weight_id: Any, known_class: bool = False
-    ) -> TableSource:
+    ) -> Source:
         table = as_table(data, self.runner())
         transactions = transactions_of(
             table.store,
@@ -133,12 +133,12 @@ class FrequentInducer(RowInducer):
             weight_id,
             known_class=known_class,
             excluding=self.excluding or (),
-            nesting=self.runner(),
+            takes_degrees=True,
         )
-        has_degrees = transactions.vocabulary.has_terms or table.store.baskets.has_degrees
-        return TableSource(
-            transactions, table.notes, table if self.store_examples else None, has_degrees
-        )
+        parts = transactions, table.notes, table if self.store_examples else None
+        if transactions.has_degrees:
+            return DegreeSource(*parts, self.runner())
+        return TableSource(*parts)
 
     def _itemset_query(self, source: Source, kind: Kind) -> Query:
         if self.min_size and self.max_size and self.min_size > self.max_size:

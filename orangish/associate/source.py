@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Protocol, TypeGuard
 
 import attrs
 
 from orangish.data.examples import Examples
 from orangish.data.table import Table
-from orangish.engine.itemsets.mining import mine
+from orangish.engine.itemsets.mining import mine, mine_degrees
 from orangish.engine.itemsets.query import FoundSets, Query
-from orangish.engine.lists import Counts, ItemLists
+from orangish.engine.lists import Counts, ItemLists, Items
 from orangish.engine.running import Runner
-from orangish.items.degrees import SLACK
+from orangish.items.degrees import SLACK, as_lines, nested, suits_lines
 from orangish.items.transactions import Transactions
 from orangish.items.vocabulary import Vocabulary
 from orangish.items.weights import Scale
@@ -54,7 +55,6 @@ class TableSource:
     transactions: Transactions
     notes: list[str]
     table: Table | None  # only for `examples`, so that a table made from lists can be freed
-    has_degrees: bool = False
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -66,7 +66,7 @@ class TableSource:
 
     @property
     def scale(self) -> Scale:
-        return attrs.evolve(self.transactions.scale, slack=SLACK if self.has_degrees else 0)
+        return self.transactions.scale
 
     def mine(self, query: Query, runner: Runner) -> FoundSets:
         return mine(self.transactions.rows, self.transactions.weights, query, runner)
@@ -77,3 +77,47 @@ class TableSource:
     def examples(self) -> Examples:
         assert self.table is not None
         return Examples(self.table.copy(), self.transactions)
+
+
+@attrs.frozen(slots=False)
+class DegreeSource:
+    """Rows of degrees. Their frequent sets are found in lines where those suit them.
+
+    All else is counted in nested rows, which come to the same scale, and are made only if needed.
+    """
+
+    graded: Transactions
+    notes: list[str]
+    table: Table | None
+    runner: Runner
+
+    @cached_property
+    def _lines(self) -> tuple[Items, int] | None:
+        return as_lines(self.graded) if suits_lines(self.graded) else None
+
+    @cached_property
+    def _crisp(self) -> TableSource:
+        return TableSource(nested(self.graded, self.runner), self.notes, self.table)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.graded.vocabulary
+
+    @property
+    def total(self) -> int:
+        return self._lines[1] * len(self.graded) if self._lines else self._crisp.total
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(float(self._lines[1]) if self._lines else self._crisp.scale.factor, SLACK)
+
+    def mine(self, query: Query, runner: Runner) -> FoundSets:
+        if self._lines and query.kind == "frequent":
+            return mine_degrees(self._lines[0], self.total, query, runner)
+        return self._crisp.mine(query, runner)
+
+    def count(self, sets: ItemLists, runner: Runner) -> Counts:
+        return self._crisp.count(sets, runner)
+
+    def examples(self) -> Examples:
+        return self._crisp.examples()

@@ -20,7 +20,7 @@ from orangish.data.matching import items_in_row
 from orangish.data.preparation import labels_meant
 from orangish.errors import OrangishError
 from orangish.formats.files.text import File
-from orangish.items.vocabulary import Vocabulary, cell_text
+from orangish.items.vocabulary import Vocabulary, cell_text, loose_text
 from orangish.recommend.as_rules import WEIGHT
 from orangish.recommend.discontinued import notes_on_discontinued
 from orangish.recommend.recommender import Recommender
@@ -186,6 +186,7 @@ class Request:
         found = vocabulary.items_for(table.store.baskets.vocabulary.in_orange_order).tolist()
         meant = (vocabulary.item_by_text.get(str(x), y) for x, y in zip(labels, found, strict=True))
         known = {x: vocabulary.labels[y] for x, y in zip(labels, meant, strict=True) if y >= 0}
+        known |= _respelt([label for label in labels if label not in known], vocabulary, name)
         if not known:
             raise Mistake(
                 f"--baskets: {name} has no baskets with known items, such as "
@@ -222,6 +223,15 @@ def _basket(items: Sequence[str], vocabulary: Vocabulary) -> list[Hashable]:
             )
         say(f"The rules do not know {label!r}.{suggestion(label, vocabulary.labels)}")
     return basket
+
+
+def _respelt(labels: list[Hashable], vocabulary: Vocabulary, name: str) -> dict[Hashable, Hashable]:
+    """A till may write capitals, and a spreadsheet drops leading zeros."""
+    items = {x: vocabulary.item_by_loose_text.get(loose_text(x)) for x in labels}
+    meant = {x: vocabulary.labels[item] for x, item in items.items() if item is not None}
+    if meant:
+        say(f"In {name}, read {listed(list(meant))} as {listed(list(meant.values()))}.")
+    return meant
 
 
 def _in_stock(name: str, vocabulary: Vocabulary) -> list[Hashable]:

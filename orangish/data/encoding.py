@@ -13,10 +13,8 @@ from orangish.data.domain import vocabulary_of
 from orangish.data.instance import descriptor_at
 from orangish.data.matching import graded, refuse_degrees
 from orangish.data.store import Store
-from orangish.engine.running import Runner
 from orangish.errors import InvalidValue, option
 from orangish.items.column_vocabulary import Scheme, position_named
-from orangish.items.degrees import nested
 from orangish.items.presence import is_binary, merges_values
 from orangish.items.transactions import Transactions
 from orangish.items.variables import Continuous, Descriptor, Discrete, Fuzzy, numbers_of
@@ -32,7 +30,7 @@ def transactions_of(
     *,
     known_class: bool = False,
     excluding: Collection[Hashable] = (),
-    nesting: Runner | None = None,
+    takes_degrees: bool = False,
 ) -> Transactions:
     """A table's rows as items in Orange's order, or an error that says why the scheme does not fit.
 
@@ -48,8 +46,8 @@ def transactions_of(
         Leave out the rows whose class is unknown.
     excluding : collection of labels
         Columns that will not be mined, and so need not fit the scheme.
-    nesting : Runner, optional
-        A caller that only counts gives this, to get rows of degrees `nested`. Others refuse them.
+    takes_degrees : bool
+        Only a caller that does no more than count can take rows of degrees. Others refuse them.
     """
     domain = store.domain
     names = [variable.name for variable in domain]
@@ -69,13 +67,13 @@ def transactions_of(
             + "."
         )
     vocabulary = vocabulary_of(domain, scheme)
-    if nesting is None:
+    if not takes_degrees:
         refuse_degrees(vocabulary, store)
     transactions = weighted(graded(vocabulary, store), store, weight_id)
     if known_class and not (is_known := store.column(len(domain) - 1) >= 0).all():
         numbered = transactions.with_row_column("position", np.arange(store.n_rows))
         transactions = numbered.take(np.flatnonzero(is_known))
-    return transactions if nesting is None else nested(transactions, nesting)
+    return transactions
 
 
 def weighted(transactions: Transactions, store: Store, weight_id: WeightId) -> Transactions:

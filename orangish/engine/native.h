@@ -145,6 +145,15 @@ OG_DISPATCH(int64_t, og_intersect_weighted_words,
     return (int64_t)count;
 })
 
+/* The fuzzy intersection: the lesser of each two degrees. Returns their sum. */
+OG_DISPATCH(int64_t, og_intersect_degrees,
+            (int32_t *__restrict out, const int32_t *a, const int32_t *b, int64_t n),
+            (out, a, b, n), {
+    uint64_t sum = 0;
+    for (int64_t i = 0; i < n; i++) sum += (uint32_t)(out[i] = a[i] < b[i] ? a[i] : b[i]);
+    return (int64_t)sum;
+})
+
 #ifdef OG_X86
 #include <immintrin.h>
 

@@ -26,5 +26,7 @@ cdef extern from "native.h" nogil:
         uint64_t *out, const uint64_t *a, const uint64_t *b, int64_t words)
     int64_t intersect_weighted "og_intersect_weighted"(
         uint64_t *out, const uint64_t *a, const uint64_t *b, const uint64_t *shifts, int64_t words)
+    int64_t intersect_degrees "og_intersect_degrees"(
+        int32_t *out, const int32_t *a, const int32_t *b, int64_t n)
 
     int transpose "og_transpose"(uint64_t *words)  # 64 of them

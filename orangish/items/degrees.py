@@ -1,4 +1,4 @@
-"""Rows whose items have degrees, as the crisp rows that the engine counts."""
+"""Rows whose items have degrees, in the two forms that the engine counts."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from orangish.engine.lists import ItemLists, Mask, offsets_of
+from orangish.engine.lists import ItemLists, Items, Mask, offsets_of
 from orangish.engine.nesting import nested_rows
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue
@@ -49,6 +49,24 @@ def nested(graded: Transactions, runner: Runner) -> Transactions:
     positions = known["position"][owners] if "position" in known else owners
     crisp = graded.vocabulary.with_implied(ItemLists(offsets, items))
     return Transactions(crisp, graded.vocabulary, {"weight": weights, "position": positions})
+
+
+def suits_lines(graded: Transactions) -> bool:
+    """Whether `as_lines` can hold the rows, and takes less room than `nested` is likely to."""
+    if "weight" in graded.row_columns or graded.vocabulary.implied or graded.vocabulary.has_ranges:
+        return False
+    n_nested = int((checked_degrees(graded) < 1).sum())
+    return 2 * len(graded.vocabulary) * len(graded) ** 2 < n_nested * len(graded.rows.items)
+
+
+def as_lines(graded: Transactions) -> tuple[Items, int]:
+    """For each item a line of its degrees, as parts of the least whole that makes them all whole."""
+    degrees, whole = _in_parts(graded)
+    if (common := math.gcd(whole, *degrees[:100].tolist())) > 1:
+        common = int(np.gcd.reduce(degrees, initial=common))
+    lines = np.zeros((len(graded.vocabulary), (len(graded) // 16 + 1) * 16), np.int32)
+    lines[graded.rows.items, graded.rows.owners()] = degrees // common
+    return lines, whole // common
 
 
 def cuts(graded: Transactions, levels: int) -> Iterator[Transactions]:

@@ -11,6 +11,7 @@ import pytest
 import orangish as og
 from orangish import AssociationRulesInducer as Dense
 from orangish import AssociationRulesSparseInducer as Sparse
+from orangish.items.degrees import suits_lines
 
 HEAT = {"heat": {"cold": 18, "mild": 22, "hot": 26}}
 
@@ -61,6 +62,26 @@ def test_a_count_is_the_sum_of_least_degrees(seed):
     found = Sparse(support=0.1).get_itemsets(table)
     assert supports(found) == pytest.approx(counts_by_hand(rows, 0.1, weights))
     assert supports(found.evaluate(table)) == pytest.approx(supports(found))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_lines_and_nested_rows_give_the_same(seed):
+    rng = np.random.default_rng(seed)
+    grid = rng.integers(0, 1001, (rng.choice([1, 15, 16, 700]), 16)) / 1000
+    grid = [grid, (grid * 4).round() / 4, grid / 3][seed % 3] * (rng.random(grid.shape) < 0.8)
+    grid[:, 3], grid[:, 5], grid[20:, 0] = 1, np.maximum(grid[:, 4], grid[:, 1]), 0
+    table, weighted = (og.Table.from_degrees(pd.DataFrame(grid)) for _ in range(2))
+    weighted.weights = np.ones(len(grid))  # rows with weights are always nested
+    assert suits_lines(table.store.baskets)
+    assert not suits_lines(weighted.store.baskets)
+    options = [{}, {"containing": [2]}, {"min_size": 3, "excluding": [1]}, {"max_item_sets": 10**4}]
+    inducer = Sparse(support=0.003, max_size=4, confidence=0.6, **options[seed % 4])
+    for kind in ("frequent", "closed", "generators"):
+        found = inducer.get_itemsets(table, kind=kind)
+        assert supports(found) == supports(inducer.get_itemsets(weighted, kind=kind))
+        expected = [grid[:, list(each)].min(axis=1).sum() for each in found.labels()]
+        assert found.counts == pytest.approx(expected, abs=1e-6)
+    assert inducer(table) == inducer(weighted)
 
 
 def test_long_rows_and_many_rows_are_nested_alike():

@@ -51,6 +51,13 @@ def test_a_customer_alone_and_in_a_file(folder):
     assert [float(row["score"]) for row in found] == [each.score for each in offers]
 
 
+def test_carts_in_capitals(folder):
+    (folder / "till.csv").write_text((folder / "carts.csv").read_text().upper())
+    found = rows("recommend m.parquet --baskets till.csv")
+    assert found == rows("recommend m.parquet --baskets carts.csv")
+    assert "'SCONE'" in invoke("recommend m.parquet --baskets till.csv").stderr
+
+
 def test_no_open_carts(folder):
     (folder / "none.csv").write_text("order,item\n")
     result = invoke("recommend m.parquet --baskets none.csv")

@@ -173,9 +173,10 @@ cdef int drop_empty_words(Workspace *space, Projection *node, const uint64_t *ro
         return 0
     node.n_words = in_whole_vectors(n_kept)
     cdef uint64_t *shifts = <uint64_t *> reserve(&node.memory[<int> SHIFTS], node.n_words * 8)
-    for word in range(node.n_words):
-        shifts[word] = node.shifts[kept[word]] if word < n_kept else 0
-    node.shifts = shifts
+    if node.shifts:
+        for word in range(node.n_words):
+            shifts[word] = node.shifts[kept[word]] if word < n_kept else 0
+        node.shifts = shifts
     for i in range(node.n_columns):
         bits = node.columns[i].bits
         for word in range(node.n_words):

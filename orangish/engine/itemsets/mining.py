@@ -16,7 +16,7 @@ from orangish.engine.itemsets.query import MOST_HELD, FoundSets, LimitExceeded, 
 from orangish.engine.itemsets.search import Search
 from orangish.engine.itemsets.sort_itemsets import Sorter
 from orangish.engine.itemsets.tree import PrefixTree
-from orangish.engine.lists import Counts, ItemLists, Mask, offsets_of
+from orangish.engine.lists import Counts, ItemLists, Items, Mask, offsets_of
 from orangish.engine.running import Runner
 
 _SEARCHING = "Finding itemsets"
@@ -35,6 +35,13 @@ def mine(rows: ItemLists, weights: Counts | None, query: Query, runner: Runner) 
     if query.kind == "generators" and any(quota.least for quota in query.quotas_with_size()):
         return _mine_and_check_generators(rows, weights, query, runner)
     return _mine_tree(rows, weights, query, runner)
+
+
+def mine_degrees(lines: Items, total: int, query: Query, runner: Runner) -> FoundSets:
+    """The frequent sets, by the sums of their least degrees. Each item has a line of those."""
+    search = FrequentSearch(query)
+    search.read_degrees(lines, total, query.allowed)
+    return _walk_tree(search, search.n_branches**2, runner)
 
 
 def in_order(sets: ItemLists, counts: Counts, runner: Runner | None = None) -> FoundSets:
@@ -63,9 +70,11 @@ def _mine_tree(rows: ItemLists, weights: Counts | None, query: Query, runner: Ru
     search = FrequentSearch(query)
     _read(search, rows, weights, query, runner)
     max_threads = 1 if query.kind == "generators" else search.n_branches**2
-    runner.run(
-        search.walk, _SEARCHING, search.n_steps, 0 if _is_brief(search, rows) else max_threads
-    )
+    return _walk_tree(search, 0 if _is_brief(search, rows) else max_threads, runner)
+
+
+def _walk_tree(search: FrequentSearch, max_threads: int, runner: Runner) -> FoundSets:
+    runner.run(search.walk, _SEARCHING, search.n_steps, max_threads)
     expansion = Expansion(search)
     runner.run(expansion.walk, "Counting itemsets", expansion.n_tasks, expansion.max_threads)
     expansion.allocate()

@@ -45,6 +45,7 @@ cdef struct Projection:
     int32_t n_items  # of the whole itemset, where a search lists them in SORTED_ITEMS
 
     # The bitset form, if there are words. Each row of word i weighs 1 << shifts[i].
+    # Without shifts, a word holds the degrees of two rows in place of bits.
     int64_t n_words
     uint64_t *shifts
     int64_t merge_after  # the workspace's `intersections` at which merging equal rows pays
@@ -90,6 +91,10 @@ cdef void close_projection(Projection *node) noexcept nogil
 
 cdef int count_table(
     Workspace *space, Projection *root, Rows table, const uint8_t[::1] allowed, Control control
+) except -1 nogil
+cdef int count_degrees(
+    Workspace *space, Projection *root, const int32_t[:, ::1] lines, int64_t total,
+    const uint8_t[::1] allowed,
 ) except -1 nogil
 cdef int count_branch(
     Workspace *space, Projection *parent, int32_t branch, uint16_t barred_groups, Projection *child

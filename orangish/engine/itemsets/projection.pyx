@@ -9,7 +9,7 @@ from libc.string cimport memcpy, memset
 
 from orangish.engine.itemsets.bitsets cimport drop_empty_words, merge_bitsets, reserve_bits
 from orangish.engine.memory cimport release, reserve, sort_items
-from orangish.engine.native cimport intersect_weighted, prefetch
+from orangish.engine.native cimport intersect_degrees, intersect_weighted, prefetch
 
 cdef enum:
     # Merging costs as much as some thousands of intersections, so it waits until they are spent.
@@ -92,6 +92,24 @@ cdef int count_table(
     return 0
 
 
+cdef int count_degrees(
+    Workspace *space, Projection *root, const int32_t[:, ::1] lines, int64_t total,
+    const uint8_t[::1] allowed,
+) except -1 nogil:
+    """The same from a line of degrees for each item. Those lines are its stored rows too."""
+    cdef int64_t row, count
+    cdef int32_t item
+    clear(root, total, allowed.shape[0])
+    root.n_words, root.shifts, root.merge_after = lines.shape[1] // 2, NULL, INT64_MAX
+    for item in range(allowed.shape[0]):
+        count = 0
+        for row in range(lines.shape[1]):
+            count += lines[item, row]
+        if allowed[item] and count >= space.min_count:
+            add_frequent(root, Column(item, item, count, <uint64_t *> &lines[item, 0]))
+    return 0
+
+
 cdef int count_branch(
     Workspace *space, Projection *parent, int32_t branch, uint16_t barred_groups, Projection *child
 ) except -1 nogil:
@@ -123,7 +141,11 @@ cdef inline int count_bitsets(
         if source == branch:
             child.n_earlier = child.n_columns
         elif not (barred_groups and space.groups[column.item] & barred_groups):
-            count = intersect_weighted(bits, own, column.bits, child.shifts, n_words)
+            if child.shifts:
+                count = intersect_weighted(bits, own, column.bits, child.shifts, n_words)
+            else:
+                count = intersect_degrees(
+                    <int32_t *> bits, <int32_t *> own, <int32_t *> column.bits, 2 * n_words)
             if count >= space.min_count:
                 if count == child.total and source < branch:
                     return 0
@@ -132,7 +154,7 @@ cdef inline int count_bitsets(
     if child.n_columns >= FEWEST_COLUMNS_TO_SHORTEN and n_words > 8:
         drop_empty_words(space, child, own)
     child.merge_after = INT64_MAX
-    if child.n_columns <= 64 and child.n_words >= FEWEST_WORDS_TO_MERGE:
+    if child.shifts and child.n_columns <= 64 and child.n_words >= FEWEST_WORDS_TO_MERGE:
         child.merge_after = space.intersections + INTERSECTIONS_BEFORE_MERGE
     return 1
 

@@ -31,6 +31,8 @@ cdef class Search:
     cdef int64_t next_branch
     cdef int64_t[:, ::1] shares
 
+    cdef object worth_counting(self, allowed)
+    cdef int open_root(self) except -1 nogil
     cdef int plan_root(self) except -1 nogil
     cdef int finish_root(self) except -1 nogil
 

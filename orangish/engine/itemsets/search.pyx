@@ -12,7 +12,7 @@ from orangish.engine.itemsets.projection_rows cimport fill
 from orangish.engine.memory cimport out_of_memory
 from orangish.engine.native cimport atomic_add, atomic_load, atomic_store
 from orangish.engine.itemsets.projection cimport (
-    Rows, close_projection, close_workspace, count_table, open_workspace)
+    Rows, close_projection, close_workspace, count_degrees, count_table, open_workspace)
 from orangish.engine.itemsets.quotas cimport MAX_GROUPS, add_item, full_groups
 
 import numpy as np
@@ -82,27 +82,40 @@ cdef class Search:
         """Make the root from the table's rows."""
         cdef const int64_t[::1] offsets = rows.offsets
         cdef const int32_t[::1] items = rows.items
-        if not self.space.keeps_earlier:  # then items that can never be taken need no counting
-            allowed = allowed & (self.groups.base & full_groups(&self.quotas, &self.root.held) == 0)
-        cdef const uint8_t[::1] is_allowed = allowed.view(np.uint8)
+        cdef const uint8_t[::1] is_allowed = self.worth_counting(allowed)
         cdef Rows table = Rows(len(rows), <int64_t *> &offsets[0], <int32_t *> &items[0], NULL)
         cdef Projection *root = &self.root.node
-        cdef int32_t i
         self.space.n_threads = min(n_threads, <int> MOST_PARTS)
         if weights is not None:
             table.weights = <int64_t *> &weights[0]
         with nogil:
             open_workspace(&self.space, is_allowed.shape[0])
             count_table(&self.space, root, table, is_allowed, control)
-            for i in range(root.n_perfect):
-                add_item(&self.quotas, &self.root.with_perfect, root.perfect[i], 1)
-            self.root.end_branch = root.n_columns
-            self.plan_root()
+            self.open_root()
             if self.root.end_branch:
                 fill(&self.space, root, table, control)
             self.finish_root()
             close_workspace(&self.space)
-        self.shares = np.tile(np.array([-1, 0], np.int64), (self.root.end_branch, 1))
+
+    def read_degrees(self, const int32_t[:, ::1] lines, int64_t total, allowed):
+        """Make the root from an even number of degrees for each item. The caller keeps them."""
+        count_degrees(&self.space, &self.root.node, lines, total, self.worth_counting(allowed))
+        self.open_root()
+
+    cdef object worth_counting(self, allowed):
+        if not self.space.keeps_earlier:  # then items that can never be taken need no counting
+            allowed = allowed & (self.groups.base & full_groups(&self.quotas, &self.root.held) == 0)
+        return allowed.view(np.uint8)
+
+    cdef int open_root(self) except -1 nogil:
+        cdef int32_t i
+        for i in range(self.root.node.n_perfect):
+            add_item(&self.quotas, &self.root.with_perfect, self.root.node.perfect[i], 1)
+        self.root.end_branch = self.root.node.n_columns
+        self.plan_root()
+        with gil:
+            self.shares = np.tile(np.array([-1, 0], np.int64), (self.root.end_branch, 1))
+        return 0
 
     cdef int plan_root(self) except -1 nogil:
         """Reorder or drop the root's columns before its rows are stored."""
