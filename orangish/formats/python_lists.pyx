@@ -41,6 +41,7 @@ cdef enum:
     BATCH = 32
     INTEGER = -1  # in place of a text's length
     PROBES = 8
+    AHEAD = 8  # baskets
     MOST_LABELS = 1 << 30
     FIRST_WAVE = 1 << 9  # labels
     LARGEST_WAVE = 1 << 17
@@ -74,6 +75,11 @@ cdef inline Slot slot_for(PyObject *label) noexcept nogil:
         number = PyLong_AsLongLongAndOverflow(label, &overflow)
         return Slot(number, 0 if overflow else INTEGER, UNKNOWN)
     return Slot(0, 0, UNKNOWN)
+
+
+cdef inline void prefetch_label(PyObject *label) noexcept nogil:
+    prefetch(<char *> label + 8)  # its type
+    prefetch(<char *> label + 48)  # its text
 
 
 cdef inline bint same_text(PyObject *one, PyObject *other) noexcept nogil:
@@ -157,12 +163,13 @@ cdef class Codebook:
         cdef PyObject **coming = PySequence_Fast_ITEMS(later)
         cdef Py_ssize_t i, n, done, size = PySequence_Fast_GET_SIZE(basket)
         cdef Py_ssize_t n_coming = PySequence_Fast_GET_SIZE(later)
+        for i in range(size, min(n_coming, size + BATCH)):
+            prefetch_label(coming[i])
         for done in range(0, size, 32):
             n = min(size - done, <Py_ssize_t> BATCH)
             for i in range(n):
                 if done + i < n_coming:
-                    prefetch(<char *> coming[done + i] + 8)
-                    prefetch(<char *> coming[done + i] + 48)
+                    prefetch_label(coming[done + i])
                 slots[i] = slot_for(labels[done + i])
                 prefetch(self.home(slots[i].key))
             for i in range(n):
@@ -300,8 +307,9 @@ cdef class Encoder:
             pass
         in_parts(recall_part, <void *> self, <int> self.n_parts)
         for i in range(n):
+            if i + 3 * AHEAD < n:
+                self.prefetch_unknown(i)
             self.n_rows += 1
-            prefetch(PySequence_Fast_ITEMS(<PyObject *> self.wave)[min(i + 8, n - 1)])
             end = self.offsets[self.n_rows]
             if used != start:
                 memmove(&self.codes[used], &self.codes[start], 4 * (end - start))
@@ -309,6 +317,22 @@ cdef class Encoder:
             start, self.offsets[self.n_rows] = end, used
         self.wave.clear()
         return 0
+
+    cdef inline void prefetch_unknown(self, Py_ssize_t i) noexcept:
+        """Another core has read later baskets. Fetch a list, then its pointers, then its labels."""
+        cdef PyObject **baskets = PySequence_Fast_ITEMS(<PyObject *> self.wave) + i
+        cdef PyObject *basket = baskets[<int> AHEAD]
+        cdef const int64_t *offsets = &self.offsets[self.n_rows + AHEAD]
+        cdef Py_ssize_t place
+        if not self.is_settled[i + 3 * AHEAD]:
+            prefetch(baskets[3 * AHEAD])
+        if not self.is_settled[i + 2 * AHEAD]:
+            for place in range(0, PySequence_Fast_GET_SIZE(baskets[2 * AHEAD]) + 7, 8):
+                prefetch(PySequence_Fast_ITEMS(baskets[2 * AHEAD]) + place)
+        if not self.is_settled[i + AHEAD]:
+            for place in range(min(offsets[1] - offsets[0], PySequence_Fast_GET_SIZE(basket))):
+                if self.codes[offsets[0] + place] == UNKNOWN:
+                    prefetch_label(PySequence_Fast_ITEMS(basket)[place])
 
     cdef Py_ssize_t settle(self, basket, Py_ssize_t start, Py_ssize_t size) except -1:
         """Learn a basket's new labels, drop its missing and repeated ones, and return its size."""

@@ -60,7 +60,7 @@ def suits_lines(graded: Transactions) -> bool:
 
 
 def as_lines(graded: Transactions) -> tuple[Items, int]:
-    """For each item a line of its degrees, as parts of the least whole that makes them all whole."""
+    """A line of degrees for each item, as whole parts of the least number that allows it."""
     degrees, whole = _in_parts(graded)
     if (common := math.gcd(whole, *degrees[:100].tolist())) > 1:
         common = int(np.gcd.reduce(degrees, initial=common))

@@ -8,7 +8,7 @@ cimport cython
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
 from libc.string cimport memcpy, memset
 
-from orangish.engine.control cimport Control
+from orangish.engine.control cimport Control, tasks_per_claim
 from orangish.engine.itemsets.frequent cimport Entry, FrequentSearch
 from orangish.engine.memory cimport Buffer, release, reserve
 from orangish.engine.native cimport atomic_add
@@ -118,29 +118,31 @@ cdef class Expander:
         cdef Entry *empty_set = &self.out.search.empty_set
         cdef Choices choices = Choices(NULL, NULL, 0, 0)
         cdef QuotaCounts nothing
-        cdef int64_t task, reached = 0
+        cdef int64_t first, end, task, reached = 0, run = tasks_per_claim(self.out.n_tasks)
         memset(&nothing, 0, sizeof(QuotaCounts))
         with nogil:
             self.step_into(empty_set, &choices)
             while not self.control.should_stop():
-                task = atomic_add(&self.out.next_task, 1)
-                if task >= self.out.n_tasks:
+                first = atomic_add(&self.out.next_task, run)
+                end = min(first + run, self.out.n_tasks)
+                if first >= end:
                     break
-                while reached < task:
+                while reached < first:
                     if self.perfect_is_next(&choices):
                         choices.perfect += 1
                     else:
                         choices.extensions += 1
                     reached += 1
-                self.next_node = self.out.starts[task] if self.out.writes else 0
-                self.n_results = 0
-                self.take_next(-1, empty_set.count, &choices, &nothing, 0)
-                reached += 1
+                self.n_results, reached = 0, end
+                for task in range(first, end):
+                    self.next_node = self.out.starts[task] if self.out.writes else 0
+                    self.take_next(-1, empty_set.count, &choices, &nothing, 0)
+                    if not self.out.writes:
+                        self.out.sizes[task] = self.next_node
                 if not self.out.writes:
-                    self.out.sizes[task] = self.next_node
                     self.n_results += atomic_add(&self.out.n_results, self.n_results)
                     self.check_limit()
-                self.control.step(1)
+                self.control.step(end - first)
 
     cdef inline int check_limit(self) except -1 nogil:
         if self.n_results > self.out.search.limit or self.next_node >= INT32_MAX - MAX_DEPTH:
@@ -210,8 +212,9 @@ cdef class Expander:
                 return item
             is_result, has_room = has_enough(quotas, &tally), tally.of[0] < quotas.most.of[0]
         elif not self.out.writes:
-            self.next_node = self.n_results = n_sets(
+            self.next_node = n_sets(
                 rest.extensions, rest.extensions_end, count, rest.perfect_end - rest.perfect)
+            self.n_results += self.next_node
             return item
 
         cdef int64_t node = self.next_node

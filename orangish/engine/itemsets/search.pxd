@@ -44,11 +44,13 @@ cdef class Walker:
     cdef Quotas *quotas
     cdef Frame top
     cdef int64_t n_unreported
+    cdef int64_t n_steps  # not reported either
 
     cdef int enter(self, Frame *parent, int32_t branch, Frame *child, bint records) except -1 nogil
     cdef int leave(self, Frame *frame) except -1 nogil
     cdef int descend(self, Frame *parent, int32_t branch, Frame *child) except -1 nogil
     cdef int share(self, int32_t branch, bint is_owner) except -1 nogil
+    cdef void report_steps(self) noexcept nogil
     cdef int note_found(self, int64_t n) except -1 nogil
 
 

@@ -8,6 +8,7 @@ from libc.stdint cimport INT32_MAX, uint8_t
 from libc.stdlib cimport calloc, free
 
 from orangish.common.parts cimport MOST_PARTS
+from orangish.engine.control cimport tasks_per_claim
 from orangish.engine.itemsets.projection_rows cimport fill
 from orangish.engine.memory cimport out_of_memory
 from orangish.engine.native cimport atomic_add, atomic_load, atomic_store
@@ -188,30 +189,39 @@ cdef class Walker:
         cdef int64_t part, n_parts = top.end_branch - top.first_branch
         if is_owner:
             atomic_store(share + <int> N_PARTS, n_parts)
-            self.control.step(STEPS_PER_BRANCH % n_parts if n_parts else STEPS_PER_BRANCH)
+            self.n_steps += STEPS_PER_BRANCH % n_parts if n_parts else STEPS_PER_BRANCH
         while not self.control.should_stop():
             part = atomic_add(share + <int> NEXT_PART, 1)
             if part >= n_parts:
                 break
             self.descend(top, top.first_branch + <int32_t> part, frame_below(top))
-            self.control.step(STEPS_PER_BRANCH // n_parts)
+            self.n_steps += STEPS_PER_BRANCH // n_parts
+            if self.n_steps >= self.search.root.end_branch * <int64_t> (STEPS_PER_BRANCH >> 10):
+                self.report_steps()
         return 0
 
+    cdef void report_steps(self) noexcept nogil:
+        self.control.step(self.n_steps)
+        self.n_steps = 0
+
     def walk(self):
-        cdef int64_t branch, n_branches = self.search.root.end_branch
+        cdef int64_t first = 0, branch, n_branches = self.search.root.end_branch
+        cdef int64_t run = tasks_per_claim(n_branches)
         cdef int64_t *share
         with nogil:
-            while not self.control.should_stop():
-                branch = atomic_add(&self.search.next_branch, 1)
-                if branch >= n_branches:
-                    break
-                self.share(<int32_t> branch, True)
+            while first < n_branches:
+                first = atomic_add(&self.search.next_branch, run)
+                for branch in range(first, min(first + run, n_branches)):
+                    if self.control.should_stop():
+                        break
+                    self.share(<int32_t> branch, True)
             for branch in range(n_branches):
                 share = &self.search.shares[branch, 0]
                 while atomic_load(share + <int> N_PARTS) < 0 and not self.control.should_stop():
                     pass
                 if atomic_load(share + <int> NEXT_PART) < atomic_load(share + <int> N_PARTS):
                     self.share(<int32_t> branch, False)
+            self.report_steps()
         return self
 
     def walk_backward(self):
