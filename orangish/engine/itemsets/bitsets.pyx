@@ -54,20 +54,29 @@ cdef int lay_out_planes(Projection *node, int64_t *planes) except -1 nogil:
     return 0
 
 
-cdef int64_t merge_masks(Workspace *space, MaskRow *rows, int64_t n_rows) except -1 nogil:
+cdef int64_t merge_masks(
+    Workspace *space, MaskRow *rows, int64_t n_rows, int n_ignored
+) except -1 nogil:
+    """Rows that differ only in their first few columns merge too, and keep those that all have.
+
+    That is LCM's database reduction (Uno, Kiyomi and Arimura, 2004). It suits the earlier columns
+    of closed sets: the rows of a later set all hold one just if the merged rows do.
+    """
     cdef int bits = 8
     while (<int64_t> 1) << bits < 2 * n_rows:
         bits += 1
-    cdef uint64_t slot, n_slots = (<uint64_t> 1) << bits
+    cdef uint64_t key, slot, n_slots = (<uint64_t> 1) << bits
     cdef int64_t *slots = <int64_t *> reserve(&space.memory[<int> SLOTS], n_slots * 8)
     cdef int64_t i, n_merged = 0
     memset(slots, 0, n_slots * 8)
     for i in range(n_rows):
-        slot = ((rows[i].mask ^ rows[i].mask >> 31) * 0x9E3779B97F4A7C15ULL) >> (64 - bits)
-        while slots[slot] and rows[slots[slot] - 1].mask != rows[i].mask:
+        key = rows[i].mask >> n_ignored
+        slot = ((key ^ key >> 31) * 0x9E3779B97F4A7C15ULL) >> (64 - bits)
+        while slots[slot] and rows[slots[slot] - 1].mask >> n_ignored != key:
             slot = (slot + 1) & (n_slots - 1)
         if slots[slot]:
             rows[slots[slot] - 1].weight += rows[i].weight
+            rows[slots[slot] - 1].mask &= rows[i].mask
         else:
             rows[n_merged] = rows[i]
             n_merged += 1
@@ -83,7 +92,7 @@ cdef int bitsets_from_masks(Workspace *space, Projection *node, int64_t n_rows) 
     cdef uint64_t weight, mask
     cdef uint64_t *blocks
     if n_rows >= FEWEST_ROWS_TO_MERGE:
-        n_rows = merge_masks(space, rows, n_rows)
+        n_rows = merge_masks(space, rows, n_rows, node.n_earlier if space.only_closure else 0)
     memset(planes, 0, sizeof(planes))
     for i in range(n_rows):
         tally_planes(planes, rows[i].weight)
@@ -157,7 +166,7 @@ cdef int merge_bitsets(Workspace *space, Projection *node) except -1 nogil:
         transpose(block)
         for i in range(64):
             rows[n_rows] = MaskRow(block[i], (<int64_t> 1) << node.shifts[word])
-            n_rows += block[i] & (block[i] - 1) != 0
+            n_rows += counts_further(node, block[i])
     return bitsets_from_masks(space, node, n_rows)
 
 

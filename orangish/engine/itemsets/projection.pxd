@@ -63,6 +63,7 @@ cdef struct Projection:
 cdef struct Workspace:
     int64_t min_count
     bint keeps_earlier  # a child has the columns before its own too, not only those after
+    bint only_closure  # and of those, all that matters is whether they become perfect
     const uint16_t *groups  # by item
     int n_threads  # that may help to store rows; 0 but for the root
     int64_t intersections

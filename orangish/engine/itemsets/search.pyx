@@ -72,7 +72,7 @@ cdef class Search:
             self.quotas.implied_offsets = &self.implied_offsets[0]
             self.quotas.implied_items = &self.implied_items[0]
         self.space.min_count = query.min_count
-        self.space.keeps_earlier = keeps_earlier
+        self.space.keeps_earlier, self.space.only_closure = keeps_earlier, query.kind == "closed"
         self.limit = min(query.limit, INT32_MAX - 1)
 
     def __dealloc__(self):
@@ -141,6 +141,7 @@ cdef class Walker:
         self.search, self.control, self.quotas = search, control, &search.quotas
         self.space.min_count = search.space.min_count
         self.space.keeps_earlier = search.space.keeps_earlier
+        self.space.only_closure = search.space.only_closure
         self.space.groups = search.space.groups
         open_workspace(&self.space, search.root.node.n_columns)
 
