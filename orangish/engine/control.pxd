@@ -17,6 +17,6 @@ cdef class Control:
         atomic_add(&self._done, amount)
 
 
-cdef inline int64_t tasks_per_claim(int64_t n_tasks) noexcept nogil:
+cdef inline int64_t tasks_per_claim(int64_t n_left) noexcept nogil:
     """A counter that all threads write to costs as much as a small task, so many go in runs."""
-    return min(n_tasks // 256 + 1, 32)
+    return min(n_left // 256 + 1, 32)

@@ -67,6 +67,7 @@ def test_wide_data(n_rows, n_items, density, min_count, weighted):
 
 def test_rows_that_are_merged_in_mid_search():
     dense = np.random.default_rng(0).random((9000, 17)) < 0.72
+    dense[:, 0] = dense[:, 5:8].all(axis=1) | dense[:, 8:12].all(axis=1)
     # Summing over supersets, one bit at a time, gives the count of every mask.
     counts = np.bincount(dense @ (1 << np.arange(17)), minlength=1 << 17).reshape([2] * 17)
     for axis in range(17):
@@ -79,6 +80,30 @@ def test_rows_that_are_merged_in_mid_search():
     rows, frequent = [np.flatnonzero(row) for row in dense], dict(sorted(frequent.items()))
     for kind in KINDS:
         assert mined(rows, 17, 480, kind=kind) == expected(kind, frequent, len(rows))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_items_that_follow_from_others_outlast_the_merging_of_rows(seed):
+    rng = np.random.default_rng(seed)
+    dense = rng.random((2500, 9)) < 0.7
+    for item in range(4):
+        dense[:, item] = rng.random(len(dense)) < 0.1
+        dense[dense[:, rng.choice(range(4, 9), 3, replace=False)].all(axis=1), item] = True
+    dense[:50] = rng.random((50, 9)) < 0.7  # exceptions, which weigh nothing in some runs
+    weights = [None, [0] * 50 + [1] * 2450, [0] * 49 + rng.integers(1, 9, 2451).tolist()][seed % 3]
+    # Many rare items keep the root in lists, so that rows are first merged below it.
+    rows = [[*np.flatnonzero(row).tolist(), 9 + at % 400] for at, row in enumerate(dense)]
+    frequent = frequent_by_levels(rows, 6, weights)
+    for kind in ("closed", "maximal"):
+        found = mined(rows, 409, 6, weights, kind=kind)
+        assert found == expected(kind, frequent, sum(weights) if weights else len(rows))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_threads_that_claim_runs_of_branches(kind):
+    rows = [random.Random(seed).sample(range(1500), 5) for seed in range(3000)]
+    frequent = {each: count for each, count in count_all(rows).items() if count >= 2}
+    assert mined(rows, 1500, 2, threads=5, kind=kind) == expected(kind, frequent, len(rows))
 
 
 @pytest.mark.parametrize("kind", ["closed", "maximal"])

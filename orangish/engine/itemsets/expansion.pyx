@@ -118,11 +118,12 @@ cdef class Expander:
         cdef Entry *empty_set = &self.out.search.empty_set
         cdef Choices choices = Choices(NULL, NULL, 0, 0)
         cdef QuotaCounts nothing
-        cdef int64_t first, end, task, reached = 0, run = tasks_per_claim(self.out.n_tasks)
+        cdef int64_t first, end, task, run, reached = 0
         memset(&nothing, 0, sizeof(QuotaCounts))
         with nogil:
             self.step_into(empty_set, &choices)
             while not self.control.should_stop():
+                run = tasks_per_claim(self.out.n_tasks - reached)
                 first = atomic_add(&self.out.next_task, run)
                 end = min(first + run, self.out.n_tasks)
                 if first >= end:

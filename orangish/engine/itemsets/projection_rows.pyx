@@ -51,7 +51,8 @@ cdef int64_t store_masks(
         for row in range(first, end):
             mask = running[source.offsets[row + 1] - start] ^ running[source.offsets[row] - start]
             masks[n_rows] = MaskRow(mask, source.weights[row] if source.weights else 1)
-            n_rows += counts_further(node, mask)
+            # A row with no weight must go, or merging would take columns from the others.
+            n_rows += counts_further(node, mask) & (masks[n_rows].weight != 0)
         first = end
     for i in range(node.n_columns):
         column_bit[node.columns[i].source] = 0
@@ -164,15 +165,12 @@ cdef void write_occurrences(void *context, int number) noexcept nogil:
     cdef int64_t *places = job.parts[number].places
     cdef Occurrence *occurrences = job.node.occurrences
     cdef bint whole_rows = job.whole_rows
-    cdef int32_t n_earlier = job.node.n_earlier
     cdef int64_t row, cell, first, end, place
     for row in range(rows.n):
         if (<Control> job.control).should_stop():
             break
         end = rows.offsets[row + 1]
         for cell in range(rows.offsets[row], end - (not whole_rows)):
-            if rows.cells[cell] < n_earlier:
-                continue
             place = places[rows.cells[cell]]
             places[rows.cells[cell]] = place + 1
             first = rows.offsets[row] if whole_rows else cell + 1
@@ -182,7 +180,7 @@ cdef void write_occurrences(void *context, int number) noexcept nogil:
 
 
 cdef int index_occurrences(Workspace *space, Projection *node, Control control) except -1 nogil:
-    """List each branch's rows: whole, or else only the later columns, where there are any."""
+    """List each column's rows: whole, or else only the later columns, where there are any."""
     cdef Indexing job
     cdef Rows rows = node.rows
     cdef int64_t column, count, first, end, n_cells = 0
@@ -197,7 +195,7 @@ cdef int index_occurrences(Workspace *space, Projection *node, Control control) 
             job.parts[part].rows.weights = rows.weights + first
         job.parts[part].places = starts + (part + 1) * (node.n_columns + 8)
     in_parts(count_occurrences, &job, n_parts)
-    for column in range(node.n_earlier, node.n_columns):
+    for column in range(node.n_columns):
         starts[column] = n_cells
         for part in range(n_parts):
             count, job.parts[part].places[column] = job.parts[part].places[column], n_cells

@@ -206,11 +206,11 @@ cdef class Walker:
         self.n_steps = 0
 
     def walk(self):
-        cdef int64_t first = 0, branch, n_branches = self.search.root.end_branch
-        cdef int64_t run = tasks_per_claim(n_branches)
+        cdef int64_t run, first = 0, branch, n_branches = self.search.root.end_branch
         cdef int64_t *share
         with nogil:
             while first < n_branches:
+                run = tasks_per_claim(n_branches - first)
                 first = atomic_add(&self.search.next_branch, run)
                 for branch in range(first, min(first + run, n_branches)):
                     if self.control.should_stop():
