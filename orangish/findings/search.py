@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import attrs
@@ -51,8 +52,8 @@ class Level:
 
     def vocabulary(self) -> Vocabulary:
         store, excluding = self.data.table.store, self.data.excluding
-        mined = transactions_of(store, "auto", known_class=self.data.has_class, excluding=excluding)
-        return mined.vocabulary
+        mined = partial(transactions_of, store, "auto", known_class=self.data.has_class)
+        return self.once("vocabulary", lambda: mined(excluding=excluding).vocabulary)
 
     def labels(self) -> Sequence[Hashable]:
         vocabulary = self.vocabulary()

@@ -6,6 +6,7 @@ import pytest
 
 import orangish as og
 from benchmarks.outcomes import KINDS, no_subgroups
+from orangish.engine.significance.subgroups import _pair_moments
 
 
 @pytest.fixture(scope="module")
@@ -101,3 +102,12 @@ def test_rows_with_no_outcome_are_noted_and_words_in_it_are_named(frame):
     assert "Left out 60 rows with no 'cost'." in og.discover(frame, class_var="cost").notes
     with pytest.raises(ValueError, match="'cost' holds numbers, but also 'pending'"):
         og.discover(frame.astype({"cost": object}).fillna("pending"), class_var="cost")
+
+
+@pytest.mark.parametrize("n_rows", [1, 300, 30_000])
+def test_the_moments_of_pairs(n_rows):
+    rng = np.random.default_rng(0)
+    held, scores = rng.random((n_rows, 5)) < 0.5, np.sort(rng.choice([-1.5, 0, 2], n_rows))
+    both = held[:, :, None] & held[:, None, :]
+    expected = [np.tensordot(scores**power, both, 1) for power in range(3)]
+    assert _pair_moments(held, scores) == pytest.approx(np.array(expected))

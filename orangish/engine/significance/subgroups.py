@@ -11,13 +11,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import attrs
 import numpy as np
 from scipy.special import ndtri
 
-from orangish.engine.lists import ItemLists, Items, Mask, Positions
+from orangish.engine.lists import ItemLists, Items, Mask, Positions, starts_run
 from orangish.engine.significance.means import Floats, in_levels, log_p_of_sums
 
 MOST_ITEMS, FEWEST_ROWS = 3, 10
@@ -25,6 +26,7 @@ MOST_ITEMS, FEWEST_ROWS = 3, 10
 _MOST_IN_PAIRS, _MOST_IN_TRIPLES = 1500, 250  # items
 _MOST_PRODUCTS = 1e11  # multiplications, for each size of set
 _BLOCK, _CHUNK = 8192, 128  # rows that are multiplied at once, and sets that are tested at once
+_ROWS_PER_LEVEL = 100  # fewer are not worth a product of their own
 _MOST_SETS_AN_ITEM = 30  # leaves room for other items than the strongest
 
 
@@ -113,11 +115,11 @@ class _Search:
     def __init__(self, rows: ItemLists, scores: Floats, query: SubgroupQuery) -> None:
         self._rows, self._query = rows, query
         self._powers = scores ** np.arange(3)[:, None]
-        self._of_all, owners = self._powers.sum(axis=1)[:, None], rows.owners()
-        self._of_items = np.array(
-            [np.bincount(rows.items, each[owners], len(query.allowed)) for each in self._powers],
-            float,
-        )
+        self._of_all = self._powers.sum(axis=1)[:, None]
+        starts = np.flatnonzero(starts_run(scores))
+        by_level = np.split(rows.items, rows.offsets[starts[1:]])
+        tallies = [np.bincount(each, minlength=len(query.allowed)) for each in by_level]
+        self._of_items = self._powers[:, starts] @ np.array(tallies)
         counts = self._of_items[0]
         usable = np.flatnonzero(query.allowed & (counts >= query.min_count) & (counts < len(rows)))
         # If not all can be combined, those that say most alone are. The test counts all.
@@ -176,7 +178,14 @@ class _Search:
 
 
 def _pair_moments(held: Mask, scores: Floats) -> Floats:
+    """The scores ascend. Where many rows share one, their counts give all three moments."""
     moments = np.zeros((3, held.shape[1], held.shape[1]))
+    starts = np.flatnonzero(starts_run(scores))
+    if len(held) > len(starts) * (held.shape[1] + _ROWS_PER_LEVEL):
+        for start, end in pairwise([*np.union1d(starts, range(0, len(held), _BLOCK)), len(held)]):
+            block = held[start:end].astype(np.float32)
+            moments += scores[start] ** np.arange(3)[:, None, None] * (block.T @ block)
+        return moments
     for start in range(0, len(held), _BLOCK):
         block = held[start : start + _BLOCK].astype(np.float32)
         weighted = block * scores[start : start + _BLOCK, None].astype(np.float32)

@@ -1,6 +1,7 @@
 """pandas frames. They are read without Arrow, so that labels stay the user's own objects."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,10 @@ class PandasSheet(Sheet):
         return without_missing(Field(codes.astype(np.int32), values.tolist()))
 
     def sample(self) -> Rows:
+        return self._sample
+
+    @cached_property
+    def _sample(self) -> Rows:
         top = self.frame.iloc[: sample_size(len(self.names))]
         if len(self.names) > top.shape[1]:
             return as_sample(
