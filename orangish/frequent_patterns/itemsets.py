@@ -15,7 +15,7 @@ from orangish.engine.lists import ItemLists
 from orangish.engine.running import Runner
 from orangish.errors import InvalidValue
 from orangish.extras import require
-from orangish.frequent_patterns.messages import ZERO_SUPPORT
+from orangish.frequent_patterns.messages import BAD_SUPPORT
 from orangish.frequent_patterns.onehot import OneHot, rows_of
 
 if TYPE_CHECKING:
@@ -30,8 +30,9 @@ def mined_frame(
     use_colnames: bool,
     max_len: int | None,
 ) -> DataFrame:
-    if checks.share("min_support", min_support) == 0:
-        raise InvalidValue(ZERO_SUPPORT.format(min_support))
+    if not 0 < (share := checks.number("min_support", min_support)) <= 1:
+        percent = f" For {share:g}%, give {share / 100:g}." if 1 < share <= 100 else ""
+        raise InvalidValue(BAD_SUPPORT.format(min_support) + percent)
     max_size = checks.optional(checks.whole_number)("max_len", max_len or None)
     data = OneHot.of(df, checks.flag("null_values", null_values))
     rows, n_rows, allowed = data.rows, len(data.rows), np.ones(len(data.columns), np.bool_)

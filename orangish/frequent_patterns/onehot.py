@@ -16,7 +16,7 @@ from orangish.engine.lists import Counts, ItemLists, Mask, offsets_of
 from orangish.engine.running import Runner
 from orangish.errors import InvalidType, InvalidValue
 from orangish.extras import require
-from orangish.frequent_patterns.messages import NOT_BINARY
+from orangish.frequent_patterns.messages import HAS_NAN, NOT_BINARY
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -85,8 +85,8 @@ def _checked(cells: NDArray[Any], null_values: bool) -> NDArray[Any]:
     is_unknown = require("pandas", "orangish.frequent_patterns").isna(cells)
     if is_unknown.any() and not null_values:
         raise InvalidValue(
-            "df has unknown cells. Make them False with df.fillna(False), or pass null_values=True "
-            "to fpgrowth or fpmax."
+            HAS_NAN + " Make them False with df.fillna(False), or pass null_values=True to "
+            "fpgrowth or fpmax."
         )
     if cells.dtype.kind == "O":
         cells = np.where(is_unknown, np.nan, cells)

@@ -115,6 +115,18 @@ def test_mistakes(mistake, words):
         mistake()
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("miner", ["apriori", "fpgrowth", "fpmax", "hmine"])
+@pytest.mark.parametrize(("cell", "support"), [(1, 0.0), (1, -1), (1, 2), (np.nan, 0.5), (2, 0.5)])
+def test_an_error_starts_with_mlxtends_words(miner, cell, support):
+    errors = []
+    for package in (ours, theirs):
+        with pytest.raises(ValueError, match=r"min_support|DataFrame") as caught:
+            getattr(package, miner)(pd.DataFrame({"a": [1, cell], "b": [0, 1]}), support)
+        errors.append(str(caught.value))
+    assert errors[0].startswith(errors[1])
+
+
 @pytest.mark.parametrize("name", ["apriori", "association_rules", "fpgrowth", "fpmax", "hmine"])
 def test_each_function_has_a_module_of_its_name(name):
     module = importlib.import_module(f"orangish.frequent_patterns.{name}")
