@@ -7,7 +7,7 @@ import math
 import warnings
 from typing import TYPE_CHECKING
 
-from orangish.common.wording import counted
+from orangish.common.wording import counted, number_text
 from orangish.data.table import Table
 from orangish.errors import OrangishWarning, option
 
@@ -96,11 +96,8 @@ def _too_rare(
             + ". Loosen the options."
         )
     return (
-        f"the commonest {what} is in {most:,} of {counted(total, noun)}, which is below "
-        + _threshold(inducer)
-        + ". Try "
-        + lower
-        + f"{or_else}."
+        f"the commonest {what} is in {number_text(most.item())} of {counted(total, noun)}, "
+        "which is below " + _threshold(inducer) + ". Try " + lower + f"{or_else}."
     )
 
 

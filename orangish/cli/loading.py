@@ -75,7 +75,8 @@ class Input:
     def load(
         self, needed: Sequence[str] = (), *, for_test: bool = False, fuzzy: bool = False
     ) -> Prepared:
-        table = self.load_table(needed)
+        source = attrs.evolve(self, options={"layout": "table", **self.options}) if fuzzy else self
+        table = source.load_table(needed)
         data = Preparation.of(self.options).ready(table, needed, for_test=for_test, fuzzy=fuzzy)
         say(*data.table.notes)
         return data

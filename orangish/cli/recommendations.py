@@ -144,7 +144,10 @@ class Request:
                 if x is not None and not recommender.knows(x)
             ]
             if new:
-                say(f"These customers are new, and get the ordinary offers: {listed(new)}.")
+                say(
+                    f"These customers are new, and get the ordinary offers: {listed(new)}. A "
+                    "customer's label must be the same to the letter, leading zeros too."
+                )
             found = recommender.recommend_many(baskets, customers=customers, **choice)
             self._put(offer_columns(vocabulary, "basket", keys, found))
         elif self.items or self.customer_id is not None:
@@ -227,8 +230,13 @@ def _basket(items: Sequence[str], vocabulary: Vocabulary) -> list[Hashable]:
 
 def _respelt(labels: list[Hashable], vocabulary: Vocabulary, name: str) -> dict[Hashable, Hashable]:
     """A till may write capitals, and a spreadsheet drops leading zeros."""
-    items = {x: vocabulary.item_by_loose_text.get(loose_text(x)) for x in labels}
-    meant = {x: vocabulary.labels[item] for x, item in items.items() if item is not None}
+    meant = {}
+    for label in labels:
+        items = sorted(vocabulary.items_by_loose_text.get(loose_text(label), ()))
+        if len(alike := [vocabulary.labels[item] for item in items]) > 1:
+            raise Mistake(f"{name} has {label!r}, which could be any of {listed(alike)}.")
+        if alike:
+            meant[label] = alike[0]
     if meant:
         say(f"In {name}, read {listed(list(meant))} as {listed(list(meant.values()))}.")
     return meant
@@ -244,9 +252,11 @@ def _in_stock(name: str, vocabulary: Vocabulary) -> list[Hashable]:
     ]
     known = _names(vocabulary)
     unknown = [each for each in labels_meant(cells, known) if each not in known]
+    meant = _respelt(unknown, vocabulary, name)
+    unknown = [each for each in unknown if each not in meant]
     if 0 < len(unknown) < len(lines):
         say(f"These lines of {name} are no known items: {listed(unknown)}.")
-    return labels_meant([*lines, *cells], known)
+    return [*labels_meant([*lines, *cells], known), *meant.values()]
 
 
 def _unwanted(texts: Sequence[str], vocabulary: Vocabulary) -> list[Hashable]:

@@ -24,6 +24,7 @@ from orangish.items.variables import Continuous, Fuzzy, as_number, exact_text, n
 from orangish.items.vocabulary import Vocabulary
 
 MOST_TERMS = 100
+_ROWS_LOOKED_AT = 1000
 _NAMES = {
     1: ["any"],
     2: ["low", "high"],
@@ -81,6 +82,19 @@ def _degree(label: Any, cell: Any) -> float:
             f"{label!r} has the degree {cell!r:.40}, which is no number from 0 to 1."
         )
     return number
+
+
+def refuse_unread_degrees(data: Any, store: Store) -> None:
+    """In dicts or in numeric columns, any degree above 0 would count as wholly present."""
+    rows = data[:_ROWS_LOOKED_AT] if isinstance(data, list | tuple) else ()
+    cells = [as_number(x) for row in rows if isinstance(row, Mapping) for x in row.values()]
+    columns = [store.column(at) for at, x in enumerate(store.domain) if type(x) is Continuous]
+    numbers = np.concatenate([cells, *columns])
+    if ((numbers > 0) & (numbers < 1)).any() and not (np.abs(numbers - 0.5) > 0.5).any():
+        raise InvalidValue(
+            "The data's numbers are all from 0 to 1, so they look like degrees. Read it with "
+            "Table.from_degrees, or if they are quantities with Table.from_baskets or from_onehot."
+        )
 
 
 def fuzzified(store: Store, peaks: Mapping[Any, Any] | None, terms: int) -> Store:

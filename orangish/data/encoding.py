@@ -13,6 +13,7 @@ from orangish.data.domain import vocabulary_of
 from orangish.data.instance import descriptor_at
 from orangish.data.matching import graded, refuse_degrees
 from orangish.data.store import Store
+from orangish.engine.lists import Mask
 from orangish.errors import InvalidValue, option
 from orangish.items.column_vocabulary import Scheme, position_named
 from orangish.items.presence import is_binary, merges_values
@@ -58,7 +59,7 @@ def transactions_of(
         as_baskets = not domain.variables or (not known_class and all(are_binary))
         scheme = "presence" if as_baskets else "values"
     (_check_presence if scheme == "presence" else _check_values)(store, mined)
-    if known_class and not isinstance(domain.class_var, Discrete):
+    if known_class and not isinstance(domain.class_var, Discrete | Fuzzy):
         raise InvalidValue(
             "Rules for a class need a discrete class, and the data has none. Choose one with "
             + option("class_var", text="Table(source, class_var)")
@@ -70,10 +71,15 @@ def transactions_of(
     if not takes_degrees:
         refuse_degrees(vocabulary, store)
     transactions = weighted(graded(vocabulary, store), store, weight_id)
-    if known_class and not (is_known := store.column(len(domain) - 1) >= 0).all():
+    if known_class and not (is_known := _has_class(store)).all():
         numbered = transactions.with_row_column("position", np.arange(store.n_rows))
         transactions = numbered.take(np.flatnonzero(is_known))
     return transactions
+
+
+def _has_class(store: Store) -> Mask:
+    cells = store.column(len(store.domain) - 1)
+    return ~np.isnan(cells) if isinstance(store.domain.class_var, Fuzzy) else cells >= 0
 
 
 def weighted(transactions: Transactions, store: Store, weight_id: WeightId) -> Transactions:

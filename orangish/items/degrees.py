@@ -17,17 +17,18 @@ from orangish.items.transactions import Transactions
 
 SLACK = 1e-7  # three degrees of a third make a whole row, though each is rounded
 _DECIMALS, _EXACT_DIGITS = 9, 15
+_ROUNDING = 0.4 / 10**_DECIMALS  # a degree this far outside 0 to 1 is rounded into it
 
 
 def checked_degrees(graded: Transactions) -> NDArray[np.float64]:
     """A degree for each item of each row. They are kept as quantities."""
     degrees = graded.entry_columns["quantity"] if graded.has_degrees else np.ones(0)
-    if len(bad := np.flatnonzero(~((degrees >= 0) & (degrees <= 1)))):
+    if len(bad := np.flatnonzero(~(np.abs(degrees - 0.5) < 0.5 + _ROUNDING))):
         row = np.searchsorted(graded.rows.offsets, bad[0], "right") - 1
         keys = graded.row_columns.get("key")
         raise InvalidValue(
             f"{graded.vocabulary.labels[graded.rows.items[bad[0]]]!r} has the degree "
-            f"{degrees[bad[0]]:.10g} in row {int(row) if keys is None else keys.cells[row]!r}, but "
+            f"{degrees[bad[0]]:.12g} in row {int(row) if keys is None else keys.cells[row]!r}, but "
             "a degree is from 0 to 1."
         )
     return degrees

@@ -149,11 +149,14 @@ class Vocabulary:
         return items
 
     @cached_property
-    def item_by_loose_text(self) -> dict[str, int]:
+    def items_by_loose_text(self) -> dict[str, set[int]]:
         """The items by their labels and codes, whatever the case, spaces and leading zeros."""
         coded = ((code, self.find_by_code(code)) for code in self.label_of_code)
-        pairs = chain(coded, zip(self.labels, range(len(self)), strict=True))
-        return {loose_text(label): item for label, item in pairs if item is not None}
+        found: dict[str, set[int]] = {}
+        for label, item in chain(coded, zip(self.labels, range(len(self)), strict=True)):
+            if item is not None:
+                found.setdefault(loose_text(label), set()).add(item)
+        return found
 
     def resolve(self, labels: Iterable[Hashable], name: str) -> Items:
         """The items that the option `name` lists, ascending. A column or group stands for many."""

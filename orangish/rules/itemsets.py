@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from orangish.common.memory import within_memory
 from orangish.common.wording import items_text, shown
 from orangish.data.arguments import Rows, as_table
+from orangish.data.degrees import refuse_unread_degrees
 from orangish.data.examples import Examples
 from orangish.data.matching import graded
 from orangish.engine.itemsets.query import FoundSets
@@ -72,7 +73,10 @@ class Itemsets(CountedSets[IdsAndRows]):
     def evaluate(self, data: Rows, *, threads: int | None = None) -> Itemsets:
         """The same itemsets counted on other data, with its `n_customers` and `revenue`."""
         runner, sets = Runner.checked(threads), self.found.sets()
-        rows = nested(graded(self.vocabulary, as_table(data).store), runner)
+        store = as_table(data).store
+        if self.counts.dtype.kind == "f" and not self.vocabulary.columns:
+            refuse_unread_degrees(data, store)
+        rows = nested(graded(self.vocabulary, store), runner)
         found, statistics = (
             FoundSets(sets, rows.count(sets, runner)),
             customers_and_revenue(sets, rows, runner),

@@ -70,8 +70,8 @@ def blocked_items(
         is_listed, is_member, unknown = _named(vocabulary, unwanted)
         is_blocked = is_listed | is_member | (False if is_blocked is None else is_blocked)
         for label in unknown:  # or the item that was meant would be offered after all
-            meant = vocabulary.item_by_loose_text.get(loose_text(label))
-            if meant is not None and not is_blocked[meant]:
+            alike = vocabulary.items_by_loose_text.get(loose_text(label), ())
+            for meant in sorted(item for item in alike if not is_blocked[item]):
                 raise InvalidValue(
                     option("excluding")
                     + f": there is no item {label!r}. Did you mean {vocabulary.labels[meant]!r}?"

@@ -108,6 +108,35 @@ def test_text_among_numbers_is_never_dropped_in_silence():
     assert "count as unknown" in Dense(raw.discretize(), support=0.1).evaluate(odd).notes[-1]
 
 
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_degrees_that_were_not_read_as_such_are_refused(as_frame):
+    rows = random_degrees(0)
+    rows = [{item: degree for item, degree in row.items() if degree} for row in rows]
+    table, inducer = og.Table.from_degrees(rows), Sparse(support=0.1)
+    for found in (inducer(table), inducer.get_itemsets(table)):
+        with pytest.raises(og.OrangishError, match="from_degrees"):
+            found.evaluate(og.Table(pd.DataFrame(rows)) if as_frame else rows)
+        assert len(found.evaluate([dict.fromkeys(row, 1) for row in rows])) == len(found)
+
+
+def test_a_degree_that_rounds_to_one():
+    table = og.Table.from_degrees([{"a": 1 + 2e-16, "b": -1e-17}])
+    assert supports(Sparse().get_itemsets(table)) == {frozenset("a"): 1}
+    with pytest.raises(og.OrangishError, match=r"1\.000000001 in row"):
+        og.Table.from_degrees([{"a": 1 + 1e-9}])
+
+
+def test_a_numeric_class_has_terms():
+    frame = weather().assign(heat=lambda rows: rows.heat - 22)  # some are below zero
+    peaks = {"heat": [-4, 0, 4], "rain": [1, 2, 4]}
+    rules = Dense(og.Table(frame, "heat").fuzzify(peaks), support=0.05, classification_rules=True)
+    known = og.Table(frame.dropna()).fuzzify(peaks)
+    expected = Dense(known, support=0.05, right_from=["heat"], max_right=1)
+    assert (
+        {str(rule): rule.support for rule in rules} == {str(x): x.support for x in expected} != {}
+    )
+
+
 def test_a_threshold_is_met_exactly():
     table = og.Table.from_degrees([{"a": 0.1}] * 3 + [{}] * 7)
     assert Sparse(min_count=0.3).get_itemsets(table).counts.tolist() == [0.3]

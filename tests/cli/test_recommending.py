@@ -58,6 +58,18 @@ def test_carts_in_capitals(folder):
     assert "'SCONE'" in invoke("recommend m.parquet --baskets till.csv").stderr
 
 
+def test_codes_that_lost_their_zeros(folder):
+    (folder / "codes.basket").write_text("007,Gin\n" * 5 + "07,Rum\n" * 9 + "08,Tea\n" * 5)
+    (folder / "eight.txt").write_text("8\n")
+    assert [x["offer"] for x in rows("recommend codes.basket --table --only eight.txt")] == [
+        "08"
+    ] * 5
+    (folder / "seven.basket").write_text("7\n")
+    result = invoke("recommend codes.basket --baskets seven.basket")
+    assert result.exit_code == 2
+    assert "could be any of" in result.stderr
+
+
 def test_no_open_carts(folder):
     (folder / "none.csv").write_text("order,item\n")
     result = invoke("recommend m.parquet --baskets none.csv")

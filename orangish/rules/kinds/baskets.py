@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from orangish.data.arguments import Data, Rows, as_table, rows_in
+from orangish.data.degrees import refuse_unread_degrees
 from orangish.data.encoding import WeightId, weighted
 from orangish.data.matching import graded, items_in_row
 from orangish.data.table import Table
@@ -74,6 +75,8 @@ class BasketKind(RuleKind):
         runner: Runner,
     ) -> tuple[RuleArrays, list[str]]:
         table = table_for(test, data)
+        if arrays.n_applies_both.dtype.kind == "f" and not arrays.vocabulary.columns:
+            refuse_unread_degrees(data, table.store)
         rows = nested(
             weighted(graded(arrays.vocabulary, table.store), table.store, weight_id), runner
         )
