@@ -17,7 +17,7 @@ from benchmarks.classification import encoding_text, on_one_hot
 from benchmarks.common import arguments, seconds
 from orangish.classification import RuleEnsembleClassifier, RuleEnsembleRegressor
 
-# None of these played a part in choosing a default. Each has its package and its target.
+# Only attrition played a part in choosing a default. Each has its package and its target.
 CLASSES = {
     "mlc_churn": ("modeldata", "churn"),
     "attrition": ("modeldata", "Attrition"),

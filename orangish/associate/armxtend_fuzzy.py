@@ -72,8 +72,7 @@ def fuzzy_fpgrowth(transactions: Any, min_supp: float, num_alpha: int = 10) -> d
     if len(found) < len(itemsets):
         raise InvalidValue(
             "Two itemsets would have one key, since an item's label has a hyphen. Rename it, "
-            "or mine "
-            "Table.from_degrees."
+            "or mine Table.from_degrees."
         )
     return found
 

@@ -64,10 +64,8 @@ def high_utility_itemsets(
     >>> high_utility_itemsets(read("bakery"), k=1, min_size=2).labels()
     [('Sourdough loaf', 'Coffee')]
     """
-    runner, limit = (
-        Runner.checked(threads, progress),
-        checks.whole_number("result_limit", result_limit),
-    )
+    runner = Runner.checked(threads, progress)
+    limit = checks.whole_number("result_limit", result_limit)
     k, min_size = checks.whole_number("k", k), checks.whole_number("min_size", min_size)
     min_utility = checks.optional(checks.number)("min_utility", min_utility)
     max_size = checks.optional(checks.whole_number)("max_size", max_size)

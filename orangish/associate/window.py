@@ -50,11 +50,8 @@ class SlidingWindow:
                 f"AssociationRulesSparseInducer(support=0.1), not {inducer!r:.60}."
             )
         self.inducer, self.batches = inducer, checks.whole_number("batches", batches)
-        self.rules, self._earlier, self._tables = (
-            AssociationRules(),
-            AssociationRules(),
-            list[Table](),
-        )
+        self.rules, self._earlier = AssociationRules(), AssociationRules()
+        self._tables: list[Table] = []
 
     def __repr__(self) -> str:
         rows = counted(sum(map(len, self._tables)), "row")

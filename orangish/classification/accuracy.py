@@ -91,9 +91,8 @@ class Explained(NamedTuple):
 def cross_validate_numbers(model: Any, table: Table) -> Explained:
     table, numbers = own_numbers(with_usable_metas(table))
     customers = repeat_customers(table.store.baskets)
-    if (len(numbers) if customers is None else customers.max()) < 2 * _N_FOLDS or not np.ptp(
-        numbers
-    ):
+    n_units = len(numbers) if customers is None else customers.max()
+    if n_units < 2 * _N_FOLDS or not np.ptp(numbers):
         return Explained(np.nan, customers is not None)
     folds = (KFold if customers is None else GroupKFold)(_N_FOLDS, shuffle=True, random_state=0)
     errors = sum(

@@ -123,9 +123,8 @@ def _with_values_for(
 def _joined(conditions: Sequence[Condition]) -> list[Condition]:
     by_column: dict[int, set[int]] = {}
     for each in conditions:
-        by_column[each.column] = by_column.get(each.column, set(each.codes)) & set(
-            each.codes
-        ) or set(each.codes)
+        own = set(each.codes)
+        by_column[each.column] = by_column.get(each.column, own) & own or own
     return [Condition.of(column, codes) for column, codes in by_column.items()]
 
 

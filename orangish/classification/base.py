@@ -114,9 +114,8 @@ class RuleModel(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> Self:
         self._check_options()
-        for name in {"rules_", "_fitted", "feature_names_in_", "n_features_in_"} & vars(
-            self
-        ).keys():
+        learnt_before = {"rules_", "_fitted", "feature_names_in_", "n_features_in_"}
+        for name in learnt_before & vars(self).keys():
             delattr(self, name)  # a fit that fails must not leave parts of two models
         table, y, name, notes = self._training_data(X, y, sample_weight)
         weights = np.ones(len(table)) if table.weights is None else table.weights
@@ -248,13 +247,8 @@ class RuleModel(BaseEstimator, ABC):  # type: ignore[misc]
     ) -> tuple[Table, Any, str, list[str]]:
         """The features and the rows' weights, the target, its name, and notes."""
         name = getattr(y, "name", None)
-        name = (
-            name
-            if name and isinstance(name, str)
-            else "class"
-            if hasattr(self, "predict_proba")
-            else "y"
-        )
+        if not (name and isinstance(name, str)):
+            name = "class" if hasattr(self, "predict_proba") else "y"
         table = inputs.given_table(X)
         has_own_target = table is not None and y is None
         if table is None:

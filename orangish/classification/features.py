@@ -146,10 +146,9 @@ class Feature:
         numbers = day_numbers(days)
         if isinstance(self.variable, Binned):
             return self.variable.bins_of(numbers), np.isnat(days)
-        weekdays = (days.astype(np.int64) + 4) % 7  # 1 January 1970 was a Thursday
-        return weekdays if self.kind == "weekday" else np.nan_to_num(
-            numbers
-        ) // 100 % 100 - 1, np.isnat(days)
+        if self.kind == "weekday":  # 1 January 1970 was a Thursday
+            return (days.astype(np.int64) + 4) % 7, np.isnat(days)
+        return np.nan_to_num(numbers) // 100 % 100 - 1, np.isnat(days)
 
 
 def _spelling(text: str) -> Hashable:

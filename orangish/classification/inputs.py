@@ -153,13 +153,9 @@ def codes_in(estimator: Any, X: Any, columns: Sequence[str], features: Sequence[
 
 
 def _cells(sheet: Sheet, place: int, feature: Feature) -> Cells:
-    cells = (
-        sheet.numbers(place)
-        if feature.kind == "number"
-        else None
-        if feature.kind == "value"
-        else sheet.dates(place)
-    )
+    if feature.kind == "value":
+        return sheet.field(place)
+    cells = sheet.numbers(place) if feature.kind == "number" else sheet.dates(place)
     return sheet.field(place) if cells is None else cells
 
 

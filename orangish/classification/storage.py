@@ -115,8 +115,8 @@ def load_model(
     if state.get("version") != FORMAT_VERSION:
         raise FormatError(
             f"{path} has format version {state.get('version')!s:.20}, and this orangish "
-            "reads up to "
-            f"version {FORMAT_VERSION}. If a newer orangish saved it, upgrade to load it."
+            f"reads up to version {FORMAT_VERSION}. "
+            "If a newer orangish saved it, upgrade to load it."
         )
     try:
         if state.pop("crc32") != _checksum(state):

@@ -155,9 +155,8 @@ class Request:
             known = [label for label in basket if items_in_row(vocabulary, [label])]
             if self.customer_id is not None and not recommender.knows_customers:
                 raise Mistake(
-                    "--customer-id needs a recommender that knows customers. Let it learn "
-                    "from sales "
-                    "that have them, and save it --with-customers."
+                    "--customer-id needs a recommender that knows customers. Let it learn from "
+                    "sales that have them, and save it --with-customers."
                 )
             offers = recommender.recommend(known, customer=self.customer_id, **choice)
             if self.customer_id is not None and not recommender.knows(self.customer_id):

@@ -41,10 +41,9 @@ def paragraphs(test: SignificanceTest | None, noun: str, name: Namer) -> Iterato
         )
     elif test.kind in ("change", "difference"):
         yield (
-            f"A link counts as {'changed' if test.since else 'different'} only if each of "
-            "its items "
-            "comes with the other more often, or each less often, beyond what their own sales and "
-            "luck explain. So a launch, a withdrawal or an empty shelf makes no finding."
+            f"A link counts as {'changed' if test.since else 'different'} only if each of its "
+            "items comes with the other more often, or each less often, beyond what their own "
+            "sales and luck explain. So a launch, a withdrawal or an empty shelf makes no finding."
         )
     elif test.kind == "subgroup":
         yield (

@@ -339,9 +339,8 @@ class AssociationRules(RuleList, Previewed):
             The items that may be offered. It is an error if the rules know none of them.
         """
         recommender = self._recommender(by)
-        return recommender.offers(partial(recommender.matcher.for_one, basket), n, excluding, only)[
-            0
-        ]
+        best = partial(recommender.matcher.for_one, basket)
+        return recommender.offers(best, n, excluding, only)[0]
 
     def recommend_many(
         self,

@@ -92,7 +92,7 @@ STATISTICS = {
         Statistic(
             "utility",
             "The money, or else the quantity, of the items in the {row}s that hold them all.",
-            "high_utility_itemsets",
+            "the function high_utility_itemsets",
         ),
         Statistic(
             "n_visits",

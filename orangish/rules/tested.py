@@ -115,9 +115,8 @@ class SignificanceTest:
             ]
         if self.kind == "substitutes":
             return [
-                f"Tested {counted(self.n_tests, 'pair')} as substitutes. Each item had to "
-                "be in the "
-                "other's baskets less often than the customer's own taste for it"
+                f"Tested {counted(self.n_tests, 'pair')} as substitutes. Each item had to be in "
+                "the other's baskets less often than the customer's own taste for it"
                 + (f" and {calendar} give." if self.allow_for else " gives."),
                 self._guarantee("customers are independent", simulated),
             ]
@@ -129,9 +128,8 @@ class SignificanceTest:
             )
             return [
                 f"Compared {counted(self.n_tests, 'pair')} between {between}. Both of a pair's "
-                "confidences and its adjusted lift had to move the same way, and the link "
-                "had to be "
-                "significant where it is stronger.",
+                "confidences and its adjusted lift had to move the same way, and the link had to "
+                "be significant where it is stronger.",
                 self._guarantee(
                     f"{'customers' if self.by_customer else 'rows'} are independent",
                     ", by an approximation that simulations support",

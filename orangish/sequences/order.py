@@ -146,9 +146,8 @@ class WindowSearch:
         def places(lefts: Items, rights: Items) -> Positions:
             return np.searchsorted(keys, pair_keys(lefts, width, rights), sorter=order)
 
-        is_link = np.append(keys[order], -1)[places(lefts, rights)] == pair_keys(
-            lefts, width, rights
-        )
+        nearest = np.append(keys[order], -1)[places(lefts, rights)]
+        is_link = nearest == pair_keys(lefts, width, rights)
         passed = np.delete(np.arange(len(patterns)), owners[~is_link])
         if self._longer:
             long = passed[patterns.sizes[passed] > 2]

@@ -93,10 +93,10 @@ class Parts:
         units = "customers" if self._customer is not False else "baskets"
         note = (
             f"Searched a sample of whole {units}: {n_lines:,} of {counted(self._n_lines, 'line')}. "
-            "The other notes, the p-values, odds ratios and waits are the sample's. Counts, "
-            "confidence, lift, customers and revenue are of all the data. What chance would give, "
-            "and so excess and adjusted lift, and the number of visits are scaled up from the "
-            "sample."
+            "All figures of changes and differences are the sample's, as are the other notes, the "
+            "p-values, odds ratios and waits. Elsewhere, counts, confidence, lift, customers and "
+            "revenue are of all the data. What chance would give, and so excess and adjusted lift, "
+            "and the number of visits are scaled up from the sample."
         )
         return table.with_store(table.store, [note]), False
 

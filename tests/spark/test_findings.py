@@ -51,7 +51,8 @@ def test_the_findings_of_a_sample_are_counted_on_all_the_data(frame, lines):
     table = SparkTable.from_long(frame, "receipt", "product", sample_lines=len(lines) // 3 + 1)
     found, whole = og.discover(table), og.read(lines, basket="receipt", item="product")
     assert 0.25 < len(found.table) / len(whole) < 0.4
-    assert any("sample of whole customers" in note for note in found.notes)
+    (note,) = (note for note in found.notes if "sample of whole customers" in note)
+    assert "All figures of changes and differences are the sample's" in note
     assert [{*found.together[0].items}, found.later[0].items] == [{"p0", "p1"}, ("p2", "p3")]
     for section, sums in (
         (found.together, ["n_customers", "n_anonymous", "revenue"]),

@@ -61,8 +61,8 @@ class BasketKind(RuleKind):
         if any(isinstance(column, Binned | Fuzzy) for each in known for column in each.columns):
             raise InvalidValue(
                 "These rules come from tables with different columns, bins or terms, so they "
-                "cannot be "
-                "applied or saved as one. Keep each table's rules apart, or export them to .csv."
+                "cannot be applied or saved as one. Keep each table's rules apart, or export them "
+                "to .csv."
             )
         return Vocabulary.of_labels(dict.fromkeys(labels))
 
