@@ -59,10 +59,11 @@ def report(names, models, args):
 
 
 def beside_peers(ours, linear, boosting, kind):
+    encoder = TargetEncoder(target_type=kind, cv=KFold(shuffle=True, random_state=0))
     return {
         "scorecard": ours,
         "linear": on_one_hot(make_pipeline(SimpleImputer(), StandardScaler(), linear)),
-        "boosting": make_pipeline(encoding_text(TargetEncoder(target_type=kind)), boosting),
+        "boosting": make_pipeline(encoding_text(encoder), boosting),
     }
 
 
