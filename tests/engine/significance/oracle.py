@@ -75,10 +75,11 @@ def expected(rows, left, right, stratify, within=None):
     levels, within = list(dict.fromkeys(within or [0])), within or [0] * len(rows)
 
     def rates(part):
-        groups = groups_of(rows, part, part, right, stratify)
-        return {
-            row[0]: Fraction(margins(group)[2], len(group)) for group in groups for row in group
-        }
+        by_row = {}
+        for group in groups_of(rows, part, part, right, stratify):
+            n, _, n_right = margins(group)
+            by_row |= dict.fromkeys((row[0] for row in group), Fraction(n_right, n))
+        return by_row
 
     by_size, totals = rates(frozenset()), []
     for level in levels:
