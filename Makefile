@@ -11,13 +11,14 @@ COPIED := orangish benchmarks datasets tests docs setup.* pyproject.toml README.
 WINDOWS := $(VENV)/wine-python/windows
 EXTRAS := pandas,excel,classification,plot
 TEST_TOOLS := duckdb grimp hypothesis polars pytest pytest-xdist xlwt
-NO_BROWSER := $(addprefix --ignore tests/plot/,browser.py keyboards.py test_report_keyboard.py \
+IN_BROWSER := $(addprefix tests/plot/,browser.py keyboards.py test_report_keyboard.py \
   test_report_page.py)
+NO_BROWSER := $(addprefix --ignore ,$(IN_BROWSER))
 # mlxtend needs newer versions. Old libraries also warn of their own calls to pytest and pyparsing.
 ON_LOWEST := --ignore tests/frequent_patterns/test_like_mlxtend.py \
   -W ignore::pytest.PytestRemovedIn10Warning -W ignore::pyparsing.PyparsingDeprecationWarning
 
-.PHONY: demo test lint test-lowest test-newest test-windows test-spark test-sanitized test-portable wheel docs benchmark
+.PHONY: demo test pytest test-browser lint test-lowest test-newest test-windows test-spark test-sanitized test-portable wheel docs benchmark
 
 # FILE and DATA are read from the environment, so that a path may hold spaces and quotes.
 export FILE DATA
@@ -36,8 +37,15 @@ demo: $(VENV)/.extra-plot
 	@echo "Open build/bakery.html to see the report."
 endif
 
-test: lint
-	$(BIN)/pytest -q -n auto
+# Side by side, since the linters use one core.
+test: $(VENV)/.extra-test
+	$(MAKE) -j2 lint pytest
+
+pytest: $(VENV)/.extra-test
+	$(BIN)/pytest -q -n auto --dist worksteal $(NO_BROWSER)
+
+test-browser: $(VENV)/.extra-test
+	ORANGISH_REQUIRE_BROWSER=1 $(BIN)/pytest -q -n auto $(IN_BROWSER)
 
 lint: $(VENV)/.extra-test
 	$(BIN)/ruff check .

@@ -98,7 +98,7 @@ def test_sql_predicts_the_same(kind, table, run):
 @pytest.mark.parametrize("run", [in_sqlite, in_duckdb])
 @pytest.mark.parametrize("kind", KINDS)
 def test_sql_is_not_misled_by_columns_with_the_names_of_its_own(kind, run):
-    model, X = fitted(kind)
+    model, X = fitted(kind, max_left=1)
     own = run(model.to_sql("new rows"), X).columns[len(X.columns) + 1 :]
     scored = X.assign(**dict.fromkeys([*own, "points", "line"], 1))
     assert run(model.to_sql("new rows"), scored).prediction.tolist() == model.predict(X).tolist()
