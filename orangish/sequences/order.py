@@ -141,13 +141,7 @@ class WindowSearch:
         owners, lefts, rights = steps_of(patterns)
         width = self._whole.n_items
         keys = pair_keys(self._pairs.lefts, width, self._pairs.rights)
-        order = np.argsort(keys)
-
-        def places(lefts: Items, rights: Items) -> Positions:
-            return np.searchsorted(keys, pair_keys(lefts, width, rights), sorter=order)
-
-        nearest = np.append(keys[order], -1)[places(lefts, rights)]
-        is_link = nearest == pair_keys(lefts, width, rights)
+        is_link = np.isin(pair_keys(lefts, width, rights), keys)
         passed = np.delete(np.arange(len(patterns)), owners[~is_link])
         if self._longer:
             long = passed[patterns.sizes[passed] > 2]
@@ -156,8 +150,11 @@ class WindowSearch:
             )
             passed = np.setdiff1d(passed, failed)
 
+        order = np.argsort(keys)
+
         def measured(lefts: Items, rights: Items) -> Floats:
-            return self._pairs.measures[order[places(lefts, rights)]]
+            places = np.searchsorted(keys, pair_keys(lefts, width, rights), sorter=order)
+            return self._pairs.measures[order[places]]
 
         return passed, window_statistics(
             self._whole, measured, patterns.take(passed), counts[passed], runner
